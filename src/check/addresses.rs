@@ -1,0 +1,141 @@
+//! The static addresses of listed hosts.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+
+use indexmap::IndexMap;
+use ipnet::IpNet;
+
+use super::Subject;
+use super::networks::machine_networks;
+use crate::diagnostic::{Code, Place, Report, words};
+use crate::input::config::NetworkDevice;
+use crate::plan::{self, Ip};
+
+/// Something other than a machine that has an address, and what to call it.
+pub type Fixture = (IpAddr, Place, &'static str);
+
+impl<'a> Subject<'a> {
+    pub(super) fn devices(&self) -> Vec<&'a NetworkDevice> {
+        let hosts = plan::hosts_in_use(self.input, self.sources);
+        hosts.into_iter().map(|host| &host.network_device.inner).collect()
+    }
+
+    pub(super) fn host_addresses(&self) -> impl Iterator<Item = (IpNet, Place)> + use<'a> {
+        let addresses = self.devices().into_iter().flat_map(|device| device.ip_addrs.placed());
+        addresses.map(|(address, place)| (address.net, place))
+    }
+
+    /// The VIPs and the gateways.
+    pub(super) fn fixtures(&self) -> Vec<Fixture> {
+        let entries = self.input.pools.iter().flat_map(|pool| pool.addresses.iter());
+        let gateways = (self.devices().into_iter().map(|device| &device.gateway))
+            .chain(entries.map(|entry| &entry.gateway))
+            .filter_map(|gateway| gateway.placed());
+        let vips = self.vsphere.vips().map(|(vip, place)| (vip.addr, place, "a VIP"));
+        vips.chain(gateways.map(|(it, place)| (it.addr, place, "a gateway"))).collect()
+    }
+}
+
+/// What the address is instead, if no machine can have it.
+pub fn reserved(net: IpNet) -> Option<String> {
+    let addr = net.addr();
+    // Point-to-point subnets use every address.
+    let has_room = net.prefix_len() + 2 <= net.max_prefix_len();
+    if has_room && addr == net.network() {
+        Some(format!("the network address of {}", net.trunc()))
+    } else if has_room && addr.is_ipv4() && addr == net.broadcast() {
+        Some(format!("the broadcast address of {}", net.trunc()))
+    } else {
+        (addr.is_loopback() || addr.is_multicast() || addr.is_unspecified())
+            .then(|| "a loopback, multicast or unspecified address".to_owned())
+    }
+}
+
+pub fn addresses_are_usable(subject: &Subject<'_>, report: &mut Report) {
+    for (net, place) in subject.host_addresses() {
+        if let Some(what) = reserved(net) {
+            let help = "use another address of the subnet, or correct the prefix length";
+            report.add(Code::ReservedAddress, place, format!("{} is {what}", net.addr()), help);
+        }
+    }
+}
+
+pub fn addresses_have_one_owner(subject: &Subject<'_>, report: &mut Report) {
+    let fixtures = subject.fixtures().into_iter().rev();
+    let mut owners: HashMap<IpAddr, (Place, &str)> =
+        fixtures.map(|(addr, place, what)| (addr, (place, what))).collect();
+    for (net, place) in subject.host_addresses() {
+        let (first, what) = *owners.entry(net.addr()).or_insert((place, "a host's address"));
+        if first != place {
+            let message = format!("{} is already {what}", net.addr());
+            let label = report.sources.path(first);
+            let help = "give this host an address that nothing else has";
+            report.add(Code::DuplicateAddress, place, message, help).related(first, label);
+        }
+    }
+}
+
+pub fn gateways_are_reachable(subject: &Subject<'_>, report: &mut Report) {
+    let machine_networks = machine_networks(&subject.config.networking);
+    let is_inside = |addr: IpAddr| machine_networks.iter().any(|it| it.net.contains(&addr));
+    for device in subject.devices().into_iter().filter(|device| device.ip_addrs.is_sound()) {
+        let subnets: Vec<IpNet> = device.ip_addrs.values().map(|address| address.net).collect();
+        // If the gateway is in the machine network and the host is not, the host is the mistake.
+        let is_astray = |it: &Ip| is_inside(it.addr) && !subnets.iter().any(|net| is_inside(net.addr()));
+        if let Some((gateway, place)) = device.gateway.placed().filter(|(it, _)| !is_astray(it)) {
+            gateway_is_on(&subnets, gateway, place, report);
+        }
+    }
+}
+
+pub fn gateway_is_on(subnets: &[IpNet], gateway: &Ip, place: Place, report: &mut Report) {
+    let addr = gateway.addr;
+    let is_link_local = matches!(addr, IpAddr::V6(v6) if v6.is_unicast_link_local());
+    let (message, help) = match subnets.iter().find(|net| net.addr().is_ipv4() == addr.is_ipv4()) {
+        None if subnets.is_empty() => return,
+        None => (
+            format!("the gateway {addr} is left out, because no address here is of its family"),
+            "use a gateway of the same family as the address".to_owned(),
+        ),
+        Some(_) if is_link_local || subnets.iter().any(|net| net.contains(&addr)) => return,
+        Some(net) => (
+            format!("the gateway {addr} is not on the subnet {}", net.trunc()),
+            "correct the gateway, the address or its prefix length".to_owned(),
+        ),
+    };
+    report.add(Code::UnreachableGateway, place, message, help);
+}
+
+/// One finding for each subnet: a wrong machine network would otherwise draw one for each host.
+pub fn addresses_are_in_the_machine_network(subject: &Subject<'_>, report: &mut Report) {
+    let listed = &subject.config.networking.machine_network;
+    if listed.is_bad() || !listed.iter().all(|entry| entry.cidr.is_given()) {
+        return;
+    }
+    let networks = machine_networks(&subject.config.networking);
+    let faulted = report.faulted();
+    let is_outside = |addr: IpAddr| !networks.iter().any(|it| it.net.contains(&addr));
+    let mut outside: IndexMap<IpNet, (IpAddr, Place, usize)> = IndexMap::new();
+    for (net, place) in subject.host_addresses().chain(subject.range_ends()) {
+        if is_outside(net.addr()) && !faulted.contains(&place) {
+            outside.entry(net.trunc()).or_insert((net.addr(), place, 0)).2 += 1;
+        }
+    }
+    let managed = subject.vsphere.vips().filter(|_| !subject.vsphere.is_user_managed());
+    for (vip, place) in managed.filter(|(vip, place)| is_outside(vip.addr) && !faulted.contains(place)) {
+        let subnet = outside.keys().find(|net| net.contains(&vip.addr)).copied();
+        outside.entry(subnet.unwrap_or(vip.addr.into())).or_insert((vip.addr, place, 0)).2 += 1;
+    }
+    let default = if listed.is_empty() { "default " } else { "" };
+    let names = words::list(networks.iter().take(5).map(|it| it.net), "and");
+    for (addr, place, count) in outside.into_values() {
+        let others = if count > 1 { ", as are others of its subnet" } else { "" };
+        let message = format!("{addr} is outside the {default}machine network {names}{others}");
+        let help = "correct the address, or add its subnet to `networking.machineNetwork`";
+        let finding = report.add(Code::OutsideMachineNetwork, place, message, help);
+        if let Some(place) = networks.first().and_then(|it| it.place) {
+            finding.related(place, "the machine network");
+        }
+    }
+}

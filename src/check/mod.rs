@@ -1,0 +1,183 @@
+//! The rules, one function each. All run on every input; each skips what is already reported.
+
+mod addresses;
+mod context;
+mod domains;
+#[cfg(feature = "cli")]
+pub mod fleet;
+mod hosts;
+mod identity;
+mod names;
+mod networks;
+mod paths;
+mod pool_files;
+mod pools;
+mod ranges;
+mod releases;
+mod sizes;
+mod vcenters;
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::ops::Deref;
+
+use crate::diagnostic::{Code, Place, Policy, Report};
+use crate::input::config::{Config, VSphere};
+use crate::input::value::AddressRange;
+use crate::input::{Field, Input};
+use crate::plan::{Draft, Miss, Plan, Pool, PoolSource};
+
+/// A plan that has passed every rule. Nothing can be rendered or exported from any other.
+pub struct Checked(Plan);
+
+impl Deref for Checked {
+    type Target = Plan;
+
+    fn deref(&self) -> &Plan {
+        &self.0
+    }
+}
+
+/// All that a rule may look at.
+struct Subject<'a> {
+    input: &'a Input,
+    config: &'a Config,
+    vsphere: &'a VSphere,
+    plan: &'a Plan,
+    sources: &'a [PoolSource<'a>],
+    misses: &'a [Miss],
+}
+
+type Rule = fn(&Subject<'_>, &mut Report);
+
+const FOR_ANY_CONFIG: &[Rule] = &[
+    identity::cluster_is_named,
+    identity::platform_is_vsphere,
+    networks::entries_have_a_cidr,
+    networks::networks_are_disjoint,
+    pools::pools_are_named,
+    pools::control_plane_has_machines,
+    pools::machines_are_within_the_limit,
+    pools::data_disks_are_complete,
+    pool_files::pools_are_named_once,
+    pool_files::labels_and_taints_are_valid,
+    sizes::cpus_fill_sockets,
+    sizes::machines_meet_the_minimum,
+    context::entries_are_complete,
+];
+
+/// A rule that asks what is already faulted comes after the rules that it defers to.
+const FOR_VSPHERE: &[Rule] = &[
+    vcenters::vcenters_are_complete,
+    vcenters::port_is_the_default,
+    vcenters::credentials_are_real,
+    domains::domains_are_complete,
+    domains::domains_are_distinct,
+    domains::domains_are_in_a_listed_vcenter,
+    domains::zone_types_agree,
+    domains::one_image_is_chosen,
+    paths::paths_are_in_their_datacenter,
+    paths::resource_pools_are_in_their_cluster,
+    context::names_are_in_the_context,
+    context::context_is_used,
+    pools::zones_are_declared,
+    pools::default_zones_take_effect,
+    hosts::hosts_are_complete,
+    hosts::hosts_match_replicas,
+    hosts::bootstrap_zone_takes_effect,
+    pool_files::addresses_come_from_one_source,
+    pool_files::hosts_match_replicas,
+    pool_files::static_clusters_stay_static,
+    networks::vips_come_in_pairs,
+    addresses::addresses_are_usable,
+    addresses::addresses_have_one_owner,
+    addresses::gateways_are_reachable,
+    addresses::addresses_are_in_the_machine_network,
+    ranges::entries_are_complete,
+    ranges::ranges_fit_their_subnet,
+    ranges::ranges_have_one_owner,
+    ranges::ranges_are_large_enough,
+    names::names_fit,
+    releases::gates_are_open,
+    releases::single_node_is_supported,
+    releases::v1beta2_can_express_the_plan,
+];
+
+pub fn run(input: &Input, draft: Draft<'_>, policy: &Policy, report: &mut Report) -> Option<Checked> {
+    let vsphere = input.config.vsphere();
+    let subject = Subject {
+        input,
+        config: &input.config,
+        vsphere,
+        plan: &draft.plan,
+        sources: &draft.sources,
+        misses: &draft.misses,
+    };
+    let for_vsphere = if vsphere.is_given() { FOR_VSPHERE } else { &[] };
+    for rule in FOR_ANY_CONFIG.iter().chain(for_vsphere) {
+        rule(&subject, report);
+    }
+    if report.has_errors(policy) {
+        return None;
+    }
+    debug_assert!(subject.is_whole(), "the plan left something out, and no rule said why");
+    Some(Checked(draft.plan))
+}
+
+impl<'a> Subject<'a> {
+    /// Each pool but bootstrap, with where it came from.
+    fn pools(&self) -> impl Iterator<Item = (&'a PoolSource<'a>, &'a Pool)> + use<'a> {
+        self.sources.iter().zip(&self.plan.pools)
+    }
+
+    fn is_whole(&self) -> bool {
+        self.plan.bootstrap.is_some()
+            && self.plan.zones.len() == self.vsphere.failure_domains.len()
+            && self.plan.pools.iter().all(|it| it.machines.len() as u64 == it.replicas.value)
+    }
+}
+
+fn require<T>(field: &Field<T>, help: &str, report: &mut Report) {
+    if field.is_absent() {
+        report.missing(field.place, help);
+    }
+}
+
+/// Each item whose key has been seen before, with its place and that of the first.
+fn repeats<K: Eq + Hash + Clone>(items: impl IntoIterator<Item = (K, Place)>) -> Vec<(K, Place, Place)> {
+    let mut firsts: HashMap<K, Place> = HashMap::new();
+    let repeat = |(key, place): (K, Place)| {
+        let first = *firsts.entry(key.clone()).or_insert(place);
+        (first != place).then_some((key, place, first))
+    };
+    items.into_iter().filter_map(repeat).collect()
+}
+
+fn require_distinct<'a>(
+    names: impl IntoIterator<Item = (&'a str, Place)>,
+    noun: &str,
+    help: &str,
+    report: &mut Report,
+) {
+    for (name, place, first) in repeats(names) {
+        let message = format!("the {noun} `{name}` is listed twice");
+        report.add(Code::DuplicateName, place, message, help).related(first, "first here");
+    }
+}
+
+/// Pairs of items whose ranges overlap, the earlier item first. Sorting keeps it quick.
+fn overlaps<T>(items: &[T], range: impl Fn(&T) -> AddressRange) -> Vec<(&T, &T)> {
+    let mut order: Vec<(usize, &T)> = items.iter().enumerate().collect();
+    order.sort_by_key(|(_, item)| range(item).first);
+    let mut furthest: Option<(usize, &T)> = None;
+    let mut pairs = Vec::new();
+    for (index, item) in order {
+        if let Some((at, other)) = furthest.filter(|(_, it)| range(it).last >= range(item).first) {
+            pairs.push(if at < index { (other, item) } else { (item, other) });
+        }
+        if furthest.is_none_or(|(_, it)| range(it).last < range(item).last) {
+            furthest = Some((index, item));
+        }
+    }
+    pairs
+}

@@ -1,0 +1,98 @@
+//! What only a machine-pool file can get wrong.
+
+use super::{Subject, require, require_distinct};
+use crate::diagnostic::{Code, Report, words};
+use crate::input::value::label_key;
+use crate::plan::Role;
+
+pub fn pools_are_named_once(subject: &Subject<'_>, report: &mut Report) {
+    let pools = &subject.input.pools;
+    for pool in pools {
+        require(&pool.name, "name the pool, as in `name: infra`", report);
+        let help = match pool.name() {
+            Some("bootstrap") => "bootstrap is a copy of the first machine of `master`; use another name",
+            Some("control-plane") => "write `master` to change the control plane",
+            _ => continue,
+        };
+        report.add(Code::PoolName, pool.name.place, "a compute pool cannot have this name", help);
+    }
+    let names = pools.iter().filter_map(|pool| Some((pool.name()?, pool.name.place)));
+    require_distinct(names, "pool", "describe each pool once", report);
+}
+
+pub fn labels_and_taints_are_valid(subject: &Subject<'_>, report: &mut Report) {
+    for pool in &subject.input.pools {
+        let labels = pool.labels.iter().chain(pool.machine_labels.iter());
+        let keys = labels.map(|(key, value)| (key, value.place));
+        for (key, place) in keys.chain(pool.taints.iter().filter_map(|it| it.key.placed())) {
+            if let Some(problem) = label_key(key) {
+                report.push(place, problem);
+            }
+        }
+        for taint in pool.taints.iter() {
+            require(&taint.key, "give the taint a key", report);
+            require(&taint.effect, "use `NoSchedule`, `PreferNoSchedule` or `NoExecute`", report);
+        }
+    }
+}
+
+pub fn addresses_come_from_one_source(subject: &Subject<'_>, report: &mut Report) {
+    for pool in &subject.input.pools {
+        if !pool.hosts.is_empty() && !pool.addresses.is_empty() {
+            let message = "this pool has both `hosts` and `addresses`";
+            (report.add(Code::ConflictingFields, pool.addresses.place, message, "keep one of them"))
+                .related(pool.hosts.place, "the hosts");
+        } else if !pool.nameservers.is_empty() && pool.addresses.is_unset() {
+            let message = "`nameservers` is ignored, because this pool has no `addresses`";
+            let help = "add `addresses`, or give each host its own `networkDevice.nameservers`";
+            report.add(Code::IgnoredField, pool.nameservers.place, message, help);
+        }
+    }
+}
+
+pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
+    for source in subject.sources {
+        let replicas = source.replicas();
+        let Some(hosts) = source.file.map(|file| &file.hosts).filter(|it| !it.is_empty()) else {
+            continue;
+        };
+        if source.hosts().len() as u64 != replicas.value && !replicas.is_guess {
+            let listed = words::count(hosts.len(), "host");
+            let message = format!("`hosts` lists {listed}, and the pool's `replicas` is {}", replicas.value);
+            let help = match source.role {
+                Role::ControlPlane => "list bootstrap's host, and then one for each replica",
+                _ => "list one host for each replica, or change `replicas`",
+            };
+            let finding = report.add(Code::HostCount, hosts.place, message, help);
+            if let Some(place) = replicas.place() {
+                finding.related(place, "the replicas");
+            }
+        }
+    }
+}
+
+/// Where the control plane has static addresses, there is often no DHCP.
+pub fn static_clusters_stay_static(subject: &Subject<'_>, report: &mut Report) {
+    let plan = subject.plan;
+    if !plan.pools.first().is_some_and(|control_plane| control_plane.is_static) {
+        return;
+    }
+    for (source, pool) in subject.pools() {
+        let Some(file) = source.file else { continue };
+        let on_dhcp = pool.machines.iter().filter(|it| it.network.is_none()).count();
+        let has_bootstrap = pool.role != Role::ControlPlane || source.bootstrap_host().is_some();
+        let (who, help) = match source.addressed_file() {
+            None if on_dhcp > 0 => (
+                format!("{} of `{}`", words::count(on_dhcp, "machine"), pool.name),
+                "give this pool `addresses` or `hosts`, unless its network has DHCP",
+            ),
+            Some(_) if !has_bootstrap && file.hosts.len() == pool.machines.len() => (
+                "bootstrap".to_owned(),
+                "list one more host, first, unless the network has DHCP",
+            ),
+            _ => continue,
+        };
+        let message = format!("{who} will use DHCP, while the control plane has static addresses");
+        report.add(Code::MixedAddressing, file.name.place, message, help);
+    }
+}

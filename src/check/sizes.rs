@@ -1,0 +1,76 @@
+//! CPUs, memory and disk.
+
+use std::collections::HashSet;
+
+use super::Subject;
+use crate::diagnostic::{Code, Report};
+use crate::plan::{Layer, Role, Size};
+
+fn is_uneven(size: &Size) -> bool {
+    let (cpus, cores) = (size.cpus, size.cores_per_socket);
+    !cpus.is_guess && !cores.is_guess && cpus.value.checked_rem(cores.value) != Some(0)
+}
+
+pub fn cpus_fill_sockets(subject: &Subject<'_>, report: &mut Report) {
+    for (source, pool) in subject.pools() {
+        // The installer looks at a pool's own block alone, whatever the defaults say.
+        let own = source.own.map(|it| Size::of(&[(Layer::Own, &it.platform.vsphere.inner)]));
+        let layers = [pool.size.cpus.layer(), pool.size.cores_per_socket.layer()];
+        if let Some(own) = own.filter(is_uneven) {
+            report_uneven(Code::CpuTopology, &own, report);
+        } else if is_uneven(&pool.size) {
+            let installer_accepts = layers.contains(&Some(Layer::Own)) && !layers.contains(&Some(Layer::File));
+            let code = if installer_accepts { Code::InheritedCpuTopology } else { Code::CpuTopology };
+            report_uneven(code, &pool.size, report);
+        }
+    }
+}
+
+fn report_uneven(code: Code, size: &Size, report: &mut Report) {
+    let (cpus, cores) = (size.cpus, size.cores_per_socket);
+    let Some(place) = cpus.place().or(cores.place()) else {
+        return;
+    };
+    let default = |origin: Option<Layer>| if origin.is_none() { " (the default)" } else { "" };
+    let message = format!(
+        "`cpus` is {}{}, which is not a multiple of `coresPerSocket`, {}{}",
+        cpus.value,
+        default(cpus.layer()),
+        cores.value,
+        default(cores.layer()),
+    );
+    let help = match cpus.place() {
+        Some(_) => format!("set `coresPerSocket` beside it, to {} or another divisor", cpus.value),
+        None => format!("set `cpus` beside it, to a multiple of {}", cores.value),
+    };
+    let finding = report.add(code, place, message, help);
+    if let Some(other) = cores.place().filter(|other| *other != place) {
+        finding.related(other, "cores per socket");
+    }
+}
+
+pub fn machines_meet_the_minimum(subject: &Subject<'_>, report: &mut Report) {
+    let mut reported: HashSet<_> = report.faulted();
+    for pool in &subject.plan.pools {
+        let (who, cpus, memory) = match pool.role {
+            Role::Compute => ("a compute machine", 2, 8192),
+            _ => ("a control-plane machine", 4, 16384),
+        };
+        let size = pool.size;
+        let minimums = [(size.cpus, cpus, "CPUs"), (size.memory_mib, memory, "MiB of memory"), (size.disk_gib, 100, "GB of disk")];
+        for (setting, least, unit) in minimums {
+            let is_small = setting.value < least;
+            let Some(place) = setting.place().filter(|it| is_small && reported.insert(*it)) else {
+                continue;
+            };
+            let message = format!("{who} needs at least {least} {unit}, and this gives it {}", setting.value);
+            let help = match setting.value * 1024 {
+                mebibytes if least == memory && setting.value <= 512 => {
+                    format!("the unit is MiB: for {} GiB write {mebibytes}", setting.value)
+                }
+                _ => format!("use {least} or more"),
+            };
+            report.add(Code::Undersized, place, message, help);
+        }
+    }
+}

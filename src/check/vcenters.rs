@@ -1,0 +1,47 @@
+//! The entries of `vcenters`.
+
+use super::{Subject, require, require_distinct};
+use crate::diagnostic::{Code, Report};
+use crate::options::Set;
+
+pub fn vcenters_are_complete(subject: &Subject<'_>, report: &mut Report) {
+    let vcenters = &subject.vsphere.vcenters;
+    if vcenters.is_unset() {
+        report.missing(vcenters.place, "list a vCenter, with its `server` and `datacenters`");
+    }
+    for vcenter in vcenters.iter() {
+        require(&vcenter.server, "give the vCenter's host name or address", report);
+        if vcenter.datacenters.is_unset() {
+            report.missing(vcenter.datacenters.place, "list the datacenters that the cluster uses");
+        }
+    }
+    let servers = vcenters.iter().filter_map(|vcenter| vcenter.server.placed());
+    let servers = servers.map(|(server, place)| (server.0.as_str(), place));
+    require_distinct(servers, "vCenter", "list it once, with all its datacenters", report);
+}
+
+pub fn port_is_the_default(subject: &Subject<'_>, report: &mut Report) {
+    let ports = subject.vsphere.vcenters.iter().filter_map(|vcenter| vcenter.port.placed());
+    for (port, place) in ports.filter(|(port, _)| ![0, 443].contains(*port)) {
+        let message = format!("port {port} reaches no machine manifest: they use 443");
+        report.add(Code::IgnoredField, place, message, "remove it, and reach vCenter on port 443");
+    }
+}
+
+pub fn credentials_are_real(subject: &Subject<'_>, report: &mut Report) {
+    if !subject.plan.sets.contains(&Set::Credentials) {
+        return;
+    }
+    let logins = subject.vsphere.vcenters.iter();
+    for field in logins.flat_map(|vcenter| [&vcenter.user, &vcenter.password]) {
+        let fault = match field.get() {
+            Some(secret) if secret.is_placeholder() => "is a placeholder",
+            None if field.is_absent() => "is missing",
+            _ => continue,
+        };
+        let path = report.sources.path(field.place);
+        let message = format!("`{path}` {fault}, and the set `credentials` needs it");
+        let help = "give the real value, or leave `credentials` out of `--include`";
+        report.add(Code::MissingCredentials, field.place, message, help);
+    }
+}

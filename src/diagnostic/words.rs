@@ -1,0 +1,96 @@
+//! Small helpers for the wording of messages.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+/// Edit distance is quadratic, and no name is this long.
+const LONGEST_COMPARED: usize = 300;
+
+fn similarity(a: &str, b: &str) -> f64 {
+    if a.len().max(b.len()) > LONGEST_COMPARED {
+        return 0.0;
+    }
+    strsim::normalized_damerau_levenshtein(&a.to_lowercase(), &b.to_lowercase())
+}
+
+/// The candidates, the most similar first; ties keep their order.
+fn ranked<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<(f64, &'a str)> {
+    let scored = candidates.into_iter().map(|it| (similarity(name, it), it));
+    let mut ranked: Vec<(f64, &str)> = scored.collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked
+}
+
+/// The candidate that `name` is probably a misspelling of.
+pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let best = ranked(name, candidates).into_iter().next();
+    best.filter(|(score, _)| *score >= 0.65).map(|(_, it)| it)
+}
+
+pub fn did_you_mean<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    closest(name, candidates).map(|it| format!("did you mean `{it}`?"))
+}
+
+/// A remedy that offers up to three of the nearest names, however far off, and another way out.
+pub fn choose<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+    otherwise: &str,
+) -> String {
+    let nearest = ranked(name, candidates).into_iter().take(3);
+    match quoted_list(nearest.map(|(_, it)| it), "or") {
+        list if list.is_empty() => otherwise.to_owned(),
+        list => format!("did you mean {list}? If not, {otherwise}"),
+    }
+}
+
+/// `a, b and c`
+pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    let items: Vec<String> = items.into_iter().map(|it| it.to_string()).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
+        _ => items.concat(),
+    }
+}
+
+pub fn quoted_list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    list(items.into_iter().map(|it| format!("`{it}`")), conjunction)
+}
+
+/// `1 machine`, `2 machines`, `2 addresses`
+pub fn count(number: usize, noun: &str) -> String {
+    let ending = match number {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{number} {noun}{ending}")
+}
+
+/// Whether a terminal would obey this character, or hide it.
+pub fn is_invisible(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(c, '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+/// The text with its invisible characters escaped, and so on one line.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_invisible) {
+        return Cow::Borrowed(text);
+    }
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if is_invisible(c) {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    Cow::Owned(escaped)
+}

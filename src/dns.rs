@@ -1,0 +1,16 @@
+//! Lower-case DNS names, as Kubernetes takes them for the names of objects.
+
+pub const LABEL_LENGTH: usize = 63;
+
+pub fn is_label(text: &str) -> bool {
+    text.len() <= LABEL_LENGTH && has_label_characters(text)
+}
+
+pub fn is_subdomain(text: &str) -> bool {
+    text.len() <= 253 && text.split('.').all(has_label_characters)
+}
+
+fn has_label_characters(text: &str) -> bool {
+    let allowed = |c: u8| c.is_ascii_lowercase() || c.is_ascii_digit() || c == b'-';
+    !text.is_empty() && !text.starts_with('-') && !text.ends_with('-') && text.bytes().all(allowed)
+}

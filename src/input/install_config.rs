@@ -1,0 +1,97 @@
+//! Reads an install-config.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use super::config::Config;
+use super::kind::Kind;
+use super::schema::{self, Dialect, Shape};
+use super::syntax::{Node, Value};
+use super::{Block, legacy, wrapper};
+use crate::Release;
+use crate::diagnostic::{Code, Report, Severity, SourceId, Span};
+
+static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Config>);
+
+#[derive(Clone, Copy)]
+pub enum ConfigSource {
+    /// As the user wrote it.
+    File(SourceId),
+    /// As the installer accepted it and wrote it back, with defaults, and old spellings beside new.
+    State(SourceId),
+}
+
+pub fn read(source: ConfigSource, release: Release, report: &mut Report) -> Option<Block<Config>> {
+    let is_typed = matches!(source, ConfigSource::File(_));
+    let (root, source) = tree(source, report)?;
+    let dialect = Dialect {
+        release,
+        unknown_keys: match is_typed && release.traits().refuses_unknown_keys {
+            true => Severity::Error,
+            false => Severity::Warning,
+        },
+        read_by_installer: is_typed,
+        ..Dialect::default()
+    };
+    let mut config: Block<Config> = schema::read(&root, source, &SHAPE, dialect, report)?;
+    let superseded = legacy::upgrade(&mut config, report);
+    for (old, successor) in superseded.into_iter().filter(|_| is_typed) {
+        let [old_path, new_path] = [old, successor].map(|place| report.sources.path(place));
+        let message = format!("`{old_path}` is ignored, because `{new_path}` replaces it");
+        (report.add(Code::IgnoredField, old, message, "remove it")).related(successor, "used instead");
+    }
+    Some(config)
+}
+
+/// The config as a tree, out of any Secret or ConfigMap, and the source that its spans are in.
+fn tree(source: ConfigSource, report: &mut Report) -> Option<(Node, SourceId)> {
+    let (ConfigSource::File(mut source) | ConfigSource::State(mut source)) = source;
+    if is_flattened(source, report) {
+        return None;
+    }
+    let mut documents = Kind::Config.documents(source, &SHAPE, report)?;
+    let wrapped = wrapper::find(&documents);
+    if !wrapped.is_empty() {
+        source = wrapper::open(&wrapped, source, report)?;
+        documents = Kind::Config.documents(source, &SHAPE, report)?;
+    }
+    let root = Kind::Config.only(&documents, source, &SHAPE, report)?;
+    Some((root.clone(), source))
+}
+
+/// Pasting from a mail or a PDF can strip the indentation of every line. That is one mistake,
+/// whatever the parser would make of it.
+fn is_flattened(source: SourceId, report: &mut Report) -> bool {
+    let text = report.sources.text(source);
+    let has_indentation = || text.lines().any(|line| line.starts_with(char::is_whitespace));
+    let Some(start) = text.find("\nvsphere:").filter(|_| !has_indentation()) else {
+        return false;
+    };
+    let mut span = Span::rest_of_line(&text, start + 1);
+    span.end = span.start + "vsphere".len();
+    report.sources.show(source, span);
+    let place = report.sources.at(source, span);
+    let message = "the file has lost its indentation: every line starts in the first column";
+    let help = "copy it again from its source, or indent each key below the one that holds it";
+    report.add(Code::Indentation, place, message, help);
+    true
+}
+
+/// A config that has passed its checks, whole, as data that the installer will read as we did.
+pub fn as_json(source: ConfigSource, report: &mut Report) -> Option<serde_json::Value> {
+    fn collect(node: &Node, shape: &Shape, texts: &mut HashSet<usize>) {
+        match (&node.value, shape) {
+            (Value::Scalar(..), Shape::Text(_) | Shape::Secret) => _ = texts.insert(node.span.start),
+            (Value::List(items), Shape::List { item, .. }) => {
+                items.iter().for_each(|node| collect(node, item, texts));
+            }
+            _ => (shape.keys().iter())
+                .filter_map(|key| Some((node.get(key.name)?, &key.shape)))
+                .for_each(|(node, shape)| collect(node, shape, texts)),
+        }
+    }
+    let (root, _) = tree(source, report)?;
+    let mut texts = HashSet::new();
+    collect(&root, &SHAPE, &mut texts);
+    Some(root.to_json(&|span| texts.contains(&span.start)))
+}

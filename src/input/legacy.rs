@@ -1,0 +1,188 @@
+//! Turns old spellings into their successors. Each value keeps the place where the user wrote
+//! it, so that findings speak of that field.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::config::{Config, FailureDomain, MachineNetwork, Networking, Topology, VCenter, VSphere};
+use super::schema::Presence;
+use super::value::{Ip, Secret, Server};
+use super::{Block, Field, List};
+use crate::diagnostic::{Code, Place, Report};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(transform = deprecate_each)]
+pub struct FlatFields {
+    v_center: Field<Server>,
+    username: Field<Secret>,
+    password: Field<Secret>,
+    datacenter: Field<String>,
+    cluster: Field<String>,
+    default_datastore: Field<String>,
+    network: Field<String>,
+    folder: Field<String>,
+    resource_pool: Field<String>,
+    #[serde(rename = "apiVIP")]
+    api_vip: Field<Ip>,
+    #[serde(rename = "ingressVIP")]
+    ingress_vip: Field<Ip>,
+}
+
+fn deprecate_each(schema: &mut schemars::Schema) {
+    let properties = schema.get_mut("properties").and_then(|it| it.as_object_mut());
+    for property in properties.into_iter().flat_map(|it| it.values_mut()) {
+        if let Some(property) = property.as_object_mut() {
+            property.insert("deprecated".to_owned(), true.into());
+        }
+    }
+}
+
+/// Old fields that the installer passes over, each with the place of its successor.
+pub type Superseded = Vec<(Place, Place)>;
+
+pub fn upgrade(config: &mut Config, report: &mut Report) -> Superseded {
+    let mut superseded = networks(&mut config.networking);
+    let vsphere = &mut config.platform.vsphere.inner;
+    vip(&vsphere.legacy.api_vip, &mut vsphere.api_vips, report);
+    vip(&vsphere.legacy.ingress_vip, &mut vsphere.ingress_vips, report);
+
+    let flat = &vsphere.legacy;
+    let login = [state(&flat.v_center), state(&flat.username), state(&flat.password)];
+    let mut topology: Vec<(Place, bool)> =
+        [&flat.cluster, &flat.default_datastore, &flat.network, &flat.folder, &flat.resource_pool]
+            .map(state)
+            .into();
+    let datacenter = state(&flat.datacenter);
+    let uses_flat_login = vsphere.vcenters.is_unset()
+        && login.iter().chain(&topology).chain([&datacenter]).any(|(_, written)| *written);
+    if !uses_flat_login {
+        superseded.extend(beside(&login, &vsphere.vcenters));
+        topology.push(datacenter);
+    }
+    let uses_flat_topology = vsphere.failure_domains.is_unset()
+        && (uses_flat_login || topology.iter().any(|(_, written)| *written));
+    superseded.extend(beside(&topology, &vsphere.failure_domains));
+
+    if uses_flat_topology {
+        let domain = failure_domain(vsphere);
+        vsphere.failure_domains = Block::given(domain.place, vec![domain]);
+    }
+    if uses_flat_login {
+        let vcenter = vcenter(vsphere);
+        vsphere.vcenters = Block::given(vcenter.place, vec![vcenter]);
+    }
+    superseded
+}
+
+/// A field's place, and whether the user wrote anything there.
+fn state<T>(field: &Field<T>) -> (Place, bool) {
+    (field.place, !field.is_absent())
+}
+
+fn beside<T>(old: &[(Place, bool)], successor: &List<T>) -> Superseded {
+    let written = old.iter().filter(|(_, written)| *written && !successor.is_empty());
+    written.map(|(place, _)| (*place, successor.place)).collect()
+}
+
+fn list_of<T, U>(field: &Field<T>, item: U) -> List<U> {
+    Block {
+        place: field.place,
+        presence: field.presence,
+        inner: Vec::from_iter(field.is_given().then_some(item)),
+    }
+}
+
+fn networks(networking: &mut Networking) -> Superseded {
+    let (machines, services) = (&networking.machine_cidr, &networking.service_cidr);
+    let pods = &networking.cluster_networks;
+    let superseded = [
+        beside(&[state(machines)], &networking.machine_network),
+        beside(&[state(services)], &networking.service_network),
+        beside(&[(pods.place, !pods.is_unset())], &networking.cluster_network),
+    ];
+    if networking.machine_network.is_unset() && !machines.is_absent() {
+        let cidr = machines.clone();
+        networking.machine_network = list_of(machines, Block::given(cidr.place, MachineNetwork { cidr }));
+    }
+    if networking.service_network.is_unset() && !services.is_absent() {
+        networking.service_network = list_of(services, services.clone());
+    }
+    if networking.cluster_network.is_unset() && !pods.is_unset() {
+        networking.cluster_network = pods.clone();
+    }
+    superseded.concat()
+}
+
+fn vip(old: &Field<Ip>, new: &mut List<Field<Ip>>, report: &mut Report) {
+    if new.is_unset() && !old.is_absent() {
+        *new = list_of(old, old.clone());
+    } else if let Some(vip) = old.get()
+        && new.is_sound()
+        && !new.values().any(|listed| listed.addr == vip.addr)
+    {
+        let message = format!("{} is not in the list that replaces this field", vip.addr);
+        let help = "remove this field, and list the address there if you need it";
+        (report.add(Code::ConflictingFields, old.place, message, help)).related(new.place, "the list");
+    }
+}
+
+fn failure_domain(vsphere: &VSphere) -> Block<FailureDomain> {
+    let flat = &vsphere.legacy;
+    let place = flat.cluster.place;
+    let named = |name: &str| Field::given(place, name.to_owned());
+    let server = vsphere.vcenters.first().map_or(&flat.v_center, |vcenter| &vcenter.server);
+    let topology = Topology {
+        datacenter: flat.datacenter.clone(),
+        compute_cluster: flat.cluster.clone(),
+        datastore: flat.default_datastore.clone(),
+        networks: list_of(&flat.network, flat.network.clone()),
+        folder: flat.folder.clone(),
+        resource_pool: flat.resource_pool.clone(),
+        template: Field::without_value(place, Presence::Absent),
+        tag_ids: Block::given(place, Vec::new()),
+        host_group: Field::without_value(place, Presence::Absent),
+    };
+    let domain = FailureDomain {
+        name: named("generated-failure-domain"),
+        region: named("generated-region"),
+        zone: named("generated-zone"),
+        server: borrowed(server),
+        topology: Block::given(place, topology),
+        region_type: Field::without_value(place, Presence::Absent),
+        zone_type: Field::without_value(place, Presence::Absent),
+    };
+    Block::given(place, domain)
+}
+
+/// A vCenter's server, for a failure domain. If it is missing, that is the vCenter's mistake.
+fn borrowed(server: &Field<Server>) -> Field<String> {
+    match server.get() {
+        Some(name) => Field::given(server.place, name.0.clone()),
+        None => Field::without_value(server.place, Presence::Bad),
+    }
+}
+
+/// Also lends the flat server and datacenter to the failure domains that lack them.
+fn vcenter(vsphere: &mut VSphere) -> Block<VCenter> {
+    let flat = &vsphere.legacy;
+    let mut datacenters = list_of(&flat.datacenter, flat.datacenter.clone());
+    for domain in vsphere.failure_domains.iter_mut() {
+        if domain.server.is_absent() {
+            domain.server = borrowed(&flat.v_center);
+        }
+        if domain.topology.datacenter.is_absent() && !flat.datacenter.is_absent() {
+            domain.topology.datacenter = flat.datacenter.clone();
+        }
+        datacenters.push(domain.topology.datacenter.clone());
+    }
+    let place = flat.v_center.place;
+    let vcenter = VCenter {
+        server: flat.v_center.clone(),
+        port: Field::without_value(place, Presence::Absent),
+        user: flat.username.clone(),
+        password: flat.password.clone(),
+        datacenters,
+    };
+    Block::given(place, vcenter)
+}

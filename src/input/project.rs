@@ -1,0 +1,55 @@
+//! `capvgen.yaml`, which holds a cluster's options.
+
+use std::sync::LazyLock;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::kind::Kind;
+use super::schema::{Dialect, Shape};
+use super::value::{WarningCode, Written};
+use super::{Block, Field, List};
+use crate::Release;
+use crate::diagnostic::{Report, SourceId};
+use crate::options::{ApiVersion, Include, InfraId};
+
+pub const FILE_NAME: &str = "capvgen.yaml";
+
+static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Project>);
+
+/// The options of one cluster. Paths are relative to this file, and flags win.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(title = "capvgen.yaml")]
+pub struct Project {
+    /// `install-config.yaml` by default.
+    pub install_config: Field<String>,
+    /// The release whose installer to match, such as `4.20`.
+    pub openshift: Field<Written<Release>>,
+    /// By default derived from the cluster's name and domain.
+    #[serde(rename = "infraID")]
+    pub infra_id: Field<Written<InfraId>>,
+    /// Machine-pool files.
+    pub machine_pools: List<Field<String>>,
+    /// The vCenter context file.
+    pub context: Field<String>,
+    /// The sets of manifests to write; `machines` by default.
+    pub include: List<Field<Written<Include>>>,
+    /// Of Cluster API and its vSphere provider.
+    pub api_version: Field<Written<ApiVersion>>,
+    /// The folder to write into; by default that of this file.
+    pub output: Field<String>,
+    /// Whether warnings count as errors.
+    pub strict: Field<bool>,
+    /// Codes of warnings to silence.
+    pub allow: List<Field<WarningCode>>,
+}
+
+/// `None` if the file is empty, or has been reported.
+pub fn read(source: SourceId, report: &mut Report) -> Option<Block<Project>> {
+    let dialect = Dialect {
+        lone_items: true,
+        ..Dialect::default()
+    };
+    Kind::Project.read_file(source, &SHAPE, dialect, report)
+}

@@ -1,0 +1,158 @@
+//! Holds one value to its shape.
+
+use serde_json::Value as Json;
+
+use super::{Shape, secrets};
+use crate::diagnostic::{Code, Problem, words};
+use crate::input::syntax::{Node, Style, Value};
+use crate::input::value::placeholder;
+use crate::yaml::Plain;
+
+/// What makes text unfit for any field that reaches a manifest.
+pub fn stray_secret(text: &str) -> Option<Problem> {
+    secrets::is_within(text).then(|| {
+        Problem::new(
+            Code::StraySecret,
+            "this value has a password or pull secret in it",
+            "take the secret out; if it is from the next line, check the quotes and indentation",
+        )
+    })
+}
+
+pub fn unfilled(text: &str) -> Option<Problem> {
+    placeholder::find(text).map(|found| {
+        Problem::new(
+            Code::Placeholder,
+            format!("`{found}` is a placeholder that was never filled in"),
+            "write the real value, or render the template first",
+        )
+    })
+}
+
+pub fn convert(text: &str, style: Style, shape: &Shape) -> Result<Json, Problem> {
+    let meaning = Plain::of(text);
+    match (shape, meaning) {
+        (Shape::Text(Some(format)), _) => format(text).map(|()| text.into()),
+        (Shape::Choice(choices), _) if !choices.iter().any(|choice| choice == text) => {
+            Err(unknown_choice(text, choices))
+        }
+        (Shape::Integer { .. }, Plain::Integer(_)) | (Shape::Boolean, Plain::Bool(_))
+            if style != Style::Plain =>
+        {
+            let message = format!("expected {}, found text in quotes", expected(shape));
+            Err(Problem::new(Code::WrongType, message, "remove the quotes"))
+        }
+        (Shape::Integer { min, max }, Plain::Integer(value)) => within(value, *min, *max),
+        // JSON, through which the installer passes its input, writes 3.0 as 3.
+        (Shape::Integer { min, max }, Plain::Float(value))
+            if style == Style::Plain && value.fract() == 0.0 =>
+        {
+            within(value as i128, *min, *max)
+        }
+        (Shape::Boolean, Plain::Bool(value)) => Ok(value.into()),
+        (Shape::Integer { .. } | Shape::Boolean, _) => {
+            let message = format!("expected {}, found `{text}`", expected(shape));
+            Err(Problem::new(Code::WrongType, message, example(shape)))
+        }
+        _ => Ok(text.into()),
+    }
+}
+
+fn within(value: i128, min: u64, max: u64) -> Result<Json, Problem> {
+    let (message, help) = match u64::try_from(value) {
+        Ok(value) if (min..=max).contains(&value) => return Ok(value.into()),
+        _ if value > i128::from(max) => ("too large", format!("use at most {max}")),
+        _ if value < 0 => ("negative", format!("use {min} or more")),
+        _ => ("too small", format!("use {min} or more")),
+    };
+    Err(Problem::new(Code::OutOfRange, format!("{value} is {message}"), help))
+}
+
+fn unknown_choice(text: &str, choices: &[String]) -> Problem {
+    let meant = match text {
+        "master" => "control-plane",
+        "worker" => "compute",
+        other => other,
+    };
+    let help = words::did_you_mean(meant, choices.iter().map(String::as_str))
+        .unwrap_or_else(|| format!("use {}", words::quoted_list(choices, "or")));
+    Problem::new(Code::InvalidValue, format!("`{text}` is not a value of this field"), help)
+}
+
+/// Where the installer, reading YAML 1.1, would not see what was typed.
+pub fn misread(text: &str, style: Style, shape: &Shape) -> Option<Problem> {
+    if style != Style::Plain || !Plain::alters(text) {
+        return None;
+    }
+    let (message, help) = match (shape, Plain::of(text)) {
+        (Shape::Integer { .. }, Plain::Integer(value)) if text.parse().is_ok_and(|it: i128| it != value) => (
+            format!("`{text}` is octal, and so means {value}"),
+            "remove the leading zero",
+        ),
+        (Shape::Secret, _) => (
+            "without quotes the installer reads this as a number or boolean, and changes it".into(),
+            "quote this value",
+        ),
+        (Shape::Text(_), meaning) => {
+            let read = if let Plain::Bool(_) = meaning { "boolean" } else { "number" };
+            (
+                format!("without quotes the installer reads `{text}` as a {read}, and changes it"),
+                "quote this value; capvgen keeps it as typed",
+            )
+        }
+        _ => return None,
+    };
+    Some(Problem::new(Code::UnquotedValue, message, help))
+}
+
+pub fn invisible(text: &str) -> Option<Problem> {
+    let is_odd = |c: char| words::is_invisible(c) || c == '\u{a0}';
+    let what = match text.chars().find(|c| is_odd(*c)) {
+        Some(c) => format!("holds the invisible character U+{:04X}", u32::from(c)),
+        None if text.trim() != text => "starts or ends with a space".to_owned(),
+        None => return None,
+    };
+    let help = "delete it, unless the name in vCenter has it too";
+    Some(Problem::new(Code::InvisibleCharacter, format!("this value {what}"), help))
+}
+
+/// A node of one kind where the shape wants another. Its text is not quoted: it may be a secret.
+pub fn mismatch(node: &Node, shape: &Shape) -> Problem {
+    let (found, help) = match (&node.value, shape) {
+        (Value::List(_), Shape::Secret) => ("a list", "quote this value"),
+        (Value::List(items), _) if items.is_empty() => ("an empty list", "remove the `[]`"),
+        (Value::List(items), _) if items.len() == 1 => ("a list", "remove the hyphen"),
+        (Value::List(_), _) => ("a list", "keep one item, and remove the hyphen"),
+        (Value::Map(_), Shape::List { .. }) => ("a mapping", "start each item with a hyphen"),
+        (Value::Map(_), Shape::Secret | Shape::Text(_)) => ("a mapping", "quote this value"),
+        (Value::Map(_), _) => ("a mapping", example(shape)),
+        (Value::Scalar(text, _), _) if !shape.is_public() && text.contains(':') => {
+            ("text", "put a space after the colon of each key")
+        }
+        _ => ("a single value", example(shape)),
+    };
+    let message = format!("expected {}, found {found}", expected(shape));
+    Problem::new(Code::WrongType, message, help)
+}
+
+fn expected(shape: &Shape) -> &'static str {
+    match shape {
+        Shape::Integer { .. } => "a whole number",
+        Shape::Boolean => "`true` or `false`",
+        Shape::List { .. } | Shape::ListOrMap(..) => "a list",
+        Shape::Object(_) | Shape::Map(_) => "a mapping",
+        _ => "text",
+    }
+}
+
+fn example(shape: &Shape) -> &'static str {
+    match shape {
+        Shape::Integer { .. } => "write it in digits, without a unit or separators",
+        Shape::Boolean => "write `true` or `false`",
+        Shape::List { .. } | Shape::ListOrMap(..) => {
+            "put each item on a line of its own, after a hyphen and a space"
+        }
+        Shape::Object(_) | Shape::Map(_) => "write its fields as `key: value`, one on each line",
+        _ => "write a single value",
+    }
+}

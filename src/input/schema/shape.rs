@@ -1,0 +1,122 @@
+//! A JSON Schema, boiled down to what the walk over a tree needs.
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+use serde_json::Value;
+
+use crate::input::value::{Format, format_named};
+use crate::release::Feature;
+
+pub enum Shape {
+    /// Known, and of no concern to machines.
+    Opaque,
+    Secret,
+    Text(Option<Format>),
+    Choice(Vec<String>),
+    Integer { min: u64, max: u64 },
+    Boolean,
+    List { item: Box<Shape>, max: usize },
+    Object(Vec<Key>),
+    /// A mapping whose keys the user chooses.
+    Map(Box<Shape>),
+    ListOrMap(Box<Shape>, Box<Shape>),
+}
+
+pub struct Key {
+    pub name: &'static str,
+    pub shape: Shape,
+    pub feature: Option<Feature>,
+    pub deprecated: bool,
+}
+
+pub(super) fn derive<T: JsonSchema>() -> Schema {
+    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<T>()
+}
+
+impl Shape {
+    /// For a static: key names borrow from a schema that is kept for the life of the process.
+    pub fn of<T: JsonSchema>() -> Self {
+        Self::compile(Box::leak(Box::new(derive::<T>().to_value())))
+    }
+
+    fn compile(schema: &'static Value) -> Self {
+        let number = |keyword: &str| schema.get(keyword).and_then(Value::as_u64);
+        let text = |keyword: &str| schema.get(keyword).and_then(Value::as_str);
+        let nested = |schema: Option<&'static Value>| Box::new(schema.map_or(Self::Opaque, Self::compile));
+        if let Some(options) = schema.get("anyOf") {
+            return Self::ListOrMap(nested(options.get(0)), nested(options.get(1)));
+        }
+        match text("type") {
+            Some("string") if schema.get("writeOnly").is_some() => Self::Secret,
+            Some("string") if schema.get("enum").is_some() && text("x-format").is_none() => {
+                Self::Choice(strings(schema, "enum").map(str::to_owned).collect())
+            }
+            Some("string") => Self::Text(text("x-format").and_then(format_named)),
+            Some("integer") => Self::Integer {
+                min: number("minimum").unwrap_or(0),
+                max: number("maximum").unwrap_or(i64::MAX.unsigned_abs()),
+            },
+            Some("boolean") => Self::Boolean,
+            Some("array") => Self::List {
+                item: nested(schema.get("items")),
+                max: number("maxItems").and_then(|max| max.try_into().ok()).unwrap_or(usize::MAX),
+            },
+            Some("object") if schema.get("properties").is_some() => Self::Object(keys(schema)),
+            Some("object") => Self::Map(nested(schema.get("additionalProperties"))),
+            _ => Self::Opaque,
+        }
+    }
+
+    /// The keys of a mapping, or of the mappings in a list.
+    pub fn keys(&self) -> &[Key] {
+        match self {
+            Self::Object(keys) => keys,
+            Self::List { item, .. } => item.keys(),
+            _ => &[],
+        }
+    }
+
+    /// Whether a value of this shape is one that excerpts may show.
+    pub fn is_public(&self) -> bool {
+        match self {
+            Self::Text(_) | Self::Choice(_) | Self::Integer { .. } | Self::Boolean => true,
+            Self::List { item, .. } => item.is_public(),
+            _ => false,
+        }
+    }
+
+    /// `None` if no key at any depth has this name; else whether all that do are public.
+    pub fn lookup(&self, name: &str) -> Option<bool> {
+        let answers = self.keys().iter().flat_map(|key| {
+            let own = key.name.eq_ignore_ascii_case(name).then(|| key.shape.is_public());
+            [own, key.shape.lookup(name)]
+        });
+        answers.flatten().reduce(|a, b| a && b)
+    }
+}
+
+fn strings(schema: &'static Value, keyword: &str) -> impl Iterator<Item = &'static str> + use<> {
+    let items = schema.get(keyword).and_then(Value::as_array);
+    items.into_iter().flatten().filter_map(Value::as_str)
+}
+
+fn keys(schema: &'static Value) -> Vec<Key> {
+    let properties = schema.get("properties").and_then(Value::as_object);
+    let typed = properties.into_iter().flatten().map(|(name, property)| {
+        let gate = property.get("x-gate").and_then(Value::as_str);
+        Key {
+            name,
+            shape: Shape::compile(property),
+            feature: Feature::EVERY.into_iter().find(|it| Some(it.gate()) == gate),
+            deprecated: property.get("deprecated").is_some(),
+        }
+    });
+    let opaque = strings(schema, "x-opaque").map(|name| Key {
+        name,
+        shape: Shape::Opaque,
+        feature: None,
+        deprecated: false,
+    });
+    typed.chain(opaque).collect()
+}

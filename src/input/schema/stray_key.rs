@@ -1,0 +1,96 @@
+//! Guesses what an unknown key was meant to be: a neighbour misspelt, or a key from elsewhere.
+
+use super::Shape;
+use super::shape::Key;
+use crate::diagnostic::words;
+
+/// Names that other tools, or other places in the config, use for the same thing.
+const SYNONYMS: [(&str, &str); 12] = [
+    ("username", "user"),
+    ("vcenter", "server"),
+    ("cluster", "computeCluster"),
+    ("defaultDatastore", "datastore"),
+    ("virtualCenters", "vcenters"),
+    ("numCPUs", "cpus"),
+    ("ram", "memoryMB"),
+    ("dns", "nameservers"),
+    ("ip", "ipAddrs"),
+    ("ipAddress", "ipAddrs"),
+    ("ipAddresses", "ipAddrs"),
+    ("sizeGB", "sizeGiB"),
+];
+
+pub enum Guess<'a> {
+    Misspelt(&'a Key),
+    /// The key, and the path of the mapping that it belongs in.
+    Misplaced(&'a Key, String),
+    None,
+}
+
+/// `free` are the keys of this mapping that it does not have yet. `ancestors` are the mappings
+/// from the root down to this one, each with its path.
+pub fn guess<'a>(name: &str, free: &[&'a Key], ancestors: &[(&'a Shape, String)]) -> Guess<'a> {
+    let by_name = |wanted: &str| free.iter().copied().find(|key| key.name == wanted);
+    let near = |deprecated: bool| {
+        let names = free.iter().filter(|key| key.deprecated == deprecated);
+        words::closest(name, names.map(|key| key.name)).and_then(by_name)
+    };
+    let synonym = (SYNONYMS.iter())
+        .find(|(other, _)| other.eq_ignore_ascii_case(name))
+        .and_then(|(_, ours)| by_name(ours));
+    let misspelt = synonym.or_else(|| near(false));
+    let is_slip = |key: &&Key| synonym.is_some() || key.name.len().abs_diff(name.len()) <= 1;
+    (misspelt.filter(is_slip).map(Guess::Misspelt))
+        .or_else(|| ancestors.iter().rev().find_map(|(shape, path)| find_below(name, shape, path)))
+        .or_else(|| misspelt.or_else(|| near(true)).map(Guess::Misspelt))
+        .unwrap_or(Guess::None)
+}
+
+/// The shallowest mapping at or below `shape` that has this key.
+fn find_below<'a>(name: &str, shape: &'a Shape, path: &str) -> Option<Guess<'a>> {
+    let mut level = vec![(shape, path.to_owned())];
+    while !level.is_empty() {
+        let mut next = Vec::new();
+        for (shape, path) in level {
+            if let Some(key) = shape.keys().iter().find(|it| it.name.eq_ignore_ascii_case(name)) {
+                return Some(Guess::Misplaced(key, path));
+            }
+            next.extend(shape.keys().iter().map(|key| {
+                let index = if matches!(key.shape, Shape::List { .. }) { "[]" } else { "" };
+                (&key.shape, format!("{}{index}", join(&path, key.name)))
+            }));
+        }
+        level = next;
+    }
+    None
+}
+
+pub fn join(path: &str, key: &str) -> String {
+    match path {
+        "" => key.to_owned(),
+        _ => format!("{path}.{key}"),
+    }
+}
+
+impl Guess<'_> {
+    pub fn help(&self) -> String {
+        match self {
+            Self::Misspelt(key) => format!("did you mean `{}`?", key.name),
+            Self::Misplaced(_, path) if path.is_empty() => {
+                "it belongs at the top level: remove its indentation".to_owned()
+            }
+            Self::Misplaced(_, path) => match path.strip_suffix("[]") {
+                Some(list) => format!("it belongs in an item of `{list}`: move it there"),
+                None => format!("it belongs under `{path}`: move or indent it there"),
+            },
+            Self::None => "remove it; `capvgen schema` prints the keys of each kind of file".into(),
+        }
+    }
+
+    pub fn key(&self) -> Option<&Key> {
+        match self {
+            Self::Misspelt(key) | Self::Misplaced(key, _) => Some(key),
+            Self::None => None,
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Bytes to text, and text to a tree whose nodes know their position.
+
+mod cause;
+mod decode;
+mod parse;
+mod tree;
+
+pub use decode::{decode, to_text};
+pub use parse::{Document, KeyLookup, documents, too_deep};
+pub use tree::{Entry, Node, Style, Value};

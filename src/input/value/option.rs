@@ -1,0 +1,61 @@
+//! Options, as a project file spells them.
+
+use std::str::FromStr;
+
+use super::{Parse, Written};
+use crate::diagnostic::{Code, Problem, Severity};
+use crate::options::{ApiVersion, Include, InfraId};
+use crate::{ParseError, Release};
+
+fn invalid(text: &str, help: String) -> Problem {
+    Problem::new(Code::InvalidValue, format!("`{text}` is not a value of this field"), help)
+}
+
+fn written<T: FromStr<Err = ParseError>>(text: &str) -> Result<Written<T>, Problem> {
+    text.parse().map(Written).map_err(|error: ParseError| invalid(text, error.0))
+}
+
+impl Parse for Written<Release> {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        written(text)
+    }
+}
+
+impl Parse for Written<InfraId> {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        written(text)
+    }
+}
+
+impl Parse for Written<ApiVersion> {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        written(text)
+    }
+
+    fn choices() -> Vec<&'static str> {
+        ApiVersion::EVERY.map(ApiVersion::name).into()
+    }
+}
+
+impl Parse for Written<Include> {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        written(text)
+    }
+
+    fn choices() -> Vec<&'static str> {
+        Include::names().collect()
+    }
+}
+
+pub struct WarningCode(pub Code);
+
+impl Parse for WarningCode {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        Code::warning_named(text).map(Self).map_err(|help| invalid(text, help))
+    }
+
+    fn choices() -> Vec<&'static str> {
+        let warnings = Code::EVERY.iter().filter(|code| code.severity() == Severity::Warning);
+        warnings.map(|code| code.name()).collect()
+    }
+}

@@ -1,0 +1,72 @@
+//! Finds an install-config inside a Secret or ConfigMap, as Hive keeps it.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use super::syntax::{self, Document, Node, Style, Value};
+use crate::diagnostic::{Code, Origin, Report, SourceId};
+
+const KEY: &str = "install-config.yaml";
+
+pub struct Wrapped<'a> {
+    value: &'a Node,
+    is_base64: bool,
+}
+
+/// Every object of the file that holds a config.
+pub fn find(documents: &[Document]) -> Vec<Wrapped<'_>> {
+    let objects = documents.iter().flat_map(|document| match document.root.get("items") {
+        Some(items) => items.items(),
+        None => std::slice::from_ref(&document.root),
+    });
+    objects.filter_map(within).collect()
+}
+
+fn within(object: &Node) -> Option<Wrapped<'_>> {
+    let sections = match object.kind()? {
+        "Secret" => [("stringData", false), ("data", true)],
+        "ConfigMap" => [("data", false), ("binaryData", true)],
+        _ => return None,
+    };
+    sections.into_iter().find_map(|(section, is_base64)| {
+        let value = object.get(section)?.get(KEY)?;
+        Some(Wrapped { value, is_base64 })
+    })
+}
+
+/// Adds the wrapped text as a source whose findings point into the outer file.
+pub fn open(found: &[Wrapped<'_>], outer: SourceId, report: &mut Report) -> Option<SourceId> {
+    if let Some(second) = found.get(1) {
+        let place = report.sources.at(outer, second.value.head());
+        let message = "the file holds a second install-config";
+        report.add(Code::ExtraDocument, place, message, "give each cluster a file of its own");
+        return None;
+    }
+    let Wrapped { value, is_base64 } = found.first()?;
+    let span = value.span;
+    let text = value.text().and_then(|text| match is_base64 {
+        true => syntax::to_text(&STANDARD.decode(text.replace(char::is_whitespace, "")).ok()?).ok(),
+        false => syntax::to_text(text.as_bytes()).ok(),
+    });
+    let Some(text) = text else {
+        let place = report.sources.at(outer, value.head());
+        let (what, help) = match is_base64 {
+            true => ("text in base64", "encode it with `base64`, or put it under `stringData` as it is"),
+            false => ("text", "write `install-config.yaml: |`, with the config indented below"),
+        };
+        report.add(Code::Encoding, place, format!("`{KEY}` does not hold {what}"), help);
+        return None;
+    };
+    let origin = match value.value {
+        // The span starts at the first line that has text, after the block's indentation.
+        Value::Scalar(_, Style::Literal) if !is_base64 => {
+            let blank = text.bytes().take_while(|c| *c == b'\n').count();
+            Origin::Shifted {
+                lines: (span.line - 1).saturating_sub(u32::try_from(blank).unwrap_or(0)),
+                columns: span.column - 1,
+            }
+        }
+        _ => Origin::Encoded(span),
+    };
+    Some(report.sources.embed(outer, text, origin))
+}

@@ -1,0 +1,79 @@
+//! Every decision, made once: names, zones, sizes, inventory paths, addresses and kargs.
+//!
+//! Planning never fails. It leaves out what bad input makes impossible, and `check` then refuses
+//! the plan; so every rule gets to see as much as could be worked out.
+
+mod addresses;
+mod inventory;
+pub mod kargs;
+mod model;
+mod pools;
+mod size;
+mod sources;
+mod zones;
+
+pub use inventory::{Lookup, Miss};
+pub use model::*;
+pub use size::{Layer, Setting, Size};
+pub use sources::{MASTER, PoolSource, WORKER, hosts_in_use};
+
+use crate::input::Input;
+use crate::options::{ApiVersion, InfraId, Options};
+use crate::release::{Feature, Support};
+
+/// A plan that has not been checked, with what `check` needs to know of how it came about.
+pub struct Draft<'a> {
+    pub plan: Plan,
+    /// For each pool of the plan but bootstrap, in order.
+    pub sources: Vec<PoolSource<'a>>,
+    /// The names that the vCenter context could not resolve.
+    pub misses: Vec<Miss>,
+}
+
+pub fn draft<'a>(input: &'a Input, options: &Options) -> Draft<'a> {
+    let config = &input.config;
+    let vsphere = config.vsphere();
+    let name = config.metadata.name.get().map_or("", |name| &name.0);
+    let base_domain = config.base_domain.get().map_or("", |domain| &domain.0);
+    let derived = || InfraId::derive(name, base_domain);
+    let infra_id = options.infra_id.clone().unwrap_or_else(derived);
+
+    let mut misses = Vec::new();
+    let zones = zones::resolve(input, &infra_id, options.release, &mut misses);
+    let sources = sources::collect(input);
+    let (bootstrap, pools) = pools::place(&sources, vsphere, &zones, &infra_id, options);
+
+    let relabels_ipam = match options.release.support(Feature::IpamV1Beta2) {
+        Support::Unknown => false,
+        Support::Gated => config.opens(Feature::IpamV1Beta2),
+        Support::Open => true,
+    };
+    let vcenters = vsphere.vcenters.iter().map(|vcenter| VCenter {
+        server: vcenter.server.get().map(|it| it.0.clone()).unwrap_or_default(),
+        login: vcenter.user.get().cloned().zip(vcenter.password.get().cloned()),
+    });
+    let plan = Plan {
+        release: options.release,
+        sets: options.sets.clone(),
+        api_version: options.api_version,
+        ipam_version: if relabels_ipam { ApiVersion::V1Beta2 } else { options.api_version },
+        name: name.to_owned(),
+        name_place: config.metadata.name.place,
+        domain: format!("{name}.{}", base_domain.trim_end_matches('.')),
+        api_host: format!("api.{name}.{base_domain}"),
+        infra_id,
+        infra_id_is_derived: options.infra_id.is_none(),
+        fips: config.fips.get() == Some(&true),
+        disk_type: vsphere.disk_type.clone(),
+        vips: vsphere.vips().map(|(vip, place)| (vip.addr, place)).collect(),
+        vcenters: vcenters.collect(),
+        zones,
+        bootstrap,
+        pools,
+    };
+    Draft {
+        plan,
+        sources,
+        misses,
+    }
+}

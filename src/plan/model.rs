@@ -1,0 +1,239 @@
+//! A plan, as plain data.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use super::{Setting, Size};
+use crate::Release;
+use crate::diagnostic::Place;
+use crate::input::Field;
+pub use crate::input::config::{DiskType, DomainType, Provisioning};
+pub use crate::input::pool::TaintEffect;
+pub use crate::input::value::{HostAddress, InventoryPath, Ip, Secret};
+use crate::options::{ApiVersion, InfraId, Set};
+
+pub struct Plan {
+    pub release: Release,
+    pub sets: BTreeSet<Set>,
+    pub api_version: ApiVersion,
+    /// Of addresses and claims, which a feature gate moves ahead of the other kinds.
+    pub ipam_version: ApiVersion,
+    pub name: String,
+    pub name_place: Place,
+    /// `<name>.<baseDomain>`, without a final dot.
+    pub domain: String,
+    pub api_host: String,
+    pub infra_id: InfraId,
+    pub infra_id_is_derived: bool,
+    pub fips: bool,
+    pub disk_type: Field<DiskType>,
+    pub vips: Vec<(IpAddr, Place)>,
+    pub vcenters: Vec<VCenter>,
+    pub zones: Vec<Arc<Zone>>,
+    /// A pool of one. Only a plan that is refused has none.
+    pub bootstrap: Option<Pool>,
+    /// `master`, `worker`, and then those that pool files add.
+    pub pools: Vec<Pool>,
+}
+
+pub struct VCenter {
+    pub server: String,
+    /// User and password.
+    pub login: Option<(Secret, Secret)>,
+}
+
+/// A failure domain, with every path resolved.
+pub struct Zone {
+    pub name: String,
+    /// Of its name.
+    pub place: Place,
+    pub region: String,
+    pub zone: String,
+    /// The index of its vCenter.
+    pub vcenter: usize,
+    pub server: String,
+    /// As typed: a name, or a path such as `/emea/dc-ams`.
+    pub datacenter: String,
+    pub cluster: InventoryPath,
+    pub datastore: InventoryPath,
+    /// Not an `InventoryPath`, because the installer does not clean it.
+    pub folder: String,
+    pub folder_is_default: bool,
+    pub resource_pool: InventoryPath,
+    /// A name or a path.
+    pub template: String,
+    /// `None` for the default, which only `openshift-install create cluster` makes.
+    pub template_place: Option<Place>,
+    pub networks: Vec<Network>,
+    pub tag_ids: Vec<String>,
+    pub host_group: Option<HostGroup>,
+}
+
+pub struct Network {
+    /// As typed, for the Machine API.
+    pub name: String,
+    /// For Cluster API.
+    pub path: String,
+}
+
+pub struct HostGroup {
+    pub name: String,
+    pub vm_group: String,
+    pub region_type: DomainType,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Bootstrap,
+    ControlPlane,
+    Compute,
+}
+
+pub struct Pool {
+    pub name: String,
+    pub role: Role,
+    /// Of its name in a pool file, if one gives or overrides it.
+    pub file: Option<Place>,
+    pub replicas: Setting,
+    pub size: Size,
+    pub data_disks: Vec<DataDisk>,
+    pub zones: Vec<Arc<Zone>>,
+    pub machines: Vec<Machine>,
+    /// Its machines are listed one by one in the Machine API, and its MachineSets stay empty.
+    pub is_static: bool,
+    /// Compute pools have one for each zone.
+    pub machine_sets: Vec<MachineSet>,
+    /// The set that its Cluster API objects are written in, if they are written.
+    pub cluster_api_set: Option<Set>,
+    pub node: NodeSettings,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct DataDisk {
+    pub name: String,
+    #[serde(rename = "sizeGiB")]
+    pub size_gib: u64,
+    #[serde(rename = "provisioningMode", skip_serializing_if = "Option::is_none")]
+    pub provisioning: Option<Provisioning>,
+}
+
+/// What the Machine API passes on to a pool's nodes and Machines.
+#[derive(Default)]
+pub struct NodeSettings {
+    pub labels: BTreeMap<String, String>,
+    pub machine_labels: BTreeMap<String, String>,
+    pub taints: Vec<Taint>,
+}
+
+#[derive(Serialize)]
+pub struct Taint {
+    pub key: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    pub effect: TaintEffect,
+}
+
+pub struct Machine {
+    pub name: String,
+    pub zone: Arc<Zone>,
+    /// A host's `failureDomain` chose the zone.
+    pub is_pinned: bool,
+    /// Of the first network adapter; `None` for DHCP.
+    pub network: Option<StaticNetwork>,
+}
+
+pub struct MachineSet {
+    pub name: String,
+    pub zone: Arc<Zone>,
+    pub replicas: usize,
+}
+
+#[derive(Clone)]
+pub struct StaticNetwork {
+    pub addresses: Vec<Address>,
+    pub nameservers: Vec<Ip>,
+    pub kargs: String,
+}
+
+#[derive(Clone)]
+pub struct Address {
+    pub host: HostAddress,
+    /// Perhaps of the other family: the installer records it with each address all the same.
+    pub gateway: Option<Ip>,
+    pub place: Place,
+}
+
+impl Plan {
+    /// Bootstrap first.
+    pub fn every_pool(&self) -> impl Iterator<Item = &Pool> {
+        self.bootstrap.iter().chain(&self.pools)
+    }
+
+    pub fn machines(&self) -> impl Iterator<Item = (&Pool, &Machine)> {
+        (self.every_pool()).flat_map(|pool| pool.machines.iter().map(move |machine| (pool, machine)))
+    }
+
+    /// The name of the Cluster and VSphereCluster of a vCenter.
+    pub fn cluster_name(&self, vcenter: usize) -> String {
+        format!("{}-{vcenter}", self.infra_id)
+    }
+}
+
+impl Role {
+    /// What the installer calls the Ignition file, and the secrets that hold it.
+    pub fn ignition(self) -> &'static str {
+        match self {
+            Self::Bootstrap => "bootstrap",
+            Self::ControlPlane => "master",
+            Self::Compute => "worker",
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bootstrap => "bootstrap",
+            Self::ControlPlane => "control-plane",
+            Self::Compute => "compute",
+        }
+    }
+}
+
+impl Pool {
+    /// The zones that its machines land in, once each, in machine order.
+    pub fn occupied_zones(&self) -> IndexSet<&str> {
+        self.machines.iter().map(|machine| machine.zone.name.as_str()).collect()
+    }
+}
+
+impl NodeSettings {
+    pub fn is_empty(&self) -> bool {
+        self.labels.is_empty() && self.machine_labels.is_empty() && self.taints.is_empty()
+    }
+}
+
+impl Machine {
+    pub fn addresses(&self) -> &[Address] {
+        self.network.as_ref().map_or(&[], |network| &network.addresses)
+    }
+
+    pub fn nameservers(&self) -> &[Ip] {
+        self.network.as_ref().map_or(&[], |network| &network.nameservers)
+    }
+
+    pub fn kargs(&self) -> Option<&str> {
+        Some(&self.network.as_ref()?.kargs)
+    }
+}
+
+impl Address {
+    /// The gateway, if this address can use it.
+    pub fn route(&self) -> Option<&Ip> {
+        let is_ipv4 = self.host.net.addr().is_ipv4();
+        self.gateway.as_ref().filter(|gateway| gateway.addr.is_ipv4() == is_ipv4)
+    }
+}

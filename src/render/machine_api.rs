@@ -1,0 +1,212 @@
+//! The Machines, MachineSets and ControlPlaneMachineSet that the installed cluster manages.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::object::{Empty, Labels, MACHINE_API_NAMESPACE, Metadata, Named, Object};
+use super::provider_spec::{MACHINE_API_VERSION, ProviderSpec};
+use super::{OPENSHIFT_FOLDER, Pending};
+use crate::options::Set;
+use crate::plan::{Machine, MachineSet, Plan, Pool, Role, Taint};
+
+const CLUSTER_LABEL: &str = "machine.openshift.io/cluster-api-cluster";
+const SET_LABEL: &str = "machine.openshift.io/cluster-api-machineset";
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct MachineSpec<'a> {
+    lifecycle_hooks: Empty,
+    /// For the node.
+    metadata: Metadata<'a>,
+    provider_spec: Embedded<'a>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    taints: &'a [Taint],
+}
+
+#[derive(Serialize)]
+struct Embedded<'a> {
+    value: ProviderSpec<'a>,
+}
+
+#[derive(Serialize)]
+struct Template<'a> {
+    metadata: Metadata<'a>,
+    spec: MachineSpec<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Selector<'a> {
+    match_labels: Labels<'a>,
+}
+
+#[derive(Serialize)]
+struct MachineSetSpec<'a> {
+    replicas: usize,
+    selector: Selector<'a>,
+    template: Template<'a>,
+}
+
+#[derive(Serialize)]
+struct MachineSetStatus {
+    replicas: usize,
+}
+
+#[derive(Serialize)]
+struct ControlPlaneSetSpec<'a> {
+    replicas: usize,
+    state: &'static str,
+    strategy: Empty,
+    selector: Selector<'a>,
+    template: ControlPlaneTemplate<'a>,
+}
+
+#[derive(Serialize)]
+struct ControlPlaneTemplate<'a> {
+    #[serde(rename = "machineType")]
+    machine_type: &'static str,
+    machines_v1beta1_machine_openshift_io: ZonedTemplate<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ZonedTemplate<'a> {
+    failure_domains: FailureDomains,
+    #[serde(flatten)]
+    template: Template<'a>,
+}
+
+#[derive(Serialize)]
+struct FailureDomains {
+    platform: &'static str,
+    vsphere: Vec<Named>,
+}
+
+fn file<'a, T: Serialize>(stem: &str, object: impl Fn() -> T + Send + Sync + 'a) -> Pending<'a> {
+    Pending::new(Set::MachineApi, OPENSHIFT_FOLDER, stem, object)
+}
+
+pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
+    let mut pending = Vec::new();
+    for pool in &plan.pools {
+        let is_control_plane = pool.role == Role::ControlPlane;
+        // The installer pads the numbers of worker Machines to the count of MachineSets.
+        let count = if is_control_plane { pool.machines.len() } else { pool.machine_sets.len() };
+        let width = count.to_string().len();
+        let stem = |kind: &str, index: usize| format!("99_openshift-cluster-api_{}-{kind}-{index:0width$}", pool.name);
+        if is_control_plane || pool.is_static {
+            let each = pool.machines.iter().enumerate();
+            pending.extend(each.map(|(index, it)| file(&stem("machines", index), || machine(plan, pool, it))));
+        }
+        let each = pool.machine_sets.iter().enumerate();
+        pending.extend(each.map(|(index, it)| file(&stem("machineset", index), || machine_set(plan, pool, it))));
+        if let (true, [_, .., last]) = (is_control_plane, &pool.machines[..]) {
+            let stem = "99_openshift-machine-api_master-control-plane-machine-set";
+            pending.push(file(stem, || control_plane_set(plan, pool, last)));
+        }
+    }
+    pending
+}
+
+fn borrow(labels: &BTreeMap<String, String>) -> Labels<'_> {
+    labels.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect()
+}
+
+fn cluster_labels(plan: &Plan) -> Labels<'_> {
+    Labels::from([(CLUSTER_LABEL, plan.infra_id.as_str())])
+}
+
+fn role_labels<'a>(plan: &'a Plan, pool: &'a Pool) -> Labels<'a> {
+    let mut labels = cluster_labels(plan);
+    labels.insert("machine.openshift.io/cluster-api-machine-role", &pool.name);
+    labels.insert("machine.openshift.io/cluster-api-machine-type", &pool.name);
+    labels
+}
+
+/// A pool's own labels cannot displace those that selectors rely on.
+fn machine_labels<'a>(plan: &'a Plan, pool: &'a Pool) -> Labels<'a> {
+    let mut labels = borrow(&pool.node.machine_labels);
+    labels.extend(role_labels(plan, pool));
+    labels
+}
+
+fn machine_spec<'a>(pool: &'a Pool, value: ProviderSpec<'a>) -> MachineSpec<'a> {
+    MachineSpec {
+        lifecycle_hooks: Empty {},
+        metadata: Metadata::default().labelled(borrow(&pool.node.labels)),
+        provider_spec: Embedded { value },
+        taints: &pool.node.taints,
+    }
+}
+
+fn metadata<'a>(plan: &Plan, name: &str, labels: Labels<'a>) -> Metadata<'a> {
+    Metadata::new(plan, name, Some(MACHINE_API_NAMESPACE)).labelled(labels)
+}
+
+fn machine<'a>(plan: &'a Plan, pool: &'a Pool, machine: &'a Machine) -> impl Serialize + use<'a> {
+    Object {
+        api_version: MACHINE_API_VERSION.to_owned(),
+        kind: "Machine",
+        metadata: metadata(plan, &machine.name, machine_labels(plan, pool)),
+        spec: machine_spec(pool, ProviderSpec::for_machine(plan, pool, machine)),
+        status: Some(Empty {}),
+    }
+}
+
+fn machine_set<'a>(plan: &'a Plan, pool: &'a Pool, set: &'a MachineSet) -> impl Serialize + use<'a> {
+    let in_set = |mut labels: Labels<'a>| {
+        labels.insert(SET_LABEL, &set.name);
+        labels
+    };
+    Object {
+        api_version: MACHINE_API_VERSION.to_owned(),
+        kind: "MachineSet",
+        metadata: metadata(plan, &set.name, cluster_labels(plan)),
+        spec: MachineSetSpec {
+            replicas: set.replicas,
+            selector: Selector {
+                match_labels: in_set(cluster_labels(plan)),
+            },
+            template: Template {
+                metadata: Metadata::default().labelled(in_set(machine_labels(plan, pool))),
+                spec: machine_spec(pool, ProviderSpec::for_machine_set(plan, pool, &set.zone)),
+            },
+        },
+        status: Some(MachineSetStatus { replicas: 0 }),
+    }
+}
+
+fn control_plane_set<'a>(plan: &'a Plan, pool: &'a Pool, last: &'a Machine) -> impl Serialize + use<'a> {
+    let zones = pool.occupied_zones().into_iter().map(|name| Named {
+        name: name.to_owned(),
+    });
+    let zoned = ZonedTemplate {
+        failure_domains: FailureDomains {
+            platform: "VSphere",
+            vsphere: zones.collect(),
+        },
+        template: Template {
+            metadata: Metadata::default().labelled(machine_labels(plan, pool)),
+            spec: machine_spec(pool, ProviderSpec::for_control_plane_set(plan, pool, last)),
+        },
+    };
+    Object {
+        api_version: "machine.openshift.io/v1".to_owned(),
+        kind: "ControlPlaneMachineSet",
+        metadata: metadata(plan, "cluster", cluster_labels(plan)),
+        spec: ControlPlaneSetSpec {
+            replicas: pool.machines.len(),
+            state: "Active",
+            strategy: Empty {},
+            selector: Selector {
+                match_labels: role_labels(plan, pool),
+            },
+            template: ControlPlaneTemplate {
+                machine_type: "machines_v1beta1_machine_openshift_io",
+                machines_v1beta1_machine_openshift_io: zoned,
+            },
+        },
+        status: Some(Empty {}),
+    }
+}

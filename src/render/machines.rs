@@ -1,0 +1,147 @@
+//! The sets `machines` and `workers`: a VSphereMachine and a Cluster API Machine for each VM.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::object::{
+    CLUSTER_API_GROUP, CLUSTER_API_NAMESPACE, Labels, Metadata, Object, PROVIDER_GROUP, ProviderReference,
+};
+use super::provider_spec::Hardware;
+use super::{MACHINES_FOLDER, Pending};
+use crate::options::ApiVersion;
+use crate::plan::{InventoryPath, Machine, Plan, Pool, Role, kargs};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct VSphereMachineSpec<'a> {
+    clone_mode: &'static str,
+    #[serde(rename = "customVMXKeys", skip_serializing_if = "BTreeMap::is_empty")]
+    custom_vmx_keys: BTreeMap<&'static str, &'a str>,
+    server: &'a str,
+    datacenter: &'a str,
+    datastore: &'a InventoryPath,
+    folder: &'a str,
+    resource_pool: &'a InventoryPath,
+    template: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure_domain: Option<&'a str>,
+    network: Network<'a>,
+    #[serde(flatten)]
+    hardware: Hardware<'a>,
+}
+
+#[derive(Serialize)]
+struct Network<'a> {
+    devices: Vec<Device<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Device<'a> {
+    network_name: &'a str,
+    /// True even for a static address, which the kargs set.
+    dhcp4: bool,
+}
+
+#[derive(Serialize)]
+struct VSphereMachineStatus {
+    ready: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct MachineSpec<'a> {
+    cluster_name: String,
+    bootstrap: Bootstrap,
+    infrastructure_ref: ProviderReference,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure_domain: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Bootstrap {
+    data_secret_name: String,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct MachineStatus {
+    bootstrap_ready: bool,
+    infrastructure_ready: bool,
+}
+
+pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
+    let pairs = plan.machines().filter_map(|(pool, machine)| {
+        let (set, name) = (pool.cluster_api_set?, &machine.name);
+        Some([
+            Pending::new(set, MACHINES_FOLDER, &format!("10_inframachine_{name}"), move || {
+                vsphere_machine(plan, pool, machine)
+            }),
+            Pending::new(set, MACHINES_FOLDER, &format!("10_machine_{name}"), move || {
+                cluster_api_machine(plan, pool, machine)
+            }),
+        ])
+    });
+    pairs.flatten().collect()
+}
+
+fn metadata(plan: &Plan, pool: &Pool, machine: &Machine) -> Metadata<'static> {
+    // The installer adds bootstrap's namespace when it applies the file; nothing else would.
+    let is_bare = pool.role == Role::Bootstrap && plan.api_version == ApiVersion::V1Beta1;
+    let label = (pool.role != Role::Compute).then_some(("cluster.x-k8s.io/control-plane", ""));
+    Metadata::new(plan, &machine.name, (!is_bare).then_some(CLUSTER_API_NAMESPACE))
+        .labelled(Labels::from_iter(label))
+}
+
+/// The zone's name, in a host-group zone and in the API version that has the field.
+fn failure_domain<'a>(plan: &Plan, machine: &'a Machine, version: ApiVersion) -> Option<&'a str> {
+    (machine.zone.host_group.is_some() && plan.api_version == version).then_some(&machine.zone.name)
+}
+
+fn vsphere_machine<'a>(plan: &'a Plan, pool: &'a Pool, machine: &'a Machine) -> impl Serialize + use<'a> {
+    let zone = &machine.zone;
+    let mut custom_vmx_keys = BTreeMap::from_iter(machine.kargs().map(|it| (kargs::VMX_KEY, it)));
+    if pool.role != Role::Bootstrap {
+        custom_vmx_keys.extend([
+            ("guestinfo.domain", plan.domain.as_str()),
+            ("guestinfo.hostname", &machine.name),
+            ("stealclock.enable", "TRUE"),
+        ]);
+    }
+    let devices = zone.networks.iter().map(|network| Device {
+        network_name: &network.path,
+        dhcp4: true,
+    });
+    let spec = VSphereMachineSpec {
+        clone_mode: "fullClone",
+        custom_vmx_keys,
+        server: &zone.server,
+        datacenter: &zone.datacenter,
+        datastore: &zone.datastore,
+        folder: &zone.folder,
+        resource_pool: &zone.resource_pool,
+        template: &zone.template,
+        failure_domain: failure_domain(plan, machine, ApiVersion::V1Beta1),
+        network: Network {
+            devices: devices.collect(),
+        },
+        hardware: Hardware::of(pool),
+    };
+    let status = Some(VSphereMachineStatus { ready: false });
+    Object::versioned(plan, (PROVIDER_GROUP, "VSphereMachine"), metadata(plan, pool, machine), spec, status)
+}
+
+fn cluster_api_machine<'a>(plan: &Plan, pool: &Pool, machine: &'a Machine) -> impl Serialize + use<'a> {
+    let spec = MachineSpec {
+        cluster_name: plan.cluster_name(machine.zone.vcenter),
+        bootstrap: Bootstrap {
+            data_secret_name: format!("{}-{}", plan.infra_id, pool.role.ignition()),
+        },
+        infrastructure_ref: ProviderReference::new(plan, "VSphereMachine", machine.name.clone(), None),
+        failure_domain: failure_domain(plan, machine, ApiVersion::V1Beta2),
+    };
+    let status = Some(MachineStatus::default());
+    Object::versioned(plan, (CLUSTER_API_GROUP, "Machine"), metadata(plan, pool, machine), spec, status)
+}

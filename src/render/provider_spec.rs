@@ -1,0 +1,162 @@
+//! How the Machine API describes a VM.
+
+use serde::Serialize;
+
+use super::ipam::PoolReference;
+use super::object::{Metadata, Named};
+use crate::plan::{DataDisk, InventoryPath, Ip, Machine, Plan, Pool, Zone};
+
+pub const MACHINE_API_VERSION: &str = "machine.openshift.io/v1beta1";
+
+/// The fields that Cluster API spells in the same way.
+#[derive(Serialize)]
+pub struct Hardware<'a> {
+    #[serde(rename = "numCPUs")]
+    cpus: u64,
+    #[serde(rename = "numCoresPerSocket")]
+    cores_per_socket: u64,
+    #[serde(rename = "memoryMiB")]
+    memory_mib: u64,
+    #[serde(rename = "diskGiB")]
+    disk_gib: u64,
+    #[serde(rename = "dataDisks", skip_serializing_if = "<[_]>::is_empty")]
+    data_disks: &'a [DataDisk],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ProviderSpec<'a> {
+    api_version: &'static str,
+    kind: &'static str,
+    metadata: Metadata<'static>,
+    credentials_secret: Named,
+    user_data_secret: Named,
+    snapshot: &'static str,
+    template: &'a str,
+    #[serde(rename = "tagIDs", skip_serializing_if = "<[_]>::is_empty")]
+    tag_ids: &'a [String],
+    workspace: Workspace<'a>,
+    network: Network<'a>,
+    #[serde(flatten)]
+    hardware: Hardware<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Workspace<'a> {
+    Fixed {
+        server: &'a str,
+        datacenter: &'a str,
+        datastore: &'a InventoryPath,
+        folder: &'a str,
+        resource_pool: &'a InventoryPath,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        vm_group: Option<&'a str>,
+    },
+    FromFailureDomain {},
+}
+
+#[derive(Serialize)]
+struct Network<'a> {
+    devices: Option<Vec<Device<'a>>>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Device<'a> {
+    #[serde(skip_serializing_if = "str::is_empty")]
+    network_name: &'a str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    addresses_from_pools: Vec<PoolReference>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    nameservers: Vec<&'a str>,
+}
+
+impl<'a> Hardware<'a> {
+    pub fn of(pool: &'a Pool) -> Self {
+        Self {
+            cpus: pool.size.cpus.value,
+            cores_per_socket: pool.size.cores_per_socket.value,
+            memory_mib: pool.size.memory_mib.value,
+            disk_gib: pool.size.disk_gib.value,
+            data_disks: &pool.data_disks,
+        }
+    }
+}
+
+impl<'a> Device<'a> {
+    fn claim(&mut self, pools: std::ops::Range<usize>, nameservers: &'a [Ip]) {
+        self.addresses_from_pools = pools.map(PoolReference::for_device).collect();
+        self.nameservers = nameservers.iter().map(|server| server.typed.as_str()).collect();
+    }
+}
+
+impl<'a> ProviderSpec<'a> {
+    fn in_zone(plan: &Plan, pool: &'a Pool, zone: &'a Zone) -> Self {
+        let devices = zone.networks.iter().map(|network| Device {
+            network_name: &network.name,
+            ..Device::default()
+        });
+        Self {
+            api_version: MACHINE_API_VERSION,
+            kind: "VSphereMachineProviderSpec",
+            metadata: Metadata::new(plan, "", None),
+            credentials_secret: Named {
+                name: "vsphere-cloud-credentials".to_owned(),
+            },
+            user_data_secret: Named {
+                name: format!("{}-user-data", pool.role.ignition()),
+            },
+            snapshot: "",
+            template: &zone.template,
+            tag_ids: &zone.tag_ids,
+            workspace: Workspace::Fixed {
+                server: &zone.server,
+                datacenter: &zone.datacenter,
+                datastore: &zone.datastore,
+                folder: &zone.folder,
+                resource_pool: &zone.resource_pool,
+                vm_group: zone.host_group.as_ref().map(|group| group.vm_group.as_str()),
+            },
+            network: Network {
+                devices: Some(devices.collect()),
+            },
+            hardware: Hardware::of(pool),
+        }
+    }
+
+    /// The first device claims all of the machine's addresses.
+    pub fn for_machine(plan: &Plan, pool: &'a Pool, machine: &'a Machine) -> Self {
+        let mut spec = Self::in_zone(plan, pool, &machine.zone);
+        if let Some(first) = spec.network.devices.iter_mut().flatten().next() {
+            first.claim(0..machine.addresses().len(), machine.nameservers());
+        }
+        spec
+    }
+
+    /// In a static pool every device claims one address, from a pool of its own.
+    pub fn for_machine_set(plan: &Plan, pool: &'a Pool, zone: &'a Zone) -> Self {
+        let mut spec = Self::in_zone(plan, pool, zone);
+        let nameservers = pool.machines.first().map(Machine::nameservers).unwrap_or_default();
+        let devices = spec.network.devices.iter_mut().flatten();
+        for (index, device) in devices.enumerate().filter(|_| pool.is_static) {
+            device.claim(index..index + 1, nameservers);
+        }
+        spec
+    }
+
+    /// The last machine's, less what the operator takes from the failure domains.
+    pub fn for_control_plane_set(plan: &Plan, pool: &'a Pool, last: &'a Machine) -> Self {
+        let devices = last.network.as_ref().map(|network| {
+            let mut nameless = Device::default();
+            nameless.claim(0..network.addresses.len(), &network.nameservers);
+            vec![nameless]
+        });
+        Self {
+            template: "",
+            workspace: Workspace::FromFailureDomain {},
+            network: Network { devices },
+            ..Self::in_zone(plan, pool, &last.zone)
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Drives libyaml, from which Go's emitter descends, with Go's key order and quoting.
+
+use std::fmt::Write;
+
+use libyaml_safer::{Emitter, Encoding, Event, MappingStyle, ScalarStyle, SequenceStyle};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{order, plain};
+
+/// The width of `\U0001F600`.
+const ESCAPE_WIDTH: usize = 10;
+
+/// One YAML document, as `sigs.k8s.io/yaml` would write it.
+#[expect(
+    clippy::expect_used,
+    reason = "our types have string keys, the events are balanced and the output is memory"
+)]
+pub fn to_string(object: &impl Serialize) -> String {
+    let value = serde_json::to_value(object).expect("a value that JSON can hold");
+    let mut bytes = Vec::new();
+    emit_document(&value, &mut bytes).expect("a well-formed document");
+    let text = String::from_utf8(bytes).expect("UTF-8, as requested");
+    if text.is_ascii() {
+        text
+    } else {
+        escape_astral(&text)
+    }
+}
+
+fn emit_document(value: &Value, bytes: &mut Vec<u8>) -> libyaml_safer::Result<()> {
+    let mut emitter = Emitter::new();
+    emitter.set_output_string(bytes);
+    emitter.set_width(80);
+    emitter.set_unicode(true);
+    emitter.emit(Event::stream_start(Encoding::Utf8))?;
+    emitter.emit(Event::document_start(None, &[], true))?;
+    emit_value(value, &mut emitter)?;
+    // This flushes. Ending the stream too could add a `...` that Go does not write.
+    emitter.emit(Event::document_end(true))
+}
+
+fn emit_value(value: &Value, emitter: &mut Emitter<'_>) -> libyaml_safer::Result<()> {
+    match value {
+        Value::String(text) => emitter.emit(string(text)),
+        Value::Array(items) => {
+            emitter.emit(Event::sequence_start(None, None, true, SequenceStyle::Block))?;
+            for item in items {
+                emit_value(item, emitter)?;
+            }
+            emitter.emit(Event::sequence_end())
+        }
+        Value::Object(map) => {
+            let mut entries: Vec<(&String, &Value)> = map.iter().collect();
+            entries.sort_by(|a, b| order::natural(a.0, b.0));
+            emitter.emit(Event::mapping_start(None, None, true, MappingStyle::Block))?;
+            for (key, value) in entries {
+                emitter.emit(string(key))?;
+                emit_value(value, emitter)?;
+            }
+            emitter.emit(Event::mapping_end())
+        }
+        other => emitter.emit(scalar(&other.to_string(), ScalarStyle::Plain)),
+    }
+}
+
+fn scalar(text: &str, style: ScalarStyle) -> Event {
+    Event::scalar(None, None, text, true, true, style)
+}
+
+/// Asks for the style that Go asks for; libyaml falls back to quotes where it must.
+fn string(text: &str) -> Event {
+    // YAML 1.1 and 1.2 disagree on whether the two separators break a line; escapes are safe.
+    let needs_escape = |c: char| is_astral(c) || c == '\u{2028}' || c == '\u{2029}';
+    if !text.is_ascii() && text.contains(needs_escape) {
+        scalar(&widen_astral(text), ScalarStyle::DoubleQuoted)
+    } else if text.contains('\n') {
+        scalar(text, ScalarStyle::Literal)
+    } else if plain::needs_quotes(text) {
+        scalar(text, ScalarStyle::DoubleQuoted)
+    } else {
+        scalar(text, ScalarStyle::Plain)
+    }
+}
+
+fn is_astral(c: char) -> bool {
+    c > '\u{ffff}'
+}
+
+/// Go escapes characters beyond U+FFFF, such as emoji, and libyaml does not. Each is repeated to
+/// the width of its escape, so that lines fold where Go folds them, and replaced afterwards.
+fn widen_astral(text: &str) -> String {
+    text.chars()
+        .flat_map(|c| std::iter::repeat_n(c, if is_astral(c) { ESCAPE_WIDTH } else { 1 }))
+        .collect()
+}
+
+fn escape_astral(widened: &str) -> String {
+    let mut text = String::with_capacity(widened.len());
+    let mut chars = widened.chars();
+    while let Some(c) = chars.next() {
+        if is_astral(c) {
+            let _ = write!(text, "\\U{:08X}", u32::from(c));
+            chars.nth(ESCAPE_WIDTH - 2);
+        } else {
+            text.push(c);
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn emoji_are_escaped_and_other_letters_are_not() {
+        let text = super::to_string(&json!({"a": "é🚀🚀", "b": "é"}));
+        assert_eq!(text, "a: \"é\\U0001F680\\U0001F680\"\nb: é\n");
+    }
+}

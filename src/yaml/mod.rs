@@ -1,0 +1,8 @@
+//! YAML as the installer's Go library reads and writes it.
+
+mod emit;
+mod order;
+mod plain;
+
+pub use emit::to_string;
+pub use plain::Plain;

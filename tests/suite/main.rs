@@ -1,0 +1,7 @@
+//! The tests that need nothing but Rust.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod mistakes;
+mod recordings;
