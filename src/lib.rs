@@ -48,6 +48,23 @@ mod render;
 mod request;
 mod yaml;
 
+// Public only so that the binary can call it; not part of the library's interface.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod diff;
+#[cfg(feature = "cli")]
+mod export;
+#[cfg(feature = "cli")]
+mod markdown;
+#[cfg(feature = "cli")]
+mod parallel;
+#[cfg(feature = "cli")]
+mod store;
+#[cfg(feature = "cli")]
+mod verify;
+
 pub use diagnostic::{Diagnostic, Location, Related, Severity};
 pub use options::{ApiVersion, InfraId, Set};
 pub use parse_error::ParseError;

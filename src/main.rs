@@ -1,1 +1,5 @@
-fn main() {}
+//! The `capvgen` command.
+
+fn main() -> std::process::ExitCode {
+    capvgen::cli::main()
+}

@@ -50,13 +50,8 @@ pub enum Set {
 }
 
 impl Set {
-    pub(crate) const EVERY: [Self; 5] = [
-        Self::Machines,
-        Self::Workers,
-        Self::Cluster,
-        Self::MachineApi,
-        Self::Credentials,
-    ];
+    pub(crate) const EVERY: [Self; 5] =
+        [Self::Machines, Self::Workers, Self::Cluster, Self::MachineApi, Self::Credentials];
 
     pub(crate) fn name(self) -> &'static str {
         match self {

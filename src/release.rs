@@ -66,11 +66,7 @@ const V4_17: Traits = Traits {
     single_node: true,
     refuses_unknown_keys: false,
 };
-const V4_18: Traits = Traits {
-    name: "4.18",
-    several_networks: Gated,
-    ..V4_17
-};
+const V4_18: Traits = Traits { name: "4.18", several_networks: Gated, ..V4_17 };
 const V4_19: Traits = Traits {
     name: "4.19",
     template_name: FailureDomain,
@@ -79,24 +75,11 @@ const V4_19: Traits = Traits {
     host_groups: Gated,
     ..V4_18
 };
-const V4_20: Traits = Traits {
-    name: "4.20",
-    several_networks: Open,
-    data_disks: Open,
-    single_node: false,
-    ..V4_19
-};
-const V4_21: Traits = Traits {
-    name: "4.21",
-    null_creation_timestamp: false,
-    ..V4_20
-};
-const V4_22: Traits = Traits {
-    name: "4.22",
-    refuses_unknown_keys: true,
-    ipam_v1beta2: Gated,
-    ..V4_21
-};
+const V4_20: Traits =
+    Traits { name: "4.20", several_networks: Open, data_disks: Open, single_node: false, ..V4_19 };
+const V4_21: Traits = Traits { name: "4.21", null_creation_timestamp: false, ..V4_20 };
+const V4_22: Traits =
+    Traits { name: "4.22", refuses_unknown_keys: true, ipam_v1beta2: Gated, ..V4_21 };
 const TABLE: &[Traits] = &[V4_17, V4_18, V4_19, V4_20, V4_21, V4_22];
 
 impl Release {

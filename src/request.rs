@@ -51,10 +51,7 @@ pub struct InvalidInput {
 
 impl File {
     fn new(name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Self {
-        Self {
-            name: name.into(),
-            contents: contents.into(),
-        }
+        Self { name: name.into(), contents: contents.into() }
     }
 }
 
@@ -141,7 +138,9 @@ impl Request {
 
     fn check(&self) -> (Option<Checked>, Vec<Diagnostic>) {
         let mut report = Report::default();
-        let mut decode = |file: &File| input::decode(&file.name, &file.contents, limits::CONFIG_BYTES, &mut report);
+        let mut decode = |file: &File| {
+            input::decode(&file.name, &file.contents, limits::CONFIG_BYTES, &mut report)
+        };
         let files = Files {
             config: decode(&self.config).map(ConfigSource::File),
             pools: self.pools.iter().filter_map(&mut decode).collect(),
@@ -156,6 +155,9 @@ impl fmt::Debug for Request {
     /// Leaves the contents of the files out, because they hold secrets.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Request");
-        fields.field("config", &self.config.name).field("options", &self.options).finish_non_exhaustive()
+        fields
+            .field("config", &self.config.name)
+            .field("options", &self.options)
+            .finish_non_exhaustive()
     }
 }

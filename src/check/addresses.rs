@@ -82,7 +82,8 @@ pub fn gateways_are_reachable(subject: &Subject<'_>, report: &mut Report) {
     for device in subject.devices().into_iter().filter(|device| device.ip_addrs.is_sound()) {
         let subnets: Vec<IpNet> = device.ip_addrs.values().map(|address| address.net).collect();
         // If the gateway is in the machine network and the host is not, the host is the mistake.
-        let is_astray = |it: &Ip| is_inside(it.addr) && !subnets.iter().any(|net| is_inside(net.addr()));
+        let is_astray =
+            |it: &Ip| is_inside(it.addr) && !subnets.iter().any(|net| is_inside(net.addr()));
         if let Some((gateway, place)) = device.gateway.placed().filter(|(it, _)| !is_astray(it)) {
             gateway_is_on(&subnets, gateway, place, report);
         }
@@ -123,7 +124,9 @@ pub fn addresses_are_in_the_machine_network(subject: &Subject<'_>, report: &mut 
         }
     }
     let managed = subject.vsphere.vips().filter(|_| !subject.vsphere.is_user_managed());
-    for (vip, place) in managed.filter(|(vip, place)| is_outside(vip.addr) && !faulted.contains(place)) {
+    for (vip, place) in
+        managed.filter(|(vip, place)| is_outside(vip.addr) && !faulted.contains(place))
+    {
         let subnet = outside.keys().find(|net| net.contains(&vip.addr)).copied();
         outside.entry(subnet.unwrap_or(vip.addr.into())).or_insert((vip.addr, place, 0)).2 += 1;
     }

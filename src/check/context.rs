@@ -32,7 +32,8 @@ pub fn entries_are_complete(subject: &Subject<'_>, report: &mut Report) {
 
 pub fn names_are_in_the_context(subject: &Subject<'_>, report: &mut Report) {
     let faulted = report.faulted();
-    let is_news = |miss: &&Miss| !miss.premises.iter().chain([&miss.place]).any(|it| faulted.contains(it));
+    let is_news =
+        |miss: &&Miss| !miss.premises.iter().chain([&miss.place]).any(|it| faulted.contains(it));
     for miss in subject.misses.iter().filter(is_news) {
         let Miss { kind, name, .. } = miss;
         let otherwise = "add it to the context";
@@ -74,12 +75,14 @@ pub fn context_is_used(subject: &Subject<'_>, report: &mut Report) {
     };
     let ours: Option<Vec<&str>> =
         subject.vsphere.vcenters.iter().map(|it| Some(it.server.get()?.0.as_str())).collect();
-    let is_ours = |server: &str| ours.as_ref().is_none_or(|it| it.is_empty() || it.contains(&server));
+    let is_ours =
+        |server: &str| ours.as_ref().is_none_or(|it| it.is_empty() || it.contains(&server));
     let mut listed = context.vcenters.iter().map(|it| it.server.get());
     if let Some((server, place)) = context.vcenters.first().and_then(|it| it.server.placed())
         && !listed.any(|server| server.is_none_or(|it| is_ours(&it.0)))
     {
-        let message = "the context lists none of the config's vCenters, so nothing is checked against it";
+        let message =
+            "the context lists none of the config's vCenters, so nothing is checked against it";
         let help = words::choose(&server.0, ours.into_iter().flatten(), "leave the context out");
         report.add(Code::UnusedContext, place, message, help);
     }

@@ -25,7 +25,11 @@ pub fn domains_are_complete(subject: &Subject<'_>, report: &mut Report) {
             continue;
         }
         require(&topology.datacenter, "name the datacenter that the machines go in", report);
-        require(&topology.compute_cluster, "name the vSphere cluster that runs the machines", report);
+        require(
+            &topology.compute_cluster,
+            "name the vSphere cluster that runs the machines",
+            report,
+        );
         require(&topology.datastore, "name the datastore for the machines' disks", report);
         if topology.networks.is_unset() {
             report.missing(topology.networks.place, "name the port group that the machines use");
@@ -78,14 +82,17 @@ fn datacenter_is_listed(domain: &FailureDomain, vcenter: &VCenter, report: &mut 
     if !listed.is_empty() && listed.is_sound() && !listed.values().any(is_it) {
         let message = format!("`{datacenter}` is not one of this vCenter's `datacenters`");
         let help = words::choose(datacenter, listed.values().map(String::as_str), "add it there");
-        report.add(Code::UnknownDatacenter, place, message, help).related(listed.place, "listed here");
+        report
+            .add(Code::UnknownDatacenter, place, message, help)
+            .related(listed.place, "listed here");
     }
 }
 
 pub fn zone_types_agree(subject: &Subject<'_>, report: &mut Report) {
     use DomainType::{ComputeCluster, Datacenter, HostGroup};
     for domain in subject.vsphere.failure_domains.iter() {
-        let (region, zone, group) = (&domain.region_type, &domain.zone_type, &domain.topology.host_group);
+        let (region, zone, group) =
+            (&domain.region_type, &domain.zone_type, &domain.topology.host_group);
         let together = "set `regionType` and `zoneType` together, or neither";
         match (region.get(), zone.get()) {
             _ if region.is_bad() || zone.is_bad() => {}
@@ -104,11 +111,15 @@ pub fn zone_types_agree(subject: &Subject<'_>, report: &mut Report) {
             (Some(ComputeCluster), Some(_)) => {
                 let message = "in a region that is a cluster, the zones are host groups";
                 let help = "use `HostGroup`, or make the `regionType` `Datacenter`";
-                report.add(Code::ZoneType, zone.place, message, help).related(region.place, "the region");
+                report
+                    .add(Code::ZoneType, zone.place, message, help)
+                    .related(region.place, "the region");
             }
             (Some(Datacenter) | None, _) if group.is_given() => {
-                let message = "`hostGroup` is ignored, because this zone is not of the type `HostGroup`";
-                let help = "set `regionType: ComputeCluster` and `zoneType: HostGroup`, or remove it";
+                let message =
+                    "`hostGroup` is ignored, because this zone is not of the type `HostGroup`";
+                let help =
+                    "set `regionType: ComputeCluster` and `zoneType: HostGroup`, or remove it";
                 report.add(Code::IgnoredField, group.place, message, help);
             }
             _ => {}

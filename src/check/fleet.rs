@@ -20,16 +20,8 @@ pub struct Clash {
 
 #[derive(PartialEq, Eq, Hash)]
 enum Shared<'a> {
-    Address {
-        addr: IpAddr,
-        server: &'a str,
-        datacenter: &'a str,
-        network: &'a str,
-    },
-    InfraId {
-        id: &'a str,
-        server: &'a str,
-    },
+    Address { addr: IpAddr, server: &'a str, datacenter: &'a str, network: &'a str },
+    InfraId { id: &'a str, server: &'a str },
 }
 
 #[derive(Clone, Copy)]
@@ -82,7 +74,9 @@ fn holdings(plan: &Checked) -> Vec<(Shared<'_>, Place, bool)> {
         let is_new = occupied.insert(&machine.zone.name);
         let vips = plan.vips.iter().filter(|_| is_new).map(|(addr, place)| (*addr, *place, false));
         let all = own.chain(vips);
-        held.extend(all.map(|(addr, place, is_brief)| (on_network(addr, &machine.zone), place, is_brief)));
+        held.extend(
+            all.map(|(addr, place, is_brief)| (on_network(addr, &machine.zone), place, is_brief)),
+        );
     }
     held
 }

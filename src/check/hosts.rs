@@ -10,7 +10,8 @@ pub fn hosts_are_complete(subject: &Subject<'_>, report: &mut Report) {
         require(&host.role, "use `bootstrap`, `control-plane` or `compute`", report);
     }
     let from_files = subject.input.pools.iter().flat_map(|pool| pool.hosts.iter());
-    let hosts: Vec<_> = listed.iter().map(|it| &it.machine).chain(from_files.map(|it| &it.inner)).collect();
+    let hosts: Vec<_> =
+        listed.iter().map(|it| &it.machine).chain(from_files.map(|it| &it.inner)).collect();
     for device in hosts.iter().map(|host| &host.network_device) {
         if device.is_absent() {
             report.missing(device.place, "add it, with `ipAddrs`, `gateway` and `nameservers`");
@@ -39,7 +40,9 @@ pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
         let is_known = !replicas.is_guess
             && !replicas.place().is_some_and(|place| faulted.contains(&place))
             && (source.own.is_some() || !subject.config.compute.is_bad());
-        if let Some(role) = source.host_role().filter(|it| is_known && listed(*it) != replicas.value) {
+        if let Some(role) =
+            source.host_role().filter(|it| is_known && listed(*it) != replicas.value)
+        {
             let default = if replicas.origin.is_none() { " by default" } else { "" };
             let (have, name, need) = (listed(role), source.role.name(), replicas.value);
             wrong.push(format!("{have} for `{name}`, whose `replicas` is {need}{default}"));

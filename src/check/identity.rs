@@ -14,11 +14,13 @@ pub fn platform_is_vsphere(subject: &Subject<'_>, report: &mut Report) {
     let platform = &subject.config.platform;
     match platform.others.iter().find(|(_, other)| other.is_given()) {
         Some((name, other)) if platform.vsphere.is_given() => {
-            let message = format!("`{name}` is set beside `vsphere`, and a cluster has one platform");
+            let message =
+                format!("`{name}` is set beside `vsphere`, and a cluster has one platform");
             report.add(Code::NotVSphere, other.place, message, format!("remove `{name}`"));
         }
         Some((name, _)) => {
-            let message = format!("the platform is `{name}`, and capvgen makes vSphere machines only");
+            let message =
+                format!("the platform is `{name}`, and capvgen makes vSphere machines only");
             let help = "describe the vCenter under `platform.vsphere`";
             report.add(Code::NotVSphere, platform.place, message, help);
         }

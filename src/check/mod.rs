@@ -103,7 +103,12 @@ const FOR_VSPHERE: &[Rule] = &[
     releases::v1beta2_can_express_the_plan,
 ];
 
-pub fn run(input: &Input, draft: Draft<'_>, policy: &Policy, report: &mut Report) -> Option<Checked> {
+pub fn run(
+    input: &Input,
+    draft: Draft<'_>,
+    policy: &Policy,
+    report: &mut Report,
+) -> Option<Checked> {
     let vsphere = input.config.vsphere();
     let subject = Subject {
         input,
@@ -144,7 +149,9 @@ fn require<T>(field: &Field<T>, help: &str, report: &mut Report) {
 }
 
 /// Each item whose key has been seen before, with its place and that of the first.
-fn repeats<K: Eq + Hash + Clone>(items: impl IntoIterator<Item = (K, Place)>) -> Vec<(K, Place, Place)> {
+fn repeats<K: Eq + Hash + Clone>(
+    items: impl IntoIterator<Item = (K, Place)>,
+) -> Vec<(K, Place, Place)> {
     let mut firsts: HashMap<K, Place> = HashMap::new();
     let repeat = |(key, place): (K, Place)| {
         let first = *firsts.entry(key.clone()).or_insert(place);

@@ -17,7 +17,12 @@ pub struct Network {
     noun: &'static str,
 }
 
-fn listed<T>(list: &List<T>, cidr: fn(&T) -> &Field<Cidr>, noun: &'static str, default: ([u8; 4], u8)) -> Vec<Network> {
+fn listed<T>(
+    list: &List<T>,
+    cidr: fn(&T) -> &Field<Cidr>,
+    noun: &'static str,
+    default: ([u8; 4], u8),
+) -> Vec<Network> {
     let default = Ipv4Net::new(Ipv4Addr::from(default.0), default.1).ok();
     let default = default.filter(|_| list.is_unset()).map(|net| (net.into(), None));
     let given = list.iter().filter_map(|item| cidr(item).placed());
@@ -40,10 +45,21 @@ pub fn entries_have_a_cidr(subject: &Subject<'_>, report: &mut Report) {
 pub fn networks_are_disjoint(subject: &Subject<'_>, report: &mut Report) {
     let networking = &subject.config.networking;
     let mut all = machine_networks(networking);
-    all.extend(listed(&networking.service_network, |it| it, "service network", ([172, 30, 0, 0], 16)));
-    all.extend(listed(&networking.cluster_network, |it| &it.cidr, "pod network", ([10, 128, 0, 0], 14)));
+    all.extend(listed(
+        &networking.service_network,
+        |it| it,
+        "service network",
+        ([172, 30, 0, 0], 16),
+    ));
+    all.extend(listed(
+        &networking.cluster_network,
+        |it| &it.cidr,
+        "pod network",
+        ([10, 128, 0, 0], 14),
+    ));
     for (earlier, later) in overlaps(&all, |network| network.net.into()) {
-        let (blamed, other) = if later.place.is_some() { (later, earlier) } else { (earlier, later) };
+        let (blamed, other) =
+            if later.place.is_some() { (later, earlier) } else { (earlier, later) };
         let Some(place) = blamed.place else { continue };
         let (which, help) = match other.place {
             Some(_) => ("the", "move one of them to addresses that nothing else uses"),

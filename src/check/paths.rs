@@ -45,12 +45,16 @@ fn well_formed<'a>(
     let typed = field.text().filter(|typed| typed.starts_with('/'))?;
     let path = InventoryPath::new(typed);
     // `/dc/vm/`, the root, is a folder like any other.
-    let spelt = if branch == "vm" && typed.ends_with('/') { format!("{path}/") } else { path.to_string() };
-    if let Some((datacenter, _)) = spelt.split_once(&format!("/{branch}/")).filter(|it| !it.0.is_empty()) {
+    let spelt =
+        if branch == "vm" && typed.ends_with('/') { format!("{path}/") } else { path.to_string() };
+    if let Some((datacenter, _)) =
+        spelt.split_once(&format!("/{branch}/")).filter(|it| !it.0.is_empty())
+    {
         let datacenter = datacenter.to_owned();
         return Some(Claim { field, path, branch, datacenter });
     }
-    let root = InventoryPath::new(topology.datacenter.text().unwrap_or("<datacenter>")).join(branch);
+    let root =
+        InventoryPath::new(topology.datacenter.text().unwrap_or("<datacenter>")).join(branch);
     let name = if path == root { "" } else { path.name() };
     let message = format!("`{typed}` is not of the form `/<datacenter>/{branch}/<{noun}>`");
     report.add(Code::InvalidPath, field.place, message, format!("did you mean `{root}/{name}`?"));
@@ -67,18 +71,25 @@ fn claims_agree(claims: &[Claim<'_>], datacenter: &str, place: Place, report: &m
     if let [first, _, ..] = outside[..]
         && claims.iter().all(|claim| claim.datacenter == first.datacenter)
     {
-        let theirs = Some(&first.datacenter).and_then(|it| it.strip_prefix('/')).filter(|it| !it.contains('/'));
+        let theirs = Some(&first.datacenter)
+            .and_then(|it| it.strip_prefix('/'))
+            .filter(|it| !it.contains('/'));
         let theirs = theirs.unwrap_or(&first.datacenter);
-        let message = format!("the datacenter is `{datacenter}`, but the paths are all in `{theirs}`");
+        let message =
+            format!("the datacenter is `{datacenter}`, but the paths are all in `{theirs}`");
         let help = format!("write `{theirs}` here, or correct the paths");
-        report.add(Code::PathMismatch, place, message, help).related(first.field.place, "one of them");
+        report
+            .add(Code::PathMismatch, place, message, help)
+            .related(first.field.place, "one of them");
         return;
     }
     for claim in outside {
         let root = InventoryPath::new(datacenter).join(claim.branch);
         let message = format!("`{}` is not in the datacenter `{datacenter}`", claim.path);
         let help = format!("use a path below `{root}`");
-        report.add(Code::PathMismatch, claim.field.place, message, help).related(place, "the datacenter");
+        report
+            .add(Code::PathMismatch, claim.field.place, message, help)
+            .related(place, "the datacenter");
     }
 }
 
@@ -102,7 +113,9 @@ pub fn resource_pools_are_in_their_cluster(subject: &Subject<'_>, report: &mut R
             report.add(Code::InvalidPath, place, message, format!("did you mean `{full}`?"));
         } else if let Some(cluster) = cluster.filter(|it| !InventoryPath::new(pool).is_below(it)) {
             let message = format!("the resource pool `{pool}` is not in the cluster `{cluster}`");
-            let help = format!("use `{cluster}/Resources` or a pool below it, or correct the cluster's path");
+            let help = format!(
+                "use `{cluster}/Resources` or a pool below it, or correct the cluster's path"
+            );
             (report.add(Code::PathMismatch, place, message, help))
                 .related(topology.compute_cluster.place, "the cluster");
         }

@@ -10,7 +10,9 @@ pub fn pools_are_named_once(subject: &Subject<'_>, report: &mut Report) {
     for pool in pools {
         require(&pool.name, "name the pool, as in `name: infra`", report);
         let help = match pool.name() {
-            Some("bootstrap") => "bootstrap is a copy of the first machine of `master`; use another name",
+            Some("bootstrap") => {
+                "bootstrap is a copy of the first machine of `master`; use another name"
+            }
             Some("control-plane") => "write `master` to change the control plane",
             _ => continue,
         };
@@ -40,8 +42,13 @@ pub fn addresses_come_from_one_source(subject: &Subject<'_>, report: &mut Report
     for pool in &subject.input.pools {
         if !pool.hosts.is_empty() && !pool.addresses.is_empty() {
             let message = "this pool has both `hosts` and `addresses`";
-            (report.add(Code::ConflictingFields, pool.addresses.place, message, "keep one of them"))
-                .related(pool.hosts.place, "the hosts");
+            (report.add(
+                Code::ConflictingFields,
+                pool.addresses.place,
+                message,
+                "keep one of them",
+            ))
+            .related(pool.hosts.place, "the hosts");
         } else if !pool.nameservers.is_empty() && pool.addresses.is_unset() {
             let message = "`nameservers` is ignored, because this pool has no `addresses`";
             let help = "add `addresses`, or give each host its own `networkDevice.nameservers`";
@@ -58,7 +65,8 @@ pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
         };
         if source.hosts().len() as u64 != replicas.value && !replicas.is_guess {
             let listed = words::count(hosts.len(), "host");
-            let message = format!("`hosts` lists {listed}, and the pool's `replicas` is {}", replicas.value);
+            let message =
+                format!("`hosts` lists {listed}, and the pool's `replicas` is {}", replicas.value);
             let help = match source.role {
                 Role::ControlPlane => "list bootstrap's host, and then one for each replica",
                 _ => "list one host for each replica, or change `replicas`",
@@ -86,10 +94,9 @@ pub fn static_clusters_stay_static(subject: &Subject<'_>, report: &mut Report) {
                 format!("{} of `{}`", words::count(on_dhcp, "machine"), pool.name),
                 "give this pool `addresses` or `hosts`, unless its network has DHCP",
             ),
-            Some(_) if !has_bootstrap && file.hosts.len() == pool.machines.len() => (
-                "bootstrap".to_owned(),
-                "list one more host, first, unless the network has DHCP",
-            ),
+            Some(_) if !has_bootstrap && file.hosts.len() == pool.machines.len() => {
+                ("bootstrap".to_owned(), "list one more host, first, unless the network has DHCP")
+            }
             _ => continue,
         };
         let message = format!("{who} will use DHCP, while the control plane has static addresses");

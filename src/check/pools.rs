@@ -18,7 +18,11 @@ impl<'a> Subject<'a> {
     }
 
     /// Reports each name that is not that of a failure domain.
-    pub(super) fn require_declared(&self, zones: impl IntoIterator<Item = (&'a String, Place)>, report: &mut Report) {
+    pub(super) fn require_declared(
+        &self,
+        zones: impl IntoIterator<Item = (&'a String, Place)>,
+        report: &mut Report,
+    ) {
         let names = self.vsphere.failure_domains.iter().map(|domain| domain.name.text());
         // A failure domain without a usable name may be the one that was meant.
         let Some(names) = names.collect::<Option<Vec<&str>>>().filter(|it| !it.is_empty()) else {
@@ -28,13 +32,19 @@ impl<'a> Subject<'a> {
         if declared.len() < names.len() {
             return;
         }
-        for (zone, place) in zones.into_iter().filter(|(zone, _)| !declared.contains(zone.as_str())) {
+        for (zone, place) in zones.into_iter().filter(|(zone, _)| !declared.contains(zone.as_str()))
+        {
             let message = format!("no failure domain is named `{zone}`");
             let mut domains = self.vsphere.failure_domains.iter();
-            let tagged = domains.find(|it| it.zone.text() == Some(zone)).and_then(|it| it.name.text());
+            let tagged =
+                domains.find(|it| it.zone.text() == Some(zone)).and_then(|it| it.name.text());
             let help = match tagged {
-                Some(name) => format!("that is a failure domain's `zone`; write its `name`, `{name}`"),
-                None => words::choose(zone, names.iter().copied(), "declare it as a failure domain"),
+                Some(name) => {
+                    format!("that is a failure domain's `zone`; write its `name`, `{name}`")
+                }
+                None => {
+                    words::choose(zone, names.iter().copied(), "declare it as a failure domain")
+                }
             };
             report.add(Code::UnknownZone, place, message, help);
         }
@@ -42,8 +52,11 @@ impl<'a> Subject<'a> {
 }
 
 pub fn pools_are_named(subject: &Subject<'_>, report: &mut Report) {
-    if let Some((name, place)) = subject.config.control_plane.name.placed().filter(|it| it.0 != MASTER) {
-        let message = format!("the name `{name}` is ignored: the control plane is always `{MASTER}`");
+    if let Some((name, place)) =
+        subject.config.control_plane.name.placed().filter(|it| it.0 != MASTER)
+    {
+        let message =
+            format!("the name `{name}` is ignored: the control plane is always `{MASTER}`");
         report.add(Code::IgnoredField, place, message, format!("write `{MASTER}`"));
     }
     let compute = &subject.config.compute;
@@ -61,7 +74,8 @@ pub fn pools_are_named(subject: &Subject<'_>, report: &mut Report) {
 }
 
 pub fn control_plane_has_machines(subject: &Subject<'_>, report: &mut Report) {
-    let settings = subject.sources.first().into_iter().flat_map(|it| [it.own_replicas(), it.replicas()]);
+    let settings =
+        subject.sources.first().into_iter().flat_map(|it| [it.own_replicas(), it.replicas()]);
     for place in settings.filter(|it| it.value == 0).filter_map(|it| it.place()) {
         report.add(Code::OutOfRange, place, "the control plane has no machines", "use 3");
     }
@@ -97,7 +111,12 @@ pub fn zones_are_declared(subject: &Subject<'_>, report: &mut Report) {
     for (zone, place) in every().filter(|(_, place)| !faulted.contains(place)) {
         if !zone.starts_with(|c: char| c.is_ascii_lowercase()) {
             let message = format!("the zone `{zone}` does not start with a lower-case letter");
-            report.add(Code::InvalidName, place, message, "rename the failure domain so that it does");
+            report.add(
+                Code::InvalidName,
+                place,
+                message,
+                "rename the failure domain so that it does",
+            );
         }
     }
     for platform in subject.platforms() {
@@ -119,8 +138,13 @@ pub fn default_zones_take_effect(subject: &Subject<'_>, report: &mut Report) {
                 "`{}` goes to every failure domain, because this block hides the default zones",
                 source.name
             );
-            (report.add(Code::DefaultZonesLost, block.place, message, "repeat `zones` in this block"))
-                .related(shared.place, "not used for this pool");
+            (report.add(
+                Code::DefaultZonesLost,
+                block.place,
+                message,
+                "repeat `zones` in this block",
+            ))
+            .related(shared.place, "not used for this pool");
         }
     }
 }

@@ -36,7 +36,8 @@ pub fn entries_are_complete(subject: &Subject<'_>, report: &mut Report) {
     for entry in subject.range_entries() {
         require(&entry.prefix, "give the subnet's prefix length, as in `prefix: 24`", report);
         if entry.ranges.is_unset() {
-            report.missing(entry.ranges.place, "list a range, such as `192.168.10.40-192.168.10.49`");
+            report
+                .missing(entry.ranges.place, "list a range, such as `192.168.10.40-192.168.10.49`");
         }
     }
 }
@@ -125,7 +126,8 @@ pub fn ranges_are_large_enough(subject: &Subject<'_>, report: &mut Report) {
         let sound = entries.filter(|it| it.ranges.is_sound() && !it.ranges.is_empty());
         for ranges in sound.map(|it| &it.ranges).filter(|_| replicas.value <= limits::MACHINES) {
             let needed = replicas.value as usize + usize::from(with_bootstrap);
-            let available = ranges.values().map(|range| range.size()).fold(0, usize::saturating_add);
+            let available =
+                ranges.values().map(|range| range.size()).fold(0, usize::saturating_add);
             if available < needed && !replicas.is_guess {
                 let message = format!(
                     "`{}` needs {}{}, and its ranges hold {available}",

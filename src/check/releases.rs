@@ -30,7 +30,9 @@ pub fn gates_are_open(subject: &Subject<'_>, report: &mut Report) {
 fn first_use(feature: Feature, subject: &Subject<'_>) -> Option<(&'static str, Place)> {
     let mut domains = subject.vsphere.failure_domains.iter();
     match feature {
-        Feature::SeveralVCenters => Some(("several vCenters", subject.vsphere.vcenters.get(1)?.place)),
+        Feature::SeveralVCenters => {
+            Some(("several vCenters", subject.vsphere.vcenters.get(1)?.place))
+        }
         Feature::SeveralNetworks => {
             let domain = domains.find(|domain| domain.topology.networks.len() > 1)?;
             Some(("several networks", domain.topology.networks.place))
@@ -57,8 +59,10 @@ pub fn single_node_is_supported(subject: &Subject<'_>, report: &mut Report) {
     let place = replicas.filter(|it| it.value == 1).and_then(|it| it.place());
     if let Some(place) = place.filter(|_| !release.traits().single_node) {
         let last = Release::all().filter(|it| it.traits().single_node).last().unwrap_or(release);
-        let message = format!("OpenShift {release} refuses a control plane of one machine on vSphere");
-        let help = format!("use 3, or `--openshift {last}` if that is the release that you install");
+        let message =
+            format!("OpenShift {release} refuses a control plane of one machine on vSphere");
+        let help =
+            format!("use 3, or `--openshift {last}` if that is the release that you install");
         report.add(Code::SingleNode, place, message, help);
     }
 }
@@ -67,8 +71,14 @@ pub fn v1beta2_can_express_the_plan(subject: &Subject<'_>, report: &mut Report) 
     if subject.plan.api_version != ApiVersion::V1Beta2 {
         return;
     }
-    let written = subject.plan.pools.iter().filter(|it| it.cluster_api_set.is_some() && !it.machines.is_empty());
-    for place in written.map(|pool| pool.size.cpus).filter(|it| it.value < 2).filter_map(|it| it.place()) {
+    let written = subject
+        .plan
+        .pools
+        .iter()
+        .filter(|it| it.cluster_api_set.is_some() && !it.machines.is_empty());
+    for place in
+        written.map(|pool| pool.size.cpus).filter(|it| it.value < 2).filter_map(|it| it.place())
+    {
         let message = "a v1beta2 VSphereMachine cannot have one CPU";
         report.add(Code::NotInV1Beta2, place, message, "use 2 or more, or `--api-version v1beta1`");
     }

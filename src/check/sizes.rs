@@ -19,8 +19,10 @@ pub fn cpus_fill_sockets(subject: &Subject<'_>, report: &mut Report) {
         if let Some(own) = own.filter(is_uneven) {
             report_uneven(Code::CpuTopology, &own, report);
         } else if is_uneven(&pool.size) {
-            let installer_accepts = layers.contains(&Some(Layer::Own)) && !layers.contains(&Some(Layer::File));
-            let code = if installer_accepts { Code::InheritedCpuTopology } else { Code::CpuTopology };
+            let installer_accepts =
+                layers.contains(&Some(Layer::Own)) && !layers.contains(&Some(Layer::File));
+            let code =
+                if installer_accepts { Code::InheritedCpuTopology } else { Code::CpuTopology };
             report_uneven(code, &pool.size, report);
         }
     }
@@ -57,13 +59,18 @@ pub fn machines_meet_the_minimum(subject: &Subject<'_>, report: &mut Report) {
             _ => ("a control-plane machine", 4, 16384),
         };
         let size = pool.size;
-        let minimums = [(size.cpus, cpus, "CPUs"), (size.memory_mib, memory, "MiB of memory"), (size.disk_gib, 100, "GB of disk")];
+        let minimums = [
+            (size.cpus, cpus, "CPUs"),
+            (size.memory_mib, memory, "MiB of memory"),
+            (size.disk_gib, 100, "GB of disk"),
+        ];
         for (setting, least, unit) in minimums {
             let is_small = setting.value < least;
             let Some(place) = setting.place().filter(|it| is_small && reported.insert(*it)) else {
                 continue;
             };
-            let message = format!("{who} needs at least {least} {unit}, and this gives it {}", setting.value);
+            let message =
+                format!("{who} needs at least {least} {unit}, and this gives it {}", setting.value);
             let help = match setting.value * 1024 {
                 mebibytes if least == memory && setting.value <= 512 => {
                     format!("the unit is MiB: for {} GiB write {mebibytes}", setting.value)

@@ -21,7 +21,14 @@ pub fn draw(diagnostic: &Diagnostic, colour: bool) -> String {
         true => Renderer::styled(),
         false => Renderer::plain(),
     };
-    renderer.render(&[title.elements(elements)])
+    // A snippet without a path of its own gets an empty `:::` line; a bare gutter reads better.
+    let drawn = renderer.render(&[title.elements(elements)]);
+    let is_empty_origin = |line: &str| line.trim_end_matches("\u{1b}[0m").ends_with("::: ");
+    let tidy = |line: &str| match is_empty_origin(line) {
+        true => line.replace("::: ", " |"),
+        false => line.to_owned(),
+    };
+    drawn.lines().map(tidy).collect::<Vec<_>>().join("\n")
 }
 
 /// The origin is given apart from the snippet, because masking moves columns.

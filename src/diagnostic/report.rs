@@ -25,11 +25,7 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(code: Code, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self {
-            code,
-            message: message.into(),
-            help: help.into(),
-        }
+        Self { code, message: message.into(), help: help.into() }
     }
 }
 
@@ -132,15 +128,16 @@ impl Report {
         findings
             .into_iter()
             .filter(|(it, _)| seen.insert((self.sources.position(it.place), &it.problem.message)))
-            .filter_map(|(it, severity)| Some(self.resolve(it, policy.judge(it.problem.code, severity)?)))
+            .filter_map(|(it, severity)| {
+                Some(self.resolve(it, policy.judge(it.problem.code, severity)?))
+            })
             .collect()
     }
 
     /// Drops each missing field that a stray key accounts for; that key is then an error.
     fn without_echoes(&self) -> Vec<(&Finding, Severity)> {
-        let meant: HashSet<&str> = (self.findings.iter())
-            .filter_map(|finding| finding.meant.as_deref())
-            .collect();
+        let meant: HashSet<&str> =
+            (self.findings.iter()).filter_map(|finding| finding.meant.as_deref()).collect();
         let mut needed: HashSet<String> = HashSet::new();
         let mut kept: Vec<&Finding> = Vec::new();
         for finding in &self.findings {

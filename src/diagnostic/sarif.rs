@@ -7,9 +7,8 @@ use super::{Diagnostic, Location, explain};
 
 pub fn log(diagnostics: &[Diagnostic]) -> Value {
     let codes: IndexSet<&str> = diagnostics.iter().map(|it| it.code).collect();
-    let results: Vec<Value> = (diagnostics.iter())
-        .map(|it| result(it, codes.get_index_of(it.code)))
-        .collect();
+    let results: Vec<Value> =
+        (diagnostics.iter()).map(|it| result(it, codes.get_index_of(it.code))).collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

@@ -59,7 +59,10 @@ pub enum Step {
 pub enum Origin {
     File,
     /// Line for line within it, further down and further right.
-    Shifted { lines: u32, columns: u32 },
+    Shifted {
+        lines: u32,
+        columns: u32,
+    },
     /// Encoded in one value, so that every finding points there.
     Encoded(Span),
 }
@@ -88,12 +91,7 @@ pub struct Sources {
 
 impl Sources {
     pub fn add(&mut self, name: &str, text: Arc<str>, origin: Origin) -> SourceId {
-        self.files.push(Source {
-            name: name.to_owned(),
-            text,
-            origin,
-            shown: BTreeMap::new(),
-        });
+        self.files.push(Source { name: name.to_owned(), text, origin, shown: BTreeMap::new() });
         SourceId(self.files.len() - 1)
     }
 
@@ -141,12 +139,13 @@ impl Sources {
         }
     }
 
-    fn push(&mut self, source: SourceId, span: Option<Span>, parent: Option<(Place, Step)>) -> Place {
-        self.spots.push(Spot {
-            source,
-            span,
-            parent,
-        });
+    fn push(
+        &mut self,
+        source: SourceId,
+        span: Option<Span>,
+        parent: Option<(Place, Step)>,
+    ) -> Place {
+        self.spots.push(Spot { source, span, parent });
         Place(self.spots.len() - 1)
     }
 

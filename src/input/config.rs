@@ -13,14 +13,37 @@ use crate::diagnostic::Place;
 use crate::release::Feature;
 
 const OTHER_PLATFORMS: [&str; 14] = [
-    "alibabacloud", "aws", "azure", "baremetal", "external", "gcp", "ibmcloud", "libvirt", "none",
-    "nutanix", "openstack", "ovirt", "powervc", "powervs",
+    "alibabacloud",
+    "aws",
+    "azure",
+    "baremetal",
+    "external",
+    "gcp",
+    "ibmcloud",
+    "libvirt",
+    "none",
+    "nutanix",
+    "openstack",
+    "ovirt",
+    "powervc",
+    "powervs",
 ];
 
 const OBJECT_METADATA: [&str; 14] = [
-    "annotations", "creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp",
-    "finalizers", "generateName", "generation", "labels", "managedFields", "namespace",
-    "ownerReferences", "resourceVersion", "selfLink", "uid",
+    "annotations",
+    "creationTimestamp",
+    "deletionGracePeriodSeconds",
+    "deletionTimestamp",
+    "finalizers",
+    "generateName",
+    "generation",
+    "labels",
+    "managedFields",
+    "namespace",
+    "ownerReferences",
+    "resourceVersion",
+    "selfLink",
+    "uid",
 ];
 
 pub(super) const POOL_EXTRAS: [&str; 5] =
@@ -335,6 +358,16 @@ pub struct NetworkDevice {
     pub gateway: Field<Ip>,
     #[schemars(length(max = 3))]
     pub nameservers: List<Field<Ip>>,
+}
+
+impl From<DiskType> for Provisioning {
+    fn from(disk_type: DiskType) -> Self {
+        match disk_type {
+            DiskType::Thin => Self::Thin,
+            DiskType::Thick => Self::Thick,
+            DiskType::EagerZeroedThick => Self::EagerlyZeroed,
+        }
+    }
 }
 
 impl Config {

@@ -38,7 +38,8 @@ pub fn read(source: ConfigSource, release: Release, report: &mut Report) -> Opti
     for (old, successor) in superseded.into_iter().filter(|_| is_typed) {
         let [old_path, new_path] = [old, successor].map(|place| report.sources.path(place));
         let message = format!("`{old_path}` is ignored, because `{new_path}` replaces it");
-        (report.add(Code::IgnoredField, old, message, "remove it")).related(successor, "used instead");
+        (report.add(Code::IgnoredField, old, message, "remove it"))
+            .related(successor, "used instead");
     }
     Some(config)
 }
@@ -81,7 +82,9 @@ fn is_flattened(source: SourceId, report: &mut Report) -> bool {
 pub fn as_json(source: ConfigSource, report: &mut Report) -> Option<serde_json::Value> {
     fn collect(node: &Node, shape: &Shape, texts: &mut HashSet<usize>) {
         match (&node.value, shape) {
-            (Value::Scalar(..), Shape::Text(_) | Shape::Secret) => _ = texts.insert(node.span.start),
+            (Value::Scalar(..), Shape::Text(_) | Shape::Secret) => {
+                _ = texts.insert(node.span.start)
+            }
             (Value::List(items), Shape::List { item, .. }) => {
                 items.iter().for_each(|node| collect(node, item, texts));
             }

@@ -52,7 +52,12 @@ impl Kind {
     }
 
     /// The documents of a file of this kind. A file without any is reported.
-    pub fn documents(self, source: SourceId, shape: &Shape, report: &mut Report) -> Option<Vec<Document>> {
+    pub fn documents(
+        self,
+        source: SourceId,
+        shape: &Shape,
+        report: &mut Report,
+    ) -> Option<Vec<Document>> {
         let keys = |name: &str| shape.lookup(name);
         let documents = syntax::documents(source, limits::CONFIG_BYTES, &keys, report)?;
         // Every option of a project has a default.
@@ -92,14 +97,22 @@ impl Kind {
         };
         if self.accepts(root, source, shape, report) {
             let place = at_marker(second, source, report);
-            let message = format!("a second document starts here, but {} is one document", self.noun());
-            let help = "delete the `---` or `...` that parts them, or move the rest to its own file";
+            let message =
+                format!("a second document starts here, but {} is one document", self.noun());
+            let help =
+                "delete the `---` or `...` that parts them, or move the rest to its own file";
             report.add(Code::ExtraDocument, place, message, help);
         }
         None
     }
 
-    pub fn accepts(self, root: &Node, source: SourceId, shape: &Shape, report: &mut Report) -> bool {
+    pub fn accepts(
+        self,
+        root: &Node,
+        source: SourceId,
+        shape: &Shape,
+        report: &mut Report,
+    ) -> bool {
         let has_known_key = shape.keys().iter().any(|key| root.get(key.name).is_some());
         let is_foreign = root.kind().is_some_and(|kind| kind != "InstallConfig");
         let (message, help) = match Self::of(root) {
@@ -108,17 +121,22 @@ impl Kind {
             None if has_known_key && !is_foreign => return true,
             // Any key of a project file may be its only one, and misspelt.
             None if self == Self::Project && matches!(root.value, Value::Map(_)) => return true,
-            None => (format!("this is not {}", self.noun()), match root.value {
-                Value::List(_) => "remove the hyphen: the file holds a mapping, not a list",
-                _ if self == Self::Config && is_foreign => {
-                    "give the config itself, or a Secret or ConfigMap with the key `install-config.yaml`"
-                }
-                _ => "check that this is the file that you meant to give",
-            }),
+            None => (
+                format!("this is not {}", self.noun()),
+                match root.value {
+                    Value::List(_) => "remove the hyphen: the file holds a mapping, not a list",
+                    _ if self == Self::Config && is_foreign => {
+                        "give the config itself, or a Secret or ConfigMap with the key `install-config.yaml`"
+                    }
+                    _ => "check that this is the file that you meant to give",
+                },
+            ),
         };
         let first = root.entries().first();
         let is_key = |name: &str| shape.lookup(name).is_some() || Self::of(root).is_some();
-        if let Some(entry) = first.filter(|entry| is_key(&entry.key) && entry.key.bytes().all(|c| c.is_ascii_alphabetic())) {
+        if let Some(entry) = first.filter(|entry| {
+            is_key(&entry.key) && entry.key.bytes().all(|c| c.is_ascii_alphabetic())
+        }) {
             report.sources.show(source, entry.key_span);
         }
         let place = report.sources.at(source, root.head());

@@ -4,7 +4,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::config::{Config, FailureDomain, MachineNetwork, Networking, Topology, VCenter, VSphere};
+use super::config::{
+    Config, FailureDomain, MachineNetwork, Networking, Topology, VCenter, VSphere,
+};
 use super::schema::Presence;
 use super::value::{Ip, Secret, Server};
 use super::{Block, Field, List};
@@ -103,7 +105,8 @@ fn networks(networking: &mut Networking) -> Superseded {
     ];
     if networking.machine_network.is_unset() && !machines.is_absent() {
         let cidr = machines.clone();
-        networking.machine_network = list_of(machines, Block::given(cidr.place, MachineNetwork { cidr }));
+        networking.machine_network =
+            list_of(machines, Block::given(cidr.place, MachineNetwork { cidr }));
     }
     if networking.service_network.is_unset() && !services.is_absent() {
         networking.service_network = list_of(services, services.clone());
@@ -123,7 +126,8 @@ fn vip(old: &Field<Ip>, new: &mut List<Field<Ip>>, report: &mut Report) {
     {
         let message = format!("{} is not in the list that replaces this field", vip.addr);
         let help = "remove this field, and list the address there if you need it";
-        (report.add(Code::ConflictingFields, old.place, message, help)).related(new.place, "the list");
+        (report.add(Code::ConflictingFields, old.place, message, help))
+            .related(new.place, "the list");
     }
 }
 

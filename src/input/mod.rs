@@ -52,9 +52,5 @@ pub fn read(files: &Files, release: Release, report: &mut Report) -> Option<Inpu
     let pools = files.pools.iter();
     let pools = pools.flat_map(|source| pool::read(*source, release, report)).collect();
     let context = files.context.and_then(|source| context::read(source, report));
-    Some(Input {
-        config: config?,
-        pools,
-        context,
-    })
+    Some(Input { config: config?, pools, context })
 }

@@ -133,10 +133,7 @@ pub enum EitherPool {
 
 pub fn read(source: SourceId, release: Release, report: &mut Report) -> Vec<PoolFile> {
     let documents = Kind::Pool.documents(source, &SHAPE, report).unwrap_or_default();
-    let dialect = Dialect {
-        release,
-        ..Dialect::default()
-    };
+    let dialect = Dialect { release, ..Dialect::default() };
     // Hive's pools are often kept in one file with the cluster's other objects.
     let has_hive_pool = documents.iter().any(|it| it.root.kind() == Some("MachinePool"));
     let mut pools = Vec::new();
@@ -148,7 +145,10 @@ pub fn read(source: SourceId, release: Release, report: &mut Report) -> Vec<Pool
                 pools.extend(hive.map(|hive: Block<HivePool>| from_hive(hive.inner.spec, report)));
             }
             Some(_) if has_hive_pool => {}
-            None if index > 0 && root.get("name").is_none() && Kind::of(root) != Some(Kind::Config) => {
+            None if index > 0
+                && root.get("name").is_none()
+                && Kind::of(root) != Some(Kind::Config) =>
+            {
                 let place = kind::at_marker(document, source, report);
                 let message = "a document without a `name` starts here, so it is not a pool";
                 let help = "delete the `---` if this goes on with the pool above, or add a `name`";
@@ -194,11 +194,7 @@ fn from_hive(spec: Block<HiveSpec>, report: &mut Report) -> PoolFile {
 }
 
 fn none<T>(place: Place) -> List<T> {
-    Block {
-        place,
-        presence: Presence::Absent,
-        inner: Vec::new(),
-    }
+    Block { place, presence: Presence::Absent, inner: Vec::new() }
 }
 
 impl Pool {

@@ -47,9 +47,6 @@ pub struct Project {
 
 /// `None` if the file is empty, or has been reported.
 pub fn read(source: SourceId, report: &mut Report) -> Option<Block<Project>> {
-    let dialect = Dialect {
-        lone_items: true,
-        ..Dialect::default()
-    };
+    let dialect = Dialect { lone_items: true, ..Dialect::default() };
     Kind::Project.read_file(source, &SHAPE, dialect, report)
 }

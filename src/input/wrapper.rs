@@ -51,7 +51,9 @@ pub fn open(found: &[Wrapped<'_>], outer: SourceId, report: &mut Report) -> Opti
     let Some(text) = text else {
         let place = report.sources.at(outer, value.head());
         let (what, help) = match is_base64 {
-            true => ("text in base64", "encode it with `base64`, or put it under `stringData` as it is"),
+            true => {
+                ("text in base64", "encode it with `base64`, or put it under `stringData` as it is")
+            }
             false => ("text", "write `install-config.yaml: |`, with the config indented below"),
         };
         report.add(Code::Encoding, place, format!("`{KEY}` does not hold {what}"), help);

@@ -7,11 +7,7 @@ use crate::input::config::StaticHost;
 use crate::input::pool::{Addresses, Pool};
 
 fn network(addresses: Vec<Address>, nameservers: Vec<Ip>) -> StaticNetwork {
-    StaticNetwork {
-        kargs: kargs::build(&addresses, &nameservers),
-        addresses,
-        nameservers,
-    }
+    StaticNetwork { kargs: kargs::build(&addresses, &nameservers), addresses, nameservers }
 }
 
 pub fn of_host(host: &StaticHost) -> StaticNetwork {
@@ -31,14 +27,19 @@ pub fn from_ranges(pool: &Pool) -> impl Iterator<Item = StaticNetwork> {
     let any_gateway = pool.addresses.iter().find_map(|entry| entry.gateway.get());
     let mut entries: Vec<_> = pool.addresses.iter().map(|it| of_entry(it, any_gateway)).collect();
     std::iter::from_fn(move || {
-        let addresses: Vec<Address> = entries.iter_mut().map(Iterator::next).collect::<Option<_>>()?;
+        let addresses: Vec<Address> =
+            entries.iter_mut().map(Iterator::next).collect::<Option<_>>()?;
         let nameservers = pool.nameservers.values().cloned().collect();
         (!addresses.is_empty()).then(|| network(addresses, nameservers))
     })
 }
 
-fn of_entry<'a>(entry: &'a Addresses, any_gateway: Option<&'a Ip>) -> impl Iterator<Item = Address> {
-    let each = (entry.ranges.placed()).flat_map(|(range, place)| range.addresses().map(move |it| (it, place)));
+fn of_entry<'a>(
+    entry: &'a Addresses,
+    any_gateway: Option<&'a Ip>,
+) -> impl Iterator<Item = Address> {
+    let each = (entry.ranges.placed())
+        .flat_map(|(range, place)| range.addresses().map(move |it| (it, place)));
     each.map_while(move |(addr, place)| {
         Some(Address {
             host: HostAddress {

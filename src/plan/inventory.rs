@@ -3,9 +3,9 @@
 
 use super::{InventoryPath, Network};
 use crate::diagnostic::Place;
-use crate::input::{Block, Field, List};
 use crate::input::config::Topology;
 use crate::input::context::{Cluster, Context, Inventory, Networks};
+use crate::input::{Block, Field, List};
 
 /// A name that the context does not resolve.
 pub struct Miss {
@@ -74,8 +74,13 @@ impl<'a> Finder<'a> {
         let typed = self.topology.folder.text()?;
         let need_not_exist = self.derive("vm", typed) == *default;
         let listed = self.inventory.and_then(|it| paths(&it.folders));
-        let found = self.find("folder", "vm", &self.topology.folder, listed.filter(|_| !need_not_exist));
-        Some(found.filter(|_| !typed.starts_with('/')).map_or_else(|| typed.to_owned(), |it| it.to_string()))
+        let found =
+            self.find("folder", "vm", &self.topology.folder, listed.filter(|_| !need_not_exist));
+        Some(
+            found
+                .filter(|_| !typed.starts_with('/'))
+                .map_or_else(|| typed.to_owned(), |it| it.to_string()),
+        )
     }
 
     fn derive(&self, branch: &str, typed: &str) -> InventoryPath {
@@ -85,7 +90,13 @@ impl<'a> Finder<'a> {
         }
     }
 
-    fn find(&mut self, kind: &'static str, branch: &str, field: &Field<String>, listed: Listed<'_>) -> Option<InventoryPath> {
+    fn find(
+        &mut self,
+        kind: &'static str,
+        branch: &str,
+        field: &Field<String>,
+        listed: Listed<'_>,
+    ) -> Option<InventoryPath> {
         let typed = field.text()?;
         let derived = self.derive(branch, typed);
         let root = self.datacenter.join(branch);
@@ -128,9 +139,16 @@ impl<'a> Finder<'a> {
         names.map(network).collect()
     }
 
-    fn network(&mut self, name: &str, place: Place, cluster: &InventoryPath, pool: &InventoryPath) -> String {
+    fn network(
+        &mut self,
+        name: &str,
+        place: Place,
+        cluster: &InventoryPath,
+        pool: &InventoryPath,
+    ) -> String {
         let clusters = || self.inventory.into_iter().flat_map(|it| it.clusters.iter());
-        let offers = || clusters().filter_map(|it| Some((it, it.path.get()?, network_path(it, name)?)));
+        let offers =
+            || clusters().filter_map(|it| Some((it, it.path.get()?, network_path(it, name)?)));
         let lists_pool = offers().find(|(it, ..)| it.resource_pools.values().any(|it| it == pool));
         let holds_pool = || {
             let holders = offers().filter(|(_, path, _)| pool.is_below(path));

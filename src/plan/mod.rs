@@ -57,23 +57,18 @@ pub fn draft<'a>(input: &'a Input, options: &Options) -> Draft<'a> {
         sets: options.sets.clone(),
         api_version: options.api_version,
         ipam_version: if relabels_ipam { ApiVersion::V1Beta2 } else { options.api_version },
-        name: name.to_owned(),
         name_place: config.metadata.name.place,
         domain: format!("{name}.{}", base_domain.trim_end_matches('.')),
         api_host: format!("api.{name}.{base_domain}"),
         infra_id,
         infra_id_is_derived: options.infra_id.is_none(),
         fips: config.fips.get() == Some(&true),
-        disk_type: vsphere.disk_type.clone(),
+        disk_provisioning: vsphere.disk_type.placed().map(|(it, place)| ((*it).into(), place)),
         vips: vsphere.vips().map(|(vip, place)| (vip.addr, place)).collect(),
         vcenters: vcenters.collect(),
         zones,
         bootstrap,
         pools,
     };
-    Draft {
-        plan,
-        sources,
-        misses,
-    }
+    Draft { plan, sources, misses }
 }

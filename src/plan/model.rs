@@ -10,8 +10,7 @@ use serde::Serialize;
 use super::{Setting, Size};
 use crate::Release;
 use crate::diagnostic::Place;
-use crate::input::Field;
-pub use crate::input::config::{DiskType, DomainType, Provisioning};
+pub use crate::input::config::{DomainType, Provisioning};
 pub use crate::input::pool::TaintEffect;
 pub use crate::input::value::{HostAddress, InventoryPath, Ip, Secret};
 use crate::options::{ApiVersion, InfraId, Set};
@@ -22,7 +21,7 @@ pub struct Plan {
     pub api_version: ApiVersion,
     /// Of addresses and claims, which a feature gate moves ahead of the other kinds.
     pub ipam_version: ApiVersion,
-    pub name: String,
+    /// Of the cluster's name, for findings about the whole of it.
     pub name_place: Place,
     /// `<name>.<baseDomain>`, without a final dot.
     pub domain: String,
@@ -30,7 +29,8 @@ pub struct Plan {
     pub infra_id: InfraId,
     pub infra_id_is_derived: bool,
     pub fips: bool,
-    pub disk_type: Field<DiskType>,
+    /// Of the operating system's disk, if `diskType` is set.
+    pub disk_provisioning: Option<(Provisioning, Place)>,
     pub vips: Vec<(IpAddr, Place)>,
     pub vcenters: Vec<VCenter>,
     pub zones: Vec<Arc<Zone>>,
@@ -103,6 +103,8 @@ pub struct Pool {
     pub size: Size,
     pub data_disks: Vec<DataDisk>,
     pub zones: Vec<Arc<Zone>>,
+    /// Its zones were named, rather than being every failure domain.
+    pub lists_zones: bool,
     pub machines: Vec<Machine>,
     /// Its machines are listed one by one in the Machine API, and its MachineSets stay empty.
     pub is_static: bool,
@@ -175,7 +177,8 @@ impl Plan {
     }
 
     pub fn machines(&self) -> impl Iterator<Item = (&Pool, &Machine)> {
-        (self.every_pool()).flat_map(|pool| pool.machines.iter().map(move |machine| (pool, machine)))
+        (self.every_pool())
+            .flat_map(|pool| pool.machines.iter().map(move |machine| (pool, machine)))
     }
 
     /// The name of the Cluster and VSphereCluster of a vCenter.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::{
-    Machine, MachineSet, NodeSettings, Pool, PoolSource, Role, Setting, StaticNetwork, Taint, WORKER, Zone,
-    addresses, size,
+    Machine, MachineSet, NodeSettings, Pool, PoolSource, Role, Setting, StaticNetwork, Taint,
+    WORKER, Zone, addresses, size,
 };
 use crate::input::config::VSphere;
 use crate::input::pool::{self, Labels};
@@ -41,7 +41,8 @@ pub fn place(
     let is_static_cluster =
         !vsphere.hosts.is_empty() || control_plane.is_some_and(|it| it.addressed_file().is_some());
     let pools: Vec<Pool> = sources.iter().map(|it| placer.pool(it, is_static_cluster)).collect();
-    let bootstrap = control_plane.zip(pools.first()).and_then(|(it, pool)| placer.bootstrap(it, pool));
+    let bootstrap =
+        control_plane.zip(pools.first()).and_then(|(it, pool)| placer.bootstrap(it, pool));
     (bootstrap, pools)
 }
 
@@ -58,7 +59,9 @@ impl Placer<'_> {
                 None => source.name == WORKER && is_static_cluster,
             };
         let machine_sets = match source.role {
-            Role::Compute => self.machine_sets(source.name, &zones, if is_static { 0 } else { machines.len() }),
+            Role::Compute => {
+                self.machine_sets(source.name, &zones, if is_static { 0 } else { machines.len() })
+            }
             _ => Vec::new(),
         };
         Pool {
@@ -69,6 +72,7 @@ impl Placer<'_> {
             size: size::size(source),
             data_disks: size::data_disks(source),
             zones,
+            lists_zones: source.zones().is_some(),
             machines,
             is_static,
             machine_sets,
@@ -122,7 +126,8 @@ impl Placer<'_> {
     /// A copy of the first control-plane machine, with addresses of its own.
     fn bootstrap(&self, source: &PoolSource<'_>, control_plane: &Pool) -> Option<Pool> {
         let zone = &control_plane.machines.first()?.zone;
-        let network = source.bootstrap_host().map(addresses::of_host).or_else(|| ranged(source).next());
+        let network =
+            source.bootstrap_host().map(addresses::of_host).or_else(|| ranged(source).next());
         Some(Pool {
             name: Role::Bootstrap.name().to_owned(),
             role: Role::Bootstrap,
@@ -131,6 +136,7 @@ impl Placer<'_> {
             size: control_plane.size,
             data_disks: control_plane.data_disks.clone(),
             zones: vec![Arc::clone(zone)],
+            lists_zones: false,
             is_static: network.is_some(),
             machines: vec![Machine {
                 name: format!("{}-bootstrap", self.infra_id),

@@ -34,7 +34,10 @@ pub struct Size {
 
 impl Setting {
     /// The first field that is not absent.
-    pub fn first<'a>(fields: impl IntoIterator<Item = (Layer, &'a Field<u64>)>, default: u64) -> Self {
+    pub fn first<'a>(
+        fields: impl IntoIterator<Item = (Layer, &'a Field<u64>)>,
+        default: u64,
+    ) -> Self {
         let found = fields.into_iter().find(|(_, field)| !field.is_absent());
         Self {
             value: found.and_then(|(_, field)| field.get().copied()).unwrap_or(default),

@@ -23,13 +23,8 @@ pub struct PoolSource<'a> {
 
 pub fn collect(input: &Input) -> Vec<PoolSource<'_>> {
     let config = &input.config;
-    let source = |name, role, own, file| PoolSource {
-        name,
-        role,
-        own,
-        file,
-        vsphere: config.vsphere(),
-    };
+    let source =
+        |name, role, own, file| PoolSource { name, role, own, file, vsphere: config.vsphere() };
     let file = |name: &str| input.pools.iter().find(|pool| pool.name() == Some(name));
     let mut sources = vec![
         source(MASTER, Role::ControlPlane, Some(&config.control_plane), file(MASTER)),

@@ -10,7 +10,12 @@ use crate::input::config::FailureDomain;
 use crate::options::InfraId;
 use crate::release::TemplateName;
 
-pub fn resolve(input: &Input, infra_id: &InfraId, release: Release, misses: &mut Vec<Miss>) -> Vec<Arc<Zone>> {
+pub fn resolve(
+    input: &Input,
+    infra_id: &InfraId,
+    release: Release,
+    misses: &mut Vec<Miss>,
+) -> Vec<Arc<Zone>> {
     let domains = input.config.vsphere().failure_domains.iter();
     let zones = domains.filter_map(|domain| zone(domain, input, infra_id, release, misses));
     zones.map(Arc::new).collect()
@@ -34,8 +39,8 @@ fn zone(
     let datastore = finder.datastore();
     let folder = finder.folder(&default_folder);
     let cluster = cluster?;
-    let resource_pool =
-        (topology.resource_pool.text()).map_or_else(|| cluster.join("Resources"), InventoryPath::new);
+    let resource_pool = (topology.resource_pool.text())
+        .map_or_else(|| cluster.join("Resources"), InventoryPath::new);
     let networks = finder.networks(&cluster, &resource_pool);
 
     let name = domain.name.text()?;

@@ -5,7 +5,8 @@ use base64::engine::general_purpose::STANDARD;
 use serde::Serialize;
 
 use super::object::{
-    CLUSTER_API_GROUP, CLUSTER_API_NAMESPACE, Empty, Metadata, Object, PROVIDER_GROUP, ProviderReference,
+    CLUSTER_API_GROUP, CLUSTER_API_NAMESPACE, Empty, Metadata, Object, PROVIDER_GROUP,
+    ProviderReference,
 };
 use super::{CLUSTER_FOLDER, Pending};
 use crate::options::{ApiVersion, Set};
@@ -129,14 +130,20 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
     for (index, vcenter) in plan.vcenters.iter().enumerate() {
         pending.extend([
             file(&format!("01_capi-cluster-{index}"), move || cluster(plan, index)),
-            file(&format!("01_vsphere-cluster-{index}"), move || vsphere_cluster(plan, index, &vcenter.server)),
+            file(&format!("01_vsphere-cluster-{index}"), move || {
+                vsphere_cluster(plan, index, &vcenter.server)
+            }),
         ]);
     }
     for zone in &plan.zones {
         if let Some(group) = &zone.host_group {
             pending.extend([
-                file(&format!("01_vsphere-failuredomain-{}", zone.name), || failure_domain(plan, zone, group)),
-                file(&format!("01_vsphere-deploymentzone-{}", zone.name), || deployment_zone(plan, zone)),
+                file(&format!("01_vsphere-failuredomain-{}", zone.name), || {
+                    failure_domain(plan, zone, group)
+                }),
+                file(&format!("01_vsphere-deploymentzone-{}", zone.name), || {
+                    deployment_zone(plan, zone)
+                }),
             ]);
         }
     }
@@ -155,7 +162,12 @@ pub fn credentials(plan: &Plan) -> impl Iterator<Item = Pending<'_>> {
                 password: STANDARD.encode(password.expose()),
             },
         };
-        Some(Pending::new(Set::Credentials, CLUSTER_FOLDER, &format!("01_{}", secret_name(index)), secret))
+        Some(Pending::new(
+            Set::Credentials,
+            CLUSTER_FOLDER,
+            &format!("01_{}", secret_name(index)),
+            secret,
+        ))
     })
 }
 
@@ -177,52 +189,47 @@ fn cluster(plan: &Plan, vcenter: usize) -> impl Serialize + use<> {
     let (name, namespace) = (plan.cluster_name(vcenter), Some(CLUSTER_API_NAMESPACE));
     let metadata = Metadata::new(plan, &name, namespace);
     let spec = ClusterSpec {
-        cluster_network: ClusterNetwork {
-            api_server_port: API_PORT,
-        },
+        cluster_network: ClusterNetwork { api_server_port: API_PORT },
         control_plane_endpoint: (plan.api_version == ApiVersion::V1Beta1).then(Endpoint::default),
         infrastructure_ref: ProviderReference::new(plan, "VSphereCluster", name, namespace),
     };
-    Object::versioned(plan, (CLUSTER_API_GROUP, "Cluster"), metadata, spec, Some(ClusterStatus::default()))
+    Object::versioned(
+        plan,
+        (CLUSTER_API_GROUP, "Cluster"),
+        metadata,
+        spec,
+        Some(ClusterStatus::default()),
+    )
 }
 
 fn vsphere_cluster<'a>(plan: &'a Plan, vcenter: usize, server: &str) -> impl Serialize + use<'a> {
     let metadata = Metadata::new(plan, plan.cluster_name(vcenter), Some(CLUSTER_API_NAMESPACE));
     let spec = VSphereClusterSpec {
         server: format!("https://{server}"),
-        control_plane_endpoint: Endpoint {
-            host: &plan.api_host,
-            port: API_PORT,
-        },
-        identity_ref: Identity {
-            kind: "Secret",
-            name: secret_name(vcenter),
-        },
+        control_plane_endpoint: Endpoint { host: &plan.api_host, port: API_PORT },
+        identity_ref: Identity { kind: "Secret", name: secret_name(vcenter) },
     };
     Object::versioned(plan, (PROVIDER_GROUP, "VSphereCluster"), metadata, spec, Some(Empty {}))
 }
 
-fn failure_domain<'a>(plan: &Plan, zone: &'a Zone, group: &'a HostGroup) -> impl Serialize + use<'a> {
+fn failure_domain<'a>(
+    plan: &Plan,
+    zone: &'a Zone,
+    group: &'a HostGroup,
+) -> impl Serialize + use<'a> {
     let spec = FailureDomainSpec {
         region: Tag {
             name: &zone.region,
             kind: group.region_type,
             tag_category: "openshift-region",
         },
-        zone: Tag {
-            name: &zone.zone,
-            kind: DomainType::HostGroup,
-            tag_category: "openshift-zone",
-        },
+        zone: Tag { name: &zone.zone, kind: DomainType::HostGroup, tag_category: "openshift-zone" },
         topology: Topology {
             datacenter: &zone.datacenter,
             compute_cluster: &zone.cluster,
             datastore: &zone.datastore,
             networks: zone.networks.iter().map(|network| network.name.as_str()).collect(),
-            hosts: Groups {
-                host_group_name: &group.name,
-                vm_group_name: &group.vm_group,
-            },
+            hosts: Groups { host_group_name: &group.name, vm_group_name: &group.vm_group },
         },
     };
     let metadata = Metadata::new(plan, &zone.name, None);
@@ -240,5 +247,11 @@ fn deployment_zone<'a>(plan: &Plan, zone: &'a Zone) -> impl Serialize + use<'a> 
         },
     };
     let metadata = Metadata::new(plan, &zone.name, None);
-    Object::versioned(plan, (PROVIDER_GROUP, "VSphereDeploymentZone"), metadata, spec, Some(Empty {}))
+    Object::versioned(
+        plan,
+        (PROVIDER_GROUP, "VSphereDeploymentZone"),
+        metadata,
+        spec,
+        Some(Empty {}),
+    )
 }

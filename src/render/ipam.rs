@@ -14,16 +14,8 @@ const POOL_KIND: &str = "IPPool";
 #[derive(Serialize)]
 #[serde(untagged, rename_all_fields = "camelCase")]
 pub enum PoolReference {
-    InDevice {
-        group: &'static str,
-        resource: &'static str,
-        name: String,
-    },
-    InClaim {
-        api_group: &'static str,
-        kind: &'static str,
-        name: String,
-    },
+    InDevice { group: &'static str, resource: &'static str, name: String },
+    InClaim { api_group: &'static str, kind: &'static str, name: String },
 }
 
 #[derive(Serialize)]
@@ -55,19 +47,11 @@ fn pool_name(index: usize) -> String {
 
 impl PoolReference {
     pub fn for_device(index: usize) -> Self {
-        Self::InDevice {
-            group: POOL_GROUP,
-            resource: POOL_KIND,
-            name: pool_name(index),
-        }
+        Self::InDevice { group: POOL_GROUP, resource: POOL_KIND, name: pool_name(index) }
     }
 
     fn for_claim(index: usize) -> Self {
-        Self::InClaim {
-            api_group: POOL_GROUP,
-            kind: POOL_KIND,
-            name: pool_name(index),
-        }
+        Self::InClaim { api_group: POOL_GROUP, kind: POOL_KIND, name: pool_name(index) }
     }
 }
 
@@ -94,7 +78,12 @@ fn api_version(plan: &Plan) -> String {
     format!("ipam.cluster.x-k8s.io/{}", plan.ipam_version)
 }
 
-fn ip_address<'a>(plan: &Plan, name: String, index: usize, address: &'a Address) -> impl Serialize + use<'a> {
+fn ip_address<'a>(
+    plan: &Plan,
+    name: String,
+    index: usize,
+    address: &'a Address,
+) -> impl Serialize + use<'a> {
     Object {
         api_version: api_version(plan),
         kind: "IPAddress",
@@ -118,11 +107,7 @@ fn claim(plan: &Plan, name: String, index: usize) -> impl Serialize + use<> {
             finalizers: &["machine.openshift.io/ip-claim-protection"],
             ..Metadata::new(plan, &name, Some(MACHINE_API_NAMESPACE))
         },
-        spec: ClaimSpec {
-            pool_ref: PoolReference::for_claim(index),
-        },
-        status: Some(ClaimStatus {
-            address_ref: Named { name },
-        }),
+        spec: ClaimSpec { pool_ref: PoolReference::for_claim(index) },
+        status: Some(ClaimStatus { address_ref: Named { name } }),
     }
 }

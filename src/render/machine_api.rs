@@ -94,13 +94,21 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
         // The installer pads the numbers of worker Machines to the count of MachineSets.
         let count = if is_control_plane { pool.machines.len() } else { pool.machine_sets.len() };
         let width = count.to_string().len();
-        let stem = |kind: &str, index: usize| format!("99_openshift-cluster-api_{}-{kind}-{index:0width$}", pool.name);
+        let stem = |kind: &str, index: usize| {
+            format!("99_openshift-cluster-api_{}-{kind}-{index:0width$}", pool.name)
+        };
         if is_control_plane || pool.is_static {
             let each = pool.machines.iter().enumerate();
-            pending.extend(each.map(|(index, it)| file(&stem("machines", index), || machine(plan, pool, it))));
+            pending.extend(
+                each.map(|(index, it)| file(&stem("machines", index), || machine(plan, pool, it))),
+            );
         }
         let each = pool.machine_sets.iter().enumerate();
-        pending.extend(each.map(|(index, it)| file(&stem("machineset", index), || machine_set(plan, pool, it))));
+        pending.extend(
+            each.map(|(index, it)| {
+                file(&stem("machineset", index), || machine_set(plan, pool, it))
+            }),
+        );
         if let (true, [_, .., last]) = (is_control_plane, &pool.machines[..]) {
             let stem = "99_openshift-machine-api_master-control-plane-machine-set";
             pending.push(file(stem, || control_plane_set(plan, pool, last)));
@@ -154,7 +162,11 @@ fn machine<'a>(plan: &'a Plan, pool: &'a Pool, machine: &'a Machine) -> impl Ser
     }
 }
 
-fn machine_set<'a>(plan: &'a Plan, pool: &'a Pool, set: &'a MachineSet) -> impl Serialize + use<'a> {
+fn machine_set<'a>(
+    plan: &'a Plan,
+    pool: &'a Pool,
+    set: &'a MachineSet,
+) -> impl Serialize + use<'a> {
     let in_set = |mut labels: Labels<'a>| {
         labels.insert(SET_LABEL, &set.name);
         labels
@@ -165,9 +177,7 @@ fn machine_set<'a>(plan: &'a Plan, pool: &'a Pool, set: &'a MachineSet) -> impl 
         metadata: metadata(plan, &set.name, cluster_labels(plan)),
         spec: MachineSetSpec {
             replicas: set.replicas,
-            selector: Selector {
-                match_labels: in_set(cluster_labels(plan)),
-            },
+            selector: Selector { match_labels: in_set(cluster_labels(plan)) },
             template: Template {
                 metadata: Metadata::default().labelled(in_set(machine_labels(plan, pool))),
                 spec: machine_spec(pool, ProviderSpec::for_machine_set(plan, pool, &set.zone)),
@@ -177,15 +187,14 @@ fn machine_set<'a>(plan: &'a Plan, pool: &'a Pool, set: &'a MachineSet) -> impl 
     }
 }
 
-fn control_plane_set<'a>(plan: &'a Plan, pool: &'a Pool, last: &'a Machine) -> impl Serialize + use<'a> {
-    let zones = pool.occupied_zones().into_iter().map(|name| Named {
-        name: name.to_owned(),
-    });
+fn control_plane_set<'a>(
+    plan: &'a Plan,
+    pool: &'a Pool,
+    last: &'a Machine,
+) -> impl Serialize + use<'a> {
+    let zones = pool.occupied_zones().into_iter().map(|name| Named { name: name.to_owned() });
     let zoned = ZonedTemplate {
-        failure_domains: FailureDomains {
-            platform: "VSphere",
-            vsphere: zones.collect(),
-        },
+        failure_domains: FailureDomains { platform: "VSphere", vsphere: zones.collect() },
         template: Template {
             metadata: Metadata::default().labelled(machine_labels(plan, pool)),
             spec: machine_spec(pool, ProviderSpec::for_control_plane_set(plan, pool, last)),
@@ -199,9 +208,7 @@ fn control_plane_set<'a>(plan: &'a Plan, pool: &'a Pool, last: &'a Machine) -> i
             replicas: pool.machines.len(),
             state: "Active",
             strategy: Empty {},
-            selector: Selector {
-                match_labels: role_labels(plan, pool),
-            },
+            selector: Selector { match_labels: role_labels(plan, pool) },
             template: ControlPlaneTemplate {
                 machine_type: "machines_v1beta1_machine_openshift_io",
                 machines_v1beta1_machine_openshift_io: zoned,

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::object::{
-    CLUSTER_API_GROUP, CLUSTER_API_NAMESPACE, Labels, Metadata, Object, PROVIDER_GROUP, ProviderReference,
+    CLUSTER_API_GROUP, CLUSTER_API_NAMESPACE, CONTROL_PLANE_LABEL, Labels, Metadata, Object,
+    PROVIDER_GROUP, ProviderReference,
 };
 use super::provider_spec::Hardware;
 use super::{MACHINES_FOLDER, Pending};
@@ -90,7 +91,7 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
 fn metadata(plan: &Plan, pool: &Pool, machine: &Machine) -> Metadata<'static> {
     // The installer adds bootstrap's namespace when it applies the file; nothing else would.
     let is_bare = pool.role == Role::Bootstrap && plan.api_version == ApiVersion::V1Beta1;
-    let label = (pool.role != Role::Compute).then_some(("cluster.x-k8s.io/control-plane", ""));
+    let label = (pool.role != Role::Compute).then_some((CONTROL_PLANE_LABEL, ""));
     Metadata::new(plan, &machine.name, (!is_bare).then_some(CLUSTER_API_NAMESPACE))
         .labelled(Labels::from_iter(label))
 }
@@ -100,7 +101,11 @@ fn failure_domain<'a>(plan: &Plan, machine: &'a Machine, version: ApiVersion) ->
     (machine.zone.host_group.is_some() && plan.api_version == version).then_some(&machine.zone.name)
 }
 
-fn vsphere_machine<'a>(plan: &'a Plan, pool: &'a Pool, machine: &'a Machine) -> impl Serialize + use<'a> {
+fn vsphere_machine<'a>(
+    plan: &'a Plan,
+    pool: &'a Pool,
+    machine: &'a Machine,
+) -> impl Serialize + use<'a> {
     let zone = &machine.zone;
     let mut custom_vmx_keys = BTreeMap::from_iter(machine.kargs().map(|it| (kargs::VMX_KEY, it)));
     if pool.role != Role::Bootstrap {
@@ -110,10 +115,8 @@ fn vsphere_machine<'a>(plan: &'a Plan, pool: &'a Pool, machine: &'a Machine) -> 
             ("stealclock.enable", "TRUE"),
         ]);
     }
-    let devices = zone.networks.iter().map(|network| Device {
-        network_name: &network.path,
-        dhcp4: true,
-    });
+    let devices =
+        zone.networks.iter().map(|network| Device { network_name: &network.path, dhcp4: true });
     let spec = VSphereMachineSpec {
         clone_mode: "fullClone",
         custom_vmx_keys,
@@ -124,24 +127,43 @@ fn vsphere_machine<'a>(plan: &'a Plan, pool: &'a Pool, machine: &'a Machine) -> 
         resource_pool: &zone.resource_pool,
         template: &zone.template,
         failure_domain: failure_domain(plan, machine, ApiVersion::V1Beta1),
-        network: Network {
-            devices: devices.collect(),
-        },
+        network: Network { devices: devices.collect() },
         hardware: Hardware::of(pool),
     };
     let status = Some(VSphereMachineStatus { ready: false });
-    Object::versioned(plan, (PROVIDER_GROUP, "VSphereMachine"), metadata(plan, pool, machine), spec, status)
+    Object::versioned(
+        plan,
+        (PROVIDER_GROUP, "VSphereMachine"),
+        metadata(plan, pool, machine),
+        spec,
+        status,
+    )
 }
 
-fn cluster_api_machine<'a>(plan: &Plan, pool: &Pool, machine: &'a Machine) -> impl Serialize + use<'a> {
+fn cluster_api_machine<'a>(
+    plan: &Plan,
+    pool: &Pool,
+    machine: &'a Machine,
+) -> impl Serialize + use<'a> {
     let spec = MachineSpec {
         cluster_name: plan.cluster_name(machine.zone.vcenter),
         bootstrap: Bootstrap {
             data_secret_name: format!("{}-{}", plan.infra_id, pool.role.ignition()),
         },
-        infrastructure_ref: ProviderReference::new(plan, "VSphereMachine", machine.name.clone(), None),
+        infrastructure_ref: ProviderReference::new(
+            plan,
+            "VSphereMachine",
+            machine.name.clone(),
+            None,
+        ),
         failure_domain: failure_domain(plan, machine, ApiVersion::V1Beta2),
     };
     let status = Some(MachineStatus::default());
-    Object::versioned(plan, (CLUSTER_API_GROUP, "Machine"), metadata(plan, pool, machine), spec, status)
+    Object::versioned(
+        plan,
+        (CLUSTER_API_GROUP, "Machine"),
+        metadata(plan, pool, machine),
+        spec,
+        status,
+    )
 }

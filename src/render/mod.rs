@@ -11,6 +11,10 @@ use std::fmt;
 
 use serde::Serialize;
 
+pub(crate) use object::{
+    CLUSTER_API_GROUP, CLUSTER_API_NAMESPACE, CONTROL_PLANE_LABEL, PROVIDER_GROUP,
+};
+
 use crate::check::Checked;
 use crate::options::Set;
 use crate::yaml;
@@ -18,7 +22,7 @@ use crate::yaml;
 /// The folders that manifests go in, each after the one that holds it.
 pub(crate) const FOLDERS: [&str; 3] = [CLUSTER_FOLDER, MACHINES_FOLDER, OPENSHIFT_FOLDER];
 const CLUSTER_FOLDER: &str = "cluster-api";
-const MACHINES_FOLDER: &str = "cluster-api/machines";
+pub(crate) const MACHINES_FOLDER: &str = "cluster-api/machines";
 const OPENSHIFT_FOLDER: &str = "openshift";
 
 /// One file of output.
@@ -49,22 +53,19 @@ pub(crate) struct Pending<'a> {
 }
 
 impl<'a> Pending<'a> {
-    fn new<T: Serialize>(set: Set, folder: &str, stem: &str, object: impl Fn() -> T + Send + Sync + 'a) -> Self {
+    fn new<T: Serialize>(
+        set: Set,
+        folder: &str,
+        stem: &str,
+        object: impl Fn() -> T + Send + Sync + 'a,
+    ) -> Self {
         let path = format!("{folder}/{stem}.yaml");
         debug_assert!(may_hold(set, &path), "{path}");
-        Self {
-            path,
-            set,
-            yaml: Box::new(move || yaml::to_string(&object())),
-        }
+        Self { path, set, yaml: Box::new(move || yaml::to_string(&object())) }
     }
 
     pub fn render(self) -> Manifest {
-        Manifest {
-            contents: (self.yaml)(),
-            path: self.path,
-            set: self.set,
-        }
+        Manifest { contents: (self.yaml)(), path: self.path, set: self.set }
     }
 }
 
@@ -91,11 +92,15 @@ pub(crate) fn may_hold(set: Set, path: &str) -> bool {
         Set::Machines | Set::Workers => (MACHINES_FOLDER, &["10_inframachine_", "10_machine_"]),
         Set::Cluster => (CLUSTER_FOLDER, &["000_capi-", "01_capi-", "01_vsphere-"]),
         Set::Credentials => (CLUSTER_FOLDER, &["01_vsphere-creds-"]),
-        Set::MachineApi => (OPENSHIFT_FOLDER, &["99_openshift-cluster-api_", "99_openshift-machine-api_"]),
+        Set::MachineApi => {
+            (OPENSHIFT_FOLDER, &["99_openshift-cluster-api_", "99_openshift-machine-api_"])
+        }
     };
     let is_plain = |c: u8| c.is_ascii_lowercase() || c.is_ascii_digit() || b"-_.".contains(&c);
     let name = path.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/'));
     name.is_some_and(|name| {
-        name.ends_with(".yaml") && name.bytes().all(is_plain) && prefixes.iter().any(|it| name.starts_with(it))
+        name.ends_with(".yaml")
+            && name.bytes().all(is_plain)
+            && prefixes.iter().any(|it| name.starts_with(it))
     })
 }

@@ -11,6 +11,7 @@ pub const CLUSTER_API_NAMESPACE: &str = "openshift-cluster-api-guests";
 pub const MACHINE_API_NAMESPACE: &str = "openshift-machine-api";
 pub const CLUSTER_API_GROUP: &str = "cluster.x-k8s.io";
 pub const PROVIDER_GROUP: &str = "infrastructure.cluster.x-k8s.io";
+pub const CONTROL_PLANE_LABEL: &str = "cluster.x-k8s.io/control-plane";
 
 pub type Labels<'a> = BTreeMap<&'a str, &'a str>;
 
@@ -103,7 +104,12 @@ impl<'a, Spec, Status> Object<'a, Spec, Status> {
 }
 
 impl ProviderReference {
-    pub fn new(plan: &Plan, kind: &'static str, name: String, namespace: Option<&'static str>) -> Self {
+    pub fn new(
+        plan: &Plan,
+        kind: &'static str,
+        name: String,
+        namespace: Option<&'static str>,
+    ) -> Self {
         match plan.api_version {
             ApiVersion::V1Beta1 => Self::V1Beta1 {
                 api_version: format!("{PROVIDER_GROUP}/{}", plan.api_version),
@@ -111,11 +117,7 @@ impl ProviderReference {
                 name,
                 namespace,
             },
-            ApiVersion::V1Beta2 => Self::V1Beta2 {
-                api_group: PROVIDER_GROUP,
-                kind,
-                name,
-            },
+            ApiVersion::V1Beta2 => Self::V1Beta2 { api_group: PROVIDER_GROUP, kind, name },
         }
     }
 }

@@ -93,20 +93,16 @@ impl<'a> Device<'a> {
 
 impl<'a> ProviderSpec<'a> {
     fn in_zone(plan: &Plan, pool: &'a Pool, zone: &'a Zone) -> Self {
-        let devices = zone.networks.iter().map(|network| Device {
-            network_name: &network.name,
-            ..Device::default()
-        });
+        let devices = zone
+            .networks
+            .iter()
+            .map(|network| Device { network_name: &network.name, ..Device::default() });
         Self {
             api_version: MACHINE_API_VERSION,
             kind: "VSphereMachineProviderSpec",
             metadata: Metadata::new(plan, "", None),
-            credentials_secret: Named {
-                name: "vsphere-cloud-credentials".to_owned(),
-            },
-            user_data_secret: Named {
-                name: format!("{}-user-data", pool.role.ignition()),
-            },
+            credentials_secret: Named { name: "vsphere-cloud-credentials".to_owned() },
+            user_data_secret: Named { name: format!("{}-user-data", pool.role.ignition()) },
             snapshot: "",
             template: &zone.template,
             tag_ids: &zone.tag_ids,
@@ -118,9 +114,7 @@ impl<'a> ProviderSpec<'a> {
                 resource_pool: &zone.resource_pool,
                 vm_group: zone.host_group.as_ref().map(|group| group.vm_group.as_str()),
             },
-            network: Network {
-                devices: Some(devices.collect()),
-            },
+            network: Network { devices: Some(devices.collect()) },
             hardware: Hardware::of(pool),
         }
     }

@@ -11,42 +11,61 @@ use super::{order, plain};
 /// The width of `\U0001F600`.
 const ESCAPE_WIDTH: usize = 10;
 
+/// Makes the event for a string that is not a key.
+type Strings<'a> = &'a dyn Fn(&str) -> Event;
+
 /// One YAML document, as `sigs.k8s.io/yaml` would write it.
+pub fn to_string(object: &impl Serialize) -> String {
+    document(object, &string)
+}
+
+/// One YAML document for a reader of any dialect: each string is quoted, and tagged if need be.
+pub fn to_quoted_string(object: &impl Serialize, tag: fn(&str) -> Option<&'static str>) -> String {
+    document(object, &|text| {
+        let (tag, style) = (tag(text), ScalarStyle::DoubleQuoted);
+        Event::scalar(None, tag, &widen_astral(text), tag.is_none(), tag.is_none(), style)
+    })
+}
+
 #[expect(
     clippy::expect_used,
     reason = "our types have string keys, the events are balanced and the output is memory"
 )]
-pub fn to_string(object: &impl Serialize) -> String {
+fn document(object: &impl Serialize, strings: Strings<'_>) -> String {
     let value = serde_json::to_value(object).expect("a value that JSON can hold");
     let mut bytes = Vec::new();
-    emit_document(&value, &mut bytes).expect("a well-formed document");
+    emit_document(&value, strings, &mut bytes).expect("a well-formed document");
     let text = String::from_utf8(bytes).expect("UTF-8, as requested");
-    if text.is_ascii() {
-        text
-    } else {
-        escape_astral(&text)
-    }
+    if text.is_ascii() { text } else { escape_astral(&text) }
 }
 
-fn emit_document(value: &Value, bytes: &mut Vec<u8>) -> libyaml_safer::Result<()> {
+fn emit_document(
+    value: &Value,
+    strings: Strings<'_>,
+    bytes: &mut Vec<u8>,
+) -> libyaml_safer::Result<()> {
     let mut emitter = Emitter::new();
     emitter.set_output_string(bytes);
     emitter.set_width(80);
     emitter.set_unicode(true);
     emitter.emit(Event::stream_start(Encoding::Utf8))?;
     emitter.emit(Event::document_start(None, &[], true))?;
-    emit_value(value, &mut emitter)?;
+    emit_value(value, strings, &mut emitter)?;
     // This flushes. Ending the stream too could add a `...` that Go does not write.
     emitter.emit(Event::document_end(true))
 }
 
-fn emit_value(value: &Value, emitter: &mut Emitter<'_>) -> libyaml_safer::Result<()> {
+fn emit_value(
+    value: &Value,
+    strings: Strings<'_>,
+    emitter: &mut Emitter<'_>,
+) -> libyaml_safer::Result<()> {
     match value {
-        Value::String(text) => emitter.emit(string(text)),
+        Value::String(text) => emitter.emit(strings(text)),
         Value::Array(items) => {
             emitter.emit(Event::sequence_start(None, None, true, SequenceStyle::Block))?;
             for item in items {
-                emit_value(item, emitter)?;
+                emit_value(item, strings, emitter)?;
             }
             emitter.emit(Event::sequence_end())
         }
@@ -56,7 +75,7 @@ fn emit_value(value: &Value, emitter: &mut Emitter<'_>) -> libyaml_safer::Result
             emitter.emit(Event::mapping_start(None, None, true, MappingStyle::Block))?;
             for (key, value) in entries {
                 emitter.emit(string(key))?;
-                emit_value(value, emitter)?;
+                emit_value(value, strings, emitter)?;
             }
             emitter.emit(Event::mapping_end())
         }

@@ -4,5 +4,5 @@ mod emit;
 mod order;
 mod plain;
 
-pub use emit::to_string;
+pub use emit::{to_quoted_string, to_string};
 pub use plain::Plain;

@@ -6,11 +6,7 @@ use std::cmp::Ordering;
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Piece<'a> {
     Sign(char),
-    Number {
-        magnitude: usize,
-        digits: &'a str,
-        width: usize,
-    },
+    Number { magnitude: usize, digits: &'a str, width: usize },
     Letter(char),
 }
 
@@ -27,11 +23,7 @@ fn pieces(mut rest: &str) -> impl Iterator<Item = Piece<'_>> {
         rest = after;
         Some(if width > 0 {
             let digits = run.trim_start_matches('0');
-            Piece::Number {
-                magnitude: digits.len(),
-                digits,
-                width,
-            }
+            Piece::Number { magnitude: digits.len(), digits, width }
         } else if first.is_alphabetic() {
             Piece::Letter(first)
         } else {

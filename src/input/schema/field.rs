@@ -38,19 +38,11 @@ pub type List<T> = Block<Vec<T>>;
 
 impl<T> Field<T> {
     pub fn given(place: Place, value: T) -> Self {
-        Self {
-            place,
-            presence: Presence::Given,
-            value: Some(value),
-        }
+        Self { place, presence: Presence::Given, value: Some(value) }
     }
 
     pub fn without_value(place: Place, presence: Presence) -> Self {
-        Self {
-            place,
-            presence,
-            value: None,
-        }
+        Self { place, presence, value: None }
     }
 
     pub fn get(&self) -> Option<&T> {
@@ -60,14 +52,6 @@ impl<T> Field<T> {
     /// The value with its place.
     pub fn placed(&self) -> Option<(&T, Place)> {
         Some((self.get()?, self.place))
-    }
-
-    pub fn map<U>(&self, convert: impl FnOnce(&T) -> U) -> Field<U> {
-        Field {
-            place: self.place,
-            presence: self.presence,
-            value: self.get().map(convert),
-        }
     }
 }
 
@@ -79,19 +63,11 @@ impl Field<String> {
 
 impl<T> Block<T> {
     pub fn given(place: Place, inner: T) -> Self {
-        Self {
-            place,
-            presence: Presence::Given,
-            inner,
-        }
+        Self { place, presence: Presence::Given, inner }
     }
 
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Block<U> {
-        Block {
-            place: self.place,
-            presence: self.presence,
-            inner: convert(self.inner),
-        }
+        Block { place: self.place, presence: self.presence, inner: convert(self.inner) }
     }
 }
 

@@ -32,6 +32,10 @@ pub fn unfilled(text: &str) -> Option<Problem> {
 pub fn convert(text: &str, style: Style, shape: &Shape) -> Result<Json, Problem> {
     let meaning = Plain::of(text);
     match (shape, meaning) {
+        // No shell or vCenter could pass it on.
+        _ if text.contains('\0') => {
+            Err(Problem::new(Code::InvalidValue, "this value holds a NUL character", "remove it"))
+        }
         (Shape::Text(Some(format)), _) => format(text).map(|()| text.into()),
         (Shape::Choice(choices), _) if !choices.iter().any(|choice| choice == text) => {
             Err(unknown_choice(text, choices))
@@ -85,10 +89,11 @@ pub fn misread(text: &str, style: Style, shape: &Shape) -> Option<Problem> {
         return None;
     }
     let (message, help) = match (shape, Plain::of(text)) {
-        (Shape::Integer { .. }, Plain::Integer(value)) if text.parse().is_ok_and(|it: i128| it != value) => (
-            format!("`{text}` is octal, and so means {value}"),
-            "remove the leading zero",
-        ),
+        (Shape::Integer { .. }, Plain::Integer(value))
+            if text.parse().is_ok_and(|it: i128| it != value) =>
+        {
+            (format!("`{text}` is octal, and so means {value}"), "remove the leading zero")
+        }
         (Shape::Secret, _) => (
             "without quotes the installer reads this as a number or boolean, and changes it".into(),
             "quote this value",

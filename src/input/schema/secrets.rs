@@ -1,8 +1,6 @@
 //! Recognises secrets that have strayed from the fields meant for them.
 
-const HINTS: [&str; 9] = [
-    "pass", "pw", "secret", "auth", "token", "cred", "key", "user", "login",
-];
+const HINTS: [&str; 9] = ["pass", "pw", "secret", "auth", "token", "cred", "key", "user", "login"];
 
 /// Whether a key that we do not know may be a misspelling of one that holds a secret.
 pub fn is_suspect_key(key: &str) -> bool {

@@ -13,9 +13,15 @@ pub enum Shape {
     Secret,
     Text(Option<Format>),
     Choice(Vec<String>),
-    Integer { min: u64, max: u64 },
+    Integer {
+        min: u64,
+        max: u64,
+    },
     Boolean,
-    List { item: Box<Shape>, max: usize },
+    List {
+        item: Box<Shape>,
+        max: usize,
+    },
     Object(Vec<Key>),
     /// A mapping whose keys the user chooses.
     Map(Box<Shape>),
@@ -43,7 +49,8 @@ impl Shape {
     fn compile(schema: &'static Value) -> Self {
         let number = |keyword: &str| schema.get(keyword).and_then(Value::as_u64);
         let text = |keyword: &str| schema.get(keyword).and_then(Value::as_str);
-        let nested = |schema: Option<&'static Value>| Box::new(schema.map_or(Self::Opaque, Self::compile));
+        let nested =
+            |schema: Option<&'static Value>| Box::new(schema.map_or(Self::Opaque, Self::compile));
         if let Some(options) = schema.get("anyOf") {
             return Self::ListOrMap(nested(options.get(0)), nested(options.get(1)));
         }

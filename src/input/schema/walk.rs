@@ -50,13 +50,8 @@ pub fn read<T: DeserializeOwned>(
     report: &mut Report,
 ) -> Option<Block<T>> {
     let place = report.sources.at(source, root.head());
-    let mut walk = Walk {
-        text: report.sources.text(source),
-        report,
-        source,
-        dialect,
-        ancestors: Vec::new(),
-    };
+    let mut walk =
+        Walk { text: report.sources.text(source), report, source, dialect, ancestors: Vec::new() };
     let read = serde_json::from_value(walk.field(root, shape, place)).ok();
     debug_assert!(read.is_some(), "the walk let through what serde refuses");
     if read.is_none() {
@@ -100,7 +95,9 @@ impl<'a> Walk<'a> {
             (Value::Map(entries), Shape::Map(value)) => Some(self.map(entries, value, place)),
             (Value::Map(_), Shape::ListOrMap(_, map)) => return self.field(node, map, place),
             (_, Shape::ListOrMap(list, _)) => return self.field(node, list, place),
-            (Value::List(items), Shape::List { item, max }) => Some(self.list(items, item, *max, place)),
+            (Value::List(items), Shape::List { item, max }) => {
+                Some(self.list(items, item, *max, place))
+            }
             (Value::Scalar(..), Shape::List { item, max }) if self.dialect.lone_items => {
                 Some(self.list(std::slice::from_ref(node), item, *max, place))
             }
@@ -137,7 +134,14 @@ impl<'a> Walk<'a> {
         self.vacant(&key.shape, place, presence)
     }
 
-    fn scalar(&mut self, node: &Node, text: &str, style: Style, shape: &Shape, place: Place) -> Option<Json> {
+    fn scalar(
+        &mut self,
+        node: &Node,
+        text: &str,
+        style: Style,
+        shape: &Shape,
+        place: Place,
+    ) -> Option<Json> {
         if let Shape::Secret = shape {
             self.report.sources.hide(text.trim());
         } else if let Some(problem) = scalar::stray_secret(text).filter(|_| shape.is_public()) {
@@ -222,7 +226,8 @@ impl<'a> Walk<'a> {
         let mut strays = Vec::new();
         let mut seen: Vec<(&str, Span)> = Vec::new();
         for entry in entries {
-            let Some(key) = keys.iter().find(|key| key.name.eq_ignore_ascii_case(&entry.key)) else {
+            let Some(key) = keys.iter().find(|key| key.name.eq_ignore_ascii_case(&entry.key))
+            else {
                 strays.push(entry);
                 continue;
             };
@@ -239,9 +244,8 @@ impl<'a> Walk<'a> {
             }
         }
         let free: Vec<&Key> = keys.iter().filter(|key| !fields.contains_key(key.name)).collect();
-        let meant: Vec<&str> = (strays.into_iter())
-            .filter_map(|entry| self.stray(entry, &free, parent))
-            .collect();
+        let meant: Vec<&str> =
+            (strays.into_iter()).filter_map(|entry| self.stray(entry, &free, parent)).collect();
         for key in free.into_iter().filter(|key| !matches!(key.shape, Shape::Opaque)) {
             // An ignored key leaves its field absent, with all that follows from that.
             let is_bad = self.dialect.unknown_keys == Severity::Error && meant.contains(&key.name);
@@ -253,7 +257,8 @@ impl<'a> Walk<'a> {
 
     fn is_known_to_release(&mut self, key: &Key, entry: &Entry, parent: Place) -> bool {
         let release = self.dialect.release;
-        let Some(feature) = key.feature.filter(|it| release.support(*it) == Support::Unknown) else {
+        let Some(feature) = key.feature.filter(|it| release.support(*it) == Support::Unknown)
+        else {
             return true;
         };
         let first = Release::all().find(|it| it.support(feature) != Support::Unknown);
@@ -275,7 +280,9 @@ impl<'a> Walk<'a> {
         if let Some(text) = entry.value.text() {
             if secrets::is_suspect_key(&entry.key) {
                 self.report.sources.hide(text.trim());
-            } else if guess.key().is_some_and(|it| it.shape.is_public()) && !secrets::is_within(text) {
+            } else if guess.key().is_some_and(|it| it.shape.is_public())
+                && !secrets::is_within(text)
+            {
                 self.show_value(entry.value.span);
             }
         }
@@ -283,7 +290,8 @@ impl<'a> Walk<'a> {
             Some(name) => (format!("unknown key `{name}`"), guess.help()),
             None => (
                 "this is read as a key, and is not a known one".to_owned(),
-                "put a space after a key's colon, and quote any value with a comma in it".to_owned(),
+                "put a space after a key's colon, and quote any value with a comma in it"
+                    .to_owned(),
             ),
         };
         let step = Step::Key(name.unwrap_or_else(|| "***".to_owned()).into());

@@ -18,11 +18,7 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(span: Span, problem: Problem) -> Self {
-        Self {
-            span,
-            problem,
-            harmless: false,
-        }
+        Self { span, problem, harmless: false }
     }
 
     pub fn at(text: &str, offset: usize, problem: Problem) -> Self {
@@ -101,7 +97,9 @@ pub fn explain(text: &str, offset: usize, kind: &ErrorKind, keys: KeyLookup<'_>)
         .or_else(|| tab(text, line))
         .or_else(|| template(text, line))
         .or_else(|| open_quote(text, kind, so_far()))
-        .or_else(|| [Some(line), previous].into_iter().flatten().find_map(|it| glued(text, it, keys)))
+        .or_else(|| {
+            [Some(line), previous].into_iter().flatten().find_map(|it| glued(text, it, keys))
+        })
         .or_else(|| misindented(text, line, previous, kind))
         .unwrap_or_else(|| {
             // A fault at the end of the file is shown on the last line that has something on it.
@@ -113,7 +111,8 @@ pub fn explain(text: &str, offset: usize, kind: &ErrorKind, keys: KeyLookup<'_>)
 /// A line that a shell, git, Markdown or a template engine was meant to consume.
 fn stray_line(text: &str, line: Line<'_>) -> Option<Fault> {
     let content = line.text.trim();
-    let starts = |markers: &[&'static str]| markers.iter().copied().find(|it| content.starts_with(it));
+    let starts =
+        |markers: &[&'static str]| markers.iter().copied().find(|it| content.starts_with(it));
     let (marker, code, message, help) = if ["EOF", "EOT", "EOL", "END"].contains(&content) {
         let message = format!("a stray `{content}`, the end of a shell here-document");
         (content, Code::StrayText, message, "delete this line")
@@ -151,7 +150,11 @@ fn template(text: &str, line: Line<'_>) -> Option<Fault> {
 }
 
 /// The parser notices a missing quote lines later, where the next one closes it.
-fn open_quote<'a>(text: &str, kind: &ErrorKind, lines: impl Iterator<Item = Line<'a>>) -> Option<Fault> {
+fn open_quote<'a>(
+    text: &str,
+    kind: &ErrorKind,
+    lines: impl Iterator<Item = Line<'a>>,
+) -> Option<Fault> {
     use ErrorKind as K;
     let (K::UnclosedQuotedScalar
     | K::InvalidQuotedScalarIndent
@@ -177,10 +180,16 @@ fn glued(text: &str, line: Line<'_>, keys: KeyLookup<'_>) -> Option<Fault> {
     })
 }
 
-fn misindented(text: &str, line: Line<'_>, previous: Option<Line<'_>>, kind: &ErrorKind) -> Option<Fault> {
+fn misindented(
+    text: &str,
+    line: Line<'_>,
+    previous: Option<Line<'_>>,
+    kind: &ErrorKind,
+) -> Option<Fault> {
     use ErrorKind as K;
     let column = |line: Line<'_>| line.body().0 - line.start;
-    let under_a_value = previous.is_some_and(|it| column(line) > column(it) && !it.value().is_empty());
+    let under_a_value =
+        previous.is_some_and(|it| column(line) > column(it) && !it.value().is_empty());
     let message = match kind {
         K::MappingValueNotAllowed | K::InvalidSimpleKey if under_a_value => {
             "this line is indented under a key that already has a value"
@@ -242,11 +251,7 @@ fn general(kind: &ErrorKind) -> Problem {
 
 /// What may be shown of the faulty line, now that there is no tree to say what it holds.
 pub fn harmless_parts(text: &str, fault: &Fault, keys: KeyLookup<'_>) -> Vec<Span> {
-    let part = |start: usize, length: usize| Span {
-        start,
-        end: start + length,
-        ..fault.span
-    };
+    let part = |start: usize, length: usize| Span { start, end: start + length, ..fault.span };
     if fault.harmless {
         return vec![fault.span];
     }

@@ -2,9 +2,11 @@
 
 mod cause;
 mod decode;
+#[cfg(feature = "cli")]
+pub mod json;
 mod parse;
 mod tree;
 
 pub use decode::{decode, to_text};
-pub use parse::{Document, KeyLookup, documents, too_deep};
+pub use parse::{Document, KeyLookup, documents};
 pub use tree::{Entry, Node, Style, Value};

@@ -172,10 +172,7 @@ impl<'a> Builder<'a> {
         let Some(open) = self.open.pop() else {
             return Ok(());
         };
-        let span = Span {
-            end: end.end.max(open.span.end),
-            ..open.span
-        };
+        let span = Span { end: end.end.max(open.span.end), ..open.span };
         let written = self.text.get(span.start..span.end).unwrap_or_default();
         let value = if !is_map {
             Value::List(open.children.into())
@@ -253,11 +250,7 @@ fn entries(text: &str, children: Vec<Node>) -> Result<Rc<[Entry]>, Fault> {
                 return Err(Fault::new(key.span, problem));
             }
         };
-        own.push(Entry {
-            key: name,
-            key_span: key.span,
-            value,
-        });
+        own.push(Entry { key: name, key_span: key.span, value });
     }
     if !merged.is_empty() {
         let mut taken: HashSet<String> = own.iter().map(|it| it.key.to_ascii_lowercase()).collect();

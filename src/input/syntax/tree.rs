@@ -87,9 +87,9 @@ impl Node {
             .unwrap_or_else(|| (**text).into()),
             Value::Scalar(text, _) => (**text).into(),
             Value::List(items) => items.iter().map(|item| item.to_json(is_text)).collect(),
-            Value::Map(entries) => (entries.iter())
-                .map(|entry| (&*entry.key, entry.value.to_json(is_text)))
-                .collect(),
+            Value::Map(entries) => {
+                (entries.iter()).map(|entry| (&*entry.key, entry.value.to_json(is_text))).collect()
+            }
         }
     }
 }

@@ -64,7 +64,9 @@ fn with_prefix(text: &str, code: Code) -> Result<(IpNet, &str), Problem> {
     let (usual, longest) = if addr.is_ipv4() { (24, 32) } else { (64, 128) };
     let netmask = prefix.parse().ok().and_then(|it| ipnet::ip_mask_to_prefix(it).ok());
     let (message, help) = match netmask {
-        Some(length) => ("has a netmask for its prefix length", format!("write `{typed}/{length}`")),
+        Some(length) => {
+            ("has a netmask for its prefix length", format!("write `{typed}/{length}`"))
+        }
         None if prefix.is_empty() => {
             ("has no prefix length", format!("add the subnet's, as in `{typed}/{usual}`"))
         }
@@ -75,20 +77,14 @@ fn with_prefix(text: &str, code: Code) -> Result<(IpNet, &str), Problem> {
 
 impl Parse for Ip {
     fn parse(text: &str) -> Result<Self, Problem> {
-        Ok(Self {
-            addr: bare(text, Code::InvalidAddress)?,
-            typed: text.to_owned(),
-        })
+        Ok(Self { addr: bare(text, Code::InvalidAddress)?, typed: text.to_owned() })
     }
 }
 
 impl Parse for HostAddress {
     fn parse(text: &str) -> Result<Self, Problem> {
         let (net, typed) = with_prefix(text, Code::InvalidAddress)?;
-        Ok(Self {
-            net,
-            typed: typed.to_owned(),
-        })
+        Ok(Self { net, typed: typed.to_owned() })
     }
 }
 
@@ -106,17 +102,21 @@ impl Parse for Cidr {
 impl Parse for AddressRange {
     fn parse(text: &str) -> Result<Self, Problem> {
         let (first, last) = text.split_once('-').unwrap_or((text, text));
-        let (what, help) = match (bare(first.trim(), Code::InvalidRange), bare(last.trim(), Code::InvalidRange)) {
-            (Ok(first), Ok(last)) if first.is_ipv4() != last.is_ipv4() => {
-                ("mixes IPv4 and IPv6", "give each family an entry of its own under `addresses`")
-            }
-            (Ok(first), Ok(last)) if first > last => ("runs backwards", "put the lower address first"),
-            (Ok(first), Ok(last)) => return Ok(Self { first, last }),
-            _ => (
-                "is not a range of addresses",
-                "write both ends in full, as in `192.168.10.40-192.168.10.49`",
-            ),
-        };
+        let (what, help) =
+            match (bare(first.trim(), Code::InvalidRange), bare(last.trim(), Code::InvalidRange)) {
+                (Ok(first), Ok(last)) if first.is_ipv4() != last.is_ipv4() => (
+                    "mixes IPv4 and IPv6",
+                    "give each family an entry of its own under `addresses`",
+                ),
+                (Ok(first), Ok(last)) if first > last => {
+                    ("runs backwards", "put the lower address first")
+                }
+                (Ok(first), Ok(last)) => return Ok(Self { first, last }),
+                _ => (
+                    "is not a range of addresses",
+                    "write both ends in full, as in `192.168.10.40-192.168.10.49`",
+                ),
+            };
         Err(Problem::new(Code::InvalidRange, format!("`{text}` {what}"), help))
     }
 }
@@ -148,10 +148,7 @@ impl AddressRange {
 
 impl From<IpNet> for AddressRange {
     fn from(net: IpNet) -> Self {
-        Self {
-            first: net.network(),
-            last: net.broadcast(),
-        }
+        Self { first: net.network(), last: net.broadcast() }
     }
 }
 

@@ -13,9 +13,9 @@ pub use option::WarningCode;
 pub use path::InventoryPath;
 pub use secret::Secret;
 
+use crate::Release;
 use crate::diagnostic::Problem;
 use crate::options::{ApiVersion, Include, InfraId};
-use crate::Release;
 
 /// A type that is written as text in an input file.
 pub trait Parse: Sized {
@@ -68,7 +68,21 @@ macro_rules! formats {
 }
 
 formats!(
-    AddressRange, BaseDomain, Cidr, ClusterName, DiskName, HostAddress, InventoryPath, Ip,
-    LabelValue, PoolName, Server, TagId, WarningCode,
-    Written<ApiVersion>, Written<Include>, Written<InfraId>, Written<Release>,
+    AddressRange,
+    BaseDomain,
+    Cidr,
+    ClusterName,
+    DiskName,
+    HostAddress,
+    InventoryPath,
+    Ip,
+    LabelValue,
+    PoolName,
+    Server,
+    TagId,
+    WarningCode,
+    Written<ApiVersion>,
+    Written<Include>,
+    Written<InfraId>,
+    Written<Release>,
 );

@@ -53,7 +53,8 @@ fn base_domain(text: &str) -> Option<Problem> {
     let is_valid = |text: &str| dns::is_subdomain(text.strip_suffix('.').unwrap_or(text));
     (!is_valid(text)).then(|| {
         let help = lower_case(text, is_valid);
-        let help = help.unwrap_or_else(|| "use a lower-case DNS name, such as `example.com`".into());
+        let help =
+            help.unwrap_or_else(|| "use a lower-case DNS name, such as `example.com`".into());
         invalid(text, "domain", help)
     })
 }

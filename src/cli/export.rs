@@ -1,0 +1,105 @@
+//! `capvgen export`
+
+use super::cluster::Cluster;
+use super::flags::{Flags, OneInput};
+use super::{Outcome, terminal};
+use crate::diagnostic::words;
+use crate::export::{self, Choices, Tool};
+use crate::input::install_config;
+
+/// Print the plan for another tool
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  capvgen export govc mycluster --template rhcos > create.sh")]
+pub struct Args {
+    #[command(subcommand)]
+    target: Target,
+}
+
+#[derive(clap::Subcommand)]
+enum Target {
+    /// Variables for the Terraform module in upi/terraform
+    #[command(after_help = "Example:
+  capvgen export terraform mycluster --template rhcos > machines.auto.tfvars.json")]
+    Terraform(ForTool),
+    /// An inventory for the playbook in upi/ansible
+    #[command(after_help = "Example:
+  capvgen export ansible mycluster --template rhcos > inventory.yaml")]
+    Ansible(ForTool),
+    /// A bash script that creates the machines with govc
+    #[command(after_help = "Example:
+  capvgen export govc mycluster --template rhcos --pool worker > create.sh")]
+    Govc(ForTool),
+    /// A PowerShell script that creates the machines with PowerCLI
+    #[command(after_help = "Example:
+  capvgen export powercli mycluster --template rhcos --ignition-dir mycluster > create.ps1")]
+    Powercli(ForTool),
+    /// The install-config with the `master` and `worker` pool files merged in, secrets and all
+    #[command(after_help = "Example:
+  capvgen export install-config mycluster --machine-pool pools.yaml > merged.yaml")]
+    InstallConfig(ForInstaller),
+}
+
+#[derive(clap::Args)]
+struct ForTool {
+    #[command(flatten)]
+    input: OneInput,
+    /// Only this pool, of which `bootstrap` is one; repeatable
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pool: Vec<String>,
+    /// The name or path of the RHCOS template, in the place of each failure domain's
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    template: Option<String>,
+    /// The folder of the .ign files, as seen from where the tool will run
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    ignition_dir: String,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(clap::Args)]
+struct ForInstaller {
+    #[command(flatten)]
+    input: OneInput,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    match &args.target {
+        Target::Terraform(args) => for_tool(Tool::Terraform, args),
+        Target::Ansible(args) => for_tool(Tool::Ansible, args),
+        Target::Govc(args) => for_tool(Tool::Govc, args),
+        Target::Powercli(args) => for_tool(Tool::PowerCli, args),
+        Target::InstallConfig(args) => for_installer(args),
+    }
+}
+
+fn for_tool(tool: Tool, args: &ForTool) -> Outcome {
+    let mut cluster = Cluster::load(&args.input.input, &args.flags, None);
+    if let Some(plan) = cluster.plan() {
+        let names = || plan.every_pool().map(|pool| pool.name.as_str());
+        if let Some(unknown) = args.pool.iter().find(|wanted| !names().any(|name| name == *wanted))
+        {
+            let help = format!("use {}", words::quoted_list(names(), "or"));
+            return Err(terminal::usage(format!("there is no pool `{unknown}`"), &help));
+        }
+    }
+    let choices = Choices {
+        pools: &args.pool,
+        template: args.template.as_deref(),
+        ignition_dir: &args.ignition_dir,
+    };
+    terminal::print(
+        cluster.finish(|plan, report| Some(export::for_tool(tool, plan, &choices, report)))?,
+    )
+}
+
+fn for_installer(args: &ForInstaller) -> Outcome {
+    let mut cluster = Cluster::load(&args.input.input, &args.flags, None);
+    let source = cluster.files.config;
+    terminal::print(cluster.finish(|plan, report| {
+        let config = install_config::as_json(source?, report)?;
+        Some(export::install_config::merge(plan, config, report))
+    })?)
+}

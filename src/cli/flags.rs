@@ -1,0 +1,74 @@
+//! The arguments that several commands share.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::{Exit, files, terminal};
+use crate::Release;
+use crate::diagnostic::Code;
+use crate::options::{ApiVersion, Include, InfraId};
+
+#[derive(clap::Args)]
+pub struct OneInput {
+    /// An install-config, `-` for standard input, or a folder with one, a capvgen.yaml or the
+    /// installer's state
+    #[arg(value_name = "INPUT", default_value = ".")]
+    pub input: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// Install-configs, `-` for standard input, or folders with one, a capvgen.yaml or the
+    /// installer's state
+    #[arg(value_name = "INPUT", default_value = ".")]
+    pub paths: Vec<PathBuf>,
+}
+
+/// Each of these wins over its key in `capvgen.yaml`.
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Cluster options")]
+pub struct Flags {
+    /// The release whose installer to match, 4.17 to 4.22 [default: 4.22]
+    #[arg(long, value_name = "RELEASE")]
+    pub openshift: Option<Release>,
+    /// The prefix of every name [default: derived from the cluster's name and domain]
+    #[arg(long, value_name = "ID")]
+    pub infra_id: Option<InfraId>,
+    /// A file of machine pools; repeatable
+    #[arg(long, value_name = "FILE")]
+    pub machine_pool: Vec<PathBuf>,
+    /// A file of what exists in vCenter, to resolve and check names against
+    #[arg(long, value_name = "FILE")]
+    pub context: Option<PathBuf>,
+    /// The sets of manifests; `all` is every set but `credentials` [default: machines]
+    #[arg(long, value_name = "SET", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(Include::names()).try_map(|it| it.parse::<Include>()))]
+    pub include: Vec<Include>,
+    /// Of Cluster API and its vSphere provider [default: v1beta1]
+    #[arg(long, value_name = "VERSION")]
+    #[arg(value_parser = PossibleValuesParser::new(ApiVersion::EVERY.map(ApiVersion::name)).try_map(|it| it.parse::<ApiVersion>()))]
+    pub api_version: Option<ApiVersion>,
+    /// Count warnings as errors
+    #[arg(long)]
+    pub strict: bool,
+    /// Silence the warnings with this code; repeatable
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = Code::warning_named)]
+    pub allow: Vec<Code>,
+}
+
+impl Inputs {
+    /// `single` names each option that takes a single input, and says whether it was given.
+    pub fn refuse_several(&self, flags: &Flags, single: &[(&str, bool)]) -> Result<(), Exit> {
+        let shared = [("--infra-id", flags.infra_id.is_some())];
+        let given = single.iter().chain(&shared).find(|(_, is_given)| *is_given);
+        if let Some((option, _)) = given.filter(|_| self.paths.len() > 1) {
+            let help = "run it once for each, or put each cluster's options in its capvgen.yaml";
+            return Err(terminal::usage(format!("`{option}` takes a single input"), help));
+        }
+        if self.paths.iter().filter(|path| files::is_stdin(path)).count() > 1 {
+            return Err(terminal::usage("standard input can be read only once", "give `-` once"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! Standard output and standard error.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{Exit, Outcome, files};
+use crate::diagnostic::{Diagnostic, human, words};
+use crate::store::StoreError;
+
+pub fn has_colour() -> bool {
+    io::stderr().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && std::env::var_os("TERM").is_none_or(|value| value != "dumb")
+}
+
+/// A closed pipe is no error: the reader has seen enough.
+pub fn print(text: impl AsRef<[u8]>) -> Outcome {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            fail(format!("cannot write to standard output: {error}"), "send it somewhere else");
+            Err(Exit::OUTPUT_FAILED)
+        }
+        _ => Ok(Exit::DONE),
+    }
+}
+
+pub fn print_json(value: &impl Serialize) -> Outcome {
+    let text = serde_json::to_string_pretty(value).unwrap_or_default();
+    // JSON lets these through, and a terminal would obey some of them.
+    let is_hazard = |c: char| c != '\n' && words::is_invisible(c);
+    let escape =
+        |c: char| if is_hazard(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    print(if text.contains(is_hazard) { text.chars().map(escape).collect() } else { text } + "\n")
+}
+
+/// If standard error fails, there is nowhere left to say so.
+pub fn note(text: impl Display) {
+    let line = format!("{text}\n");
+    let _ = match has_colour() {
+        true => anstream::stderr().write_all(line.as_bytes()),
+        false => io::stderr().write_all(line.as_bytes()),
+    };
+}
+
+pub fn findings(diagnostics: &[Diagnostic]) {
+    let colour = has_colour();
+    for diagnostic in diagnostics {
+        note(format_args!("{}\n", human::draw(diagnostic, colour)));
+    }
+}
+
+fn fail(message: impl Display, help: &str) {
+    note(format_args!("error: {message}\n  = help: {help}"));
+}
+
+pub fn usage(message: impl Display, help: &str) -> Exit {
+    fail(words::printable(&message.to_string()), &words::printable(help));
+    Exit::USAGE
+}
+
+pub fn store_error(error: &StoreError) -> Exit {
+    fail(error, error.help());
+    Exit::OUTPUT_FAILED
+}
+
+/// What to call a folder in a sentence.
+pub fn folder(path: &Path) -> String {
+    match files::name_of(path).as_str() {
+        "." => "this folder".to_owned(),
+        name => words::printable(name).into_owned(),
+    }
+}

@@ -1,0 +1,800 @@
+# The long form of each code, for `capvgen explain`, SARIF and docs/codes.md.
+#
+# With `file`, `right` is a part of that file in fixtures/explain, and `wrong` takes its place.
+# Without, both are commands to run there. A test runs them all.
+
+- code: unreadable-file
+  summary: A file does not exist, or cannot be read.
+  why: |
+    A folder must hold `install-config.yaml`, a `capvgen.yaml` that names the config, or the
+    installer's state. Paths in `capvgen.yaml` start at its own folder.
+  wrong: |
+    capvgen validate --machine-pool pool.yaml
+  right: |
+    capvgen validate --machine-pool pools.yaml
+
+- code: encoding
+  summary: The file is not text in UTF-8 or UTF-16.
+  why: |
+    In any other encoding the bytes of a letter such as `é` are ambiguous, and a name could
+    silently become another. This is also reported when the `data` of a Secret is not base64.
+  wrong: |
+    capvgen validate windows-1252.yaml
+  right: |
+    iconv -f cp1252 -t utf-8 windows-1252.yaml | capvgen validate -
+
+- code: limit-exceeded
+  summary: The input is past one of the limits.
+  why: |
+    A config, pool, context or project file may have 16 MiB, also once its aliases are written
+    out; a state file, listing or saved cluster output 256 MiB. Nesting may be 64 deep, and a
+    cluster may have 20,000 machines. Input past these is a mistake or an attack.
+  file: pools.yaml
+  wrong: |
+    replicas: 30000
+  right: |
+    replicas: 3
+
+- code: syntax
+  summary: The file is not valid YAML or JSON.
+  why: |
+    Nothing after this point can be read with certainty, so no other finding is made for this
+    file. The usual causes are a quote that is not closed, a missing space after a colon, and a
+    password that starts with punctuation and has no quotes.
+  file: install-config.yaml
+  wrong: |
+    baseDomain: 'example.com
+  right: |
+    baseDomain: example.com
+
+- code: indentation
+  summary: A line is not indented as its neighbours are.
+  why: |
+    In YAML the indentation says which mapping a key is in. Copying from a web page or a PDF
+    often shifts it, strips it, or turns it into no-break spaces.
+  file: install-config.yaml
+  wrong: |2
+      name: master
+        replicas: 3
+  right: |2
+      name: master
+      replicas: 3
+
+- code: tab
+  summary: A tab is used for indentation.
+  why: |
+    YAML allows only spaces there, because editors disagree on the width of a tab.
+  file: install-config.yaml
+  wrong: |
+    metadata:
+    	name: demo
+  right: |
+    metadata:
+      name: demo
+
+- code: stray-text
+  summary: A line is left over from a shell, from git or from Markdown.
+  why: |
+    The `EOF` of a here-document, a merge-conflict marker or a code fence is not YAML, and the
+    installer refuses the file.
+  file: pools.yaml
+  wrong: |2
+      prefix: 24
+    EOF
+  right: |2
+      prefix: 24
+
+- code: extra-document
+  summary: A `---` cuts the file in two.
+  why: |
+    The installer reads the first document and drops the rest without a word. In some examples
+    `---` stands for text that was left out.
+  file: install-config.yaml
+  wrong: |
+    featureSet: TechPreviewNoUpgrade
+    ---
+    platform:
+  right: |
+    featureSet: TechPreviewNoUpgrade
+    platform:
+
+- code: wrong-file-kind
+  summary: The file is empty, or is another kind of file than was asked for.
+  why: |
+    The install-config is the input. Machine pools are given with `--machine-pool`, and a
+    vCenter context with `--context`.
+  wrong: |
+    capvgen validate pools.yaml
+  right: |
+    capvgen validate install-config.yaml --machine-pool pools.yaml
+
+- code: placeholder
+  summary: A placeholder or template expression was never filled in.
+  why: |
+    The installer takes `${X}`, `{{ x }}` or `<x>` in a path for a name, and the install fails
+    when the first VM is cloned. `user`, `password`, `pullSecret` and `sshKey` may be
+    placeholders, so that the file can live in git.
+  file: install-config.yaml
+  wrong: |2
+            template: /dc-east/vm/${IMAGE}
+  right: |2
+            template: /dc-east/vm/rhcos
+
+- code: unknown-key
+  summary: A key is misspelt, misplaced, or unknown to this release.
+  why: |
+    Before 4.22 the installer ignores it, so that the setting silently has no effect; then this
+    is a warning. From 4.22 the installer refuses it, and this is an error, as it always is in
+    capvgen's own kinds of file.
+  file: install-config.yaml
+  wrong: |2
+          memoryMiB: 32768
+  right: |2
+          memoryMB: 32768
+
+- code: duplicate-key
+  summary: A mapping has the same key twice.
+  why: |
+    The installer refuses it. Keys match in any letter case. Often the hyphen that starts a new
+    list item is missing.
+  file: install-config.yaml
+  wrong: |2
+          memoryMB: 32768
+          memoryMB: 65536
+  right: |2
+          memoryMB: 32768
+
+- code: missing-field
+  summary: A required field is absent or empty.
+  why: |
+    The finding names the field, and points at the mapping that should hold it. A key with
+    nothing but a comment after it is empty.
+  file: install-config.yaml
+  wrong: |2
+        - name: east-1
+          zone: "01"
+  right: |2
+        - name: east-1
+          region: us-east
+          zone: "01"
+
+- code: wrong-type
+  summary: A value is of the wrong type.
+  why: |
+    A list, a mapping, a number and a boolean cannot stand for one another, and a number in
+    quotes is text. The installer refuses all of these.
+  file: install-config.yaml
+  wrong: |2
+          memoryMB: 32GiB
+  right: |2
+          memoryMB: 32768
+
+- code: invalid-value
+  summary: A field has a value that is not one of its choices.
+  why: |
+    Unlike keys, values must match in letter case.
+  file: install-config.yaml
+  wrong: |2
+        - role: Bootstrap
+  right: |2
+        - role: bootstrap
+
+- code: out-of-range
+  summary: A number is negative, too small or too large.
+  why: |
+    Replicas and sizes are not negative, the control plane has at least one machine, and a data
+    disk has from 1 to 16384 GiB.
+  file: install-config.yaml
+  wrong: |2
+          memoryMB: -1
+  right: |2
+          memoryMB: 32768
+
+- code: too-many-items
+  summary: A list is longer than the installer allows.
+  why: |
+    The most are 2 VIPs of each kind, 3 nameservers, 10 networks, 10 tags and 29 data disks.
+  file: install-config.yaml
+  wrong: |2
+            nameservers: [192.168.10.2, 192.168.10.3, 192.168.10.4, 192.168.10.7]
+  right: |2
+            nameservers: [192.168.10.2]
+
+- code: unquoted-value
+  summary: The installer would read this value as something else.
+  why: |
+    It reads YAML 1.1, in which `01` is the number 1, `1e3` is 1000 and `no` is false, and only
+    then makes text of it. capvgen keeps a name as typed, so without quotes the two would
+    disagree.
+  file: install-config.yaml
+  wrong: |2
+          zone: 01
+  right: |2
+          zone: "01"
+
+- code: invisible-character
+  summary: A name has a control character, or a space at one end.
+  why: |
+    It comes from copying and pasting, or from a `|` block. It is kept, so vCenter would look
+    for a name that only seems to be the right one.
+  file: install-config.yaml
+  wrong: |2
+            template: "/dc-east/vm/rhcos "
+  right: |2
+            template: /dc-east/vm/rhcos
+
+- code: stray-secret
+  summary: A password has ended up in a field that is not secret.
+  why: |
+    It would be written into manifests. Either a URL has a login in it, or a quote left open has
+    swallowed the next line. The value is not shown.
+  file: install-config.yaml
+  wrong: |2
+        - server: admin:not-a-real-password@vcenter-a.example.com
+  right: |2
+        - server: vcenter-a.example.com
+
+- code: invalid-name
+  summary: A name is not spelt as its field requires.
+  why: |
+    The names of the cluster, its domain, pools and host-group zones become DNS names and names
+    of Kubernetes objects, which are in lower case.
+  file: install-config.yaml
+  wrong: |2
+      name: Demo
+  right: |2
+      name: demo
+
+- code: duplicate-name
+  summary: A name is listed twice.
+  why: |
+    Failure domains, the zones of a region, vCenters, pools and data disks are told apart by
+    their names, and a pool lists each zone once.
+  file: install-config.yaml
+  wrong: |2
+          zones: [east-1, east-1]
+  right: |2
+          zones: [east-1]
+
+- code: name-too-long
+  summary: A VM or template would get a name that vCenter refuses.
+  why: |
+    vCenter allows 80 characters. The default template is named for the infra ID and the failure
+    domain. A MachineSet's name is also a label, of at most 63 characters; that is an error.
+  file: install-config.yaml
+  wrong: |2
+            template: /dc-east/vm/rhcos-imported-for-the-payments-platform-production-cluster-in-the-east-region-v2
+  right: |2
+            template: /dc-east/vm/rhcos
+
+- code: conflicting-fields
+  summary: Two fields are set that rule each other out.
+  why: |
+    These pairs do: `template` and `clusterOSImage`; a pool's `hosts` and `addresses`; an old
+    single VIP and a list that lacks it.
+  file: install-config.yaml
+  wrong: |2
+        apiVIPs: [192.168.10.5]
+        apiVIP: 192.168.10.7
+  right: |2
+        apiVIPs: [192.168.10.5]
+
+- code: ignored-field
+  summary: What is written here has no effect.
+  why: |
+    The installer passes over some fields in silence: a `port`, the control plane's `name`,
+    bootstrap's `failureDomain`, and a legacy field beside its successor. capvgen writes the
+    same bytes, and says so.
+  file: install-config.yaml
+  wrong: |2
+          datacenters: [dc-east]
+          port: 8443
+  right: |2
+          datacenters: [dc-east]
+
+- code: not-vsphere
+  summary: The config is for another platform.
+  why: |
+    capvgen needs `platform.vsphere`, and no other platform beside it.
+  file: install-config.yaml
+  wrong: |
+    platform:
+      none: {}
+      vsphere:
+        apiVIPs: [192.168.10.5]
+  right: |
+    platform:
+      vsphere:
+        apiVIPs: [192.168.10.5]
+
+- code: invalid-server
+  summary: A vCenter is not given by host name or address.
+  why: |
+    The installer adds the scheme and the path itself.
+  file: install-config.yaml
+  wrong: |2
+        - server: https://vcenter-a.example.com/sdk
+  right: |2
+        - server: vcenter-a.example.com
+
+- code: unknown-server
+  summary: A failure domain is in a vCenter that is not listed.
+  why: |
+    Its `server` must be spelt exactly as in `vcenters`, where the login comes from.
+  file: install-config.yaml
+  wrong: |2
+          zone: "01"
+          server: vcenter-a
+  right: |2
+          zone: "01"
+          server: vcenter-a.example.com
+
+- code: unknown-datacenter
+  summary: A failure domain is in a datacenter that its vCenter does not list.
+  why: |
+    The cluster looks for its VMs and volumes only in the listed `datacenters`. The installer
+    refuses this from 4.22; it is a mistake in any release.
+  file: install-config.yaml
+  wrong: |2
+            datacenter: dc-eats
+            computeCluster: /dc-east/host/prod
+  right: |2
+            datacenter: dc-east
+            computeCluster: /dc-east/host/prod
+
+- code: invalid-path
+  summary: An inventory path does not have the form that its field needs.
+  why: |
+    Clusters are below `/<datacenter>/host`, datastores below `/<datacenter>/datastore` and
+    folders below `/<datacenter>/vm`. A resource pool is always given by its full path.
+  file: install-config.yaml
+  wrong: |2
+            computeCluster: /dc-east/prod
+  right: |2
+            computeCluster: /dc-east/host/prod
+
+- code: path-mismatch
+  summary: A path is outside its datacenter, or a resource pool outside its cluster.
+  why: |
+    A VM cannot be made from parts of two datacenters or clusters. Paths are compared by whole
+    segments, so `prod-2` is not in `prod`.
+  file: install-config.yaml
+  wrong: |2
+            datastore: /dc-west/datastore/fast/ssd-1
+  right: |2
+            datastore: /dc-east/datastore/fast/ssd-1
+
+- code: invalid-tag
+  summary: A tag is not given by its ID.
+  why: |
+    The Machine API attaches tags by ID, and does not look up names.
+  file: install-config.yaml
+  wrong: |2
+            tagIDs:
+            - production
+  right: |2
+            tagIDs:
+            - urn:vmomi:InventoryServiceTag:5736bf56-49f5-4667-b38c-b97e09dc9578:GLOBAL
+
+- code: zone-type
+  summary: The types of a region and its zone do not go together.
+  why: |
+    Either the region is a datacenter, or it is a cluster whose zones are host groups.
+  file: install-config.yaml
+  wrong: |2
+          regionType: ComputeCluster
+          zoneType: ComputeCluster
+  right: |2
+          regionType: ComputeCluster
+          zoneType: HostGroup
+
+- code: missing-credentials
+  summary: The set `credentials` is asked for, and a user or password is not there.
+  why: |
+    Every other set does without them. A Secret that held a placeholder would fail only when the
+    first VM is cloned.
+  file: install-config.yaml
+  command: capvgen validate --include credentials
+  wrong: |2
+          password: ${VCENTER_PASSWORD}
+  right: |2
+          password: not-a-real-password
+
+- code: not-in-context
+  summary: The vCenter context does not have this cluster, datastore, folder or network.
+  why: |
+    What the context lists for a vCenter is taken to be all there is. If the object is new,
+    import the context again.
+  file: install-config.yaml
+  wrong: |2
+            networks: [ocp-node]
+            template: /dc-east/vm/rhcos
+  right: |2
+            networks: [ocp-nodes]
+            template: /dc-east/vm/rhcos
+
+- code: ambiguous-name
+  summary: A bare name matches more than one object of the vCenter context.
+  why: |
+    A bare name is found by its last segment, in any folder of the datacenter.
+  file: install-config.yaml
+  wrong: |2
+            datastore: ssd-1
+  right: |2
+            datastore: /dc-east/datastore/fast/ssd-1
+
+- code: unused-context
+  summary: The vCenter context is about other vCenters than the config.
+  why: |
+    A vCenter that the context does not list is not checked, so a misspelt `server` would turn
+    every check off.
+  file: context.yaml
+  wrong: |
+    - server: vcenter-a
+  right: |
+    - server: vcenter-a.example.com
+
+- code: pool-name
+  summary: A pool has a name that it cannot have there.
+  why: |
+    The installer knows one compute pool, `worker`. Others go in machine-pool files, where
+    `bootstrap` and `control-plane` are reserved.
+  file: install-config.yaml
+  wrong: |
+    - name: infra
+  right: |
+    - name: worker
+
+- code: unknown-zone
+  summary: A pool or a host names a failure domain that is not declared.
+  why: |
+    Despite its name, `zones` lists the `name` of each failure domain, not its `zone`.
+  file: install-config.yaml
+  wrong: |2
+          zones: [east-l]
+  right: |2
+          zones: [east-1]
+
+- code: default-zones-lost
+  summary: A pool's own block hides the zones of `defaultMachinePlatform`.
+  why: |
+    A pool that has a `platform.vsphere` block without `zones` is spread over every failure
+    domain, whatever the default says. capvgen does as the installer does.
+  file: install-config.yaml
+  wrong: |2
+          memoryMB: 32768
+  right: |2
+          memoryMB: 32768
+          zones: [east-1]
+
+- code: cpu-topology
+  summary: '`cpus` is not a multiple of `coresPerSocket`.'
+  why: |
+    vCenter cannot make such a VM. In a pool of the install-config, the installer takes each as
+    4 if that same block omits it, whatever `defaultMachinePlatform` says.
+  file: install-config.yaml
+  wrong: |2
+          cpus: 7
+          coresPerSocket: 2
+  right: |2
+          cpus: 8
+          coresPerSocket: 2
+
+- code: inherited-cpu-topology
+  summary: Merged with `defaultMachinePlatform`, `cpus` is not a multiple of `coresPerSocket`.
+  why: |
+    The installer checks a pool's block before it merges in the default, here 6 cores per
+    socket. So it writes the manifests, and vCenter refuses the VM.
+  file: install-config.yaml
+  wrong: |2
+          cpus: 8
+  right: |2
+          cpus: 8
+          coresPerSocket: 2
+
+- code: undersized
+  summary: A machine is smaller than OpenShift needs.
+  why: |
+    The control plane needs 4 CPUs, 16 GiB and 100 GB, and a compute machine 2 CPUs, 8 GiB and
+    100 GB. `memoryMB` is in MiB.
+  file: install-config.yaml
+  wrong: |2
+          memoryMB: 32
+  right: |2
+          memoryMB: 32768
+
+- code: invalid-cidr
+  summary: A network is not written as a network.
+  why: |
+    It is the first address and a prefix length, with no host bits set.
+  file: install-config.yaml
+  wrong: |2
+      - cidr: 192.168.10.1/24
+  right: |2
+      - cidr: 192.168.10.0/24
+
+- code: network-overlap
+  summary: The machine, service and pod networks overlap.
+  why: |
+    Traffic for the shared addresses would be routed to the wrong place. The defaults count too:
+    10.0.0.0/16 for machines, 172.30.0.0/16 for services and 10.128.0.0/14 for pods.
+  file: install-config.yaml
+  wrong: |2
+      serviceNetwork:
+      - 192.168.0.0/16
+  right: |2
+      serviceNetwork:
+      - 172.30.0.0/16
+
+- code: invalid-address
+  summary: An address is not written as its field requires.
+  why: |
+    A host's address has a prefix length, not a netmask. A gateway, nameserver or VIP has none.
+    Leading zeros are refused, because some programs read them as octal.
+  file: install-config.yaml
+  wrong: |2
+            ipAddrs: [192.168.10.21/255.255.255.0]
+  right: |2
+            ipAddrs: [192.168.10.21/24]
+
+- code: vip-family
+  summary: Two VIPs of one kind are of the same address family.
+  why: |
+    A second VIP is for dual stack only.
+  file: install-config.yaml
+  wrong: |2
+        apiVIPs: [192.168.10.5, 192.168.10.7]
+  right: |2
+        apiVIPs: [192.168.10.5]
+
+- code: duplicate-address
+  summary: An address has two owners.
+  why: |
+    The installer accepts a host with the address of another host, a VIP or the gateway. The
+    machines then boot, answer for each other, and the install times out.
+  file: install-config.yaml
+  wrong: |2
+            ipAddrs: [192.168.10.21/24]
+  right: |2
+            ipAddrs: [192.168.10.23/24]
+
+- code: reserved-address
+  summary: An address, or one in a range, cannot be given to a machine.
+  why: |
+    The first address of a subnet, and in IPv4 the last, are not host addresses. The installer
+    accepts them, and the machine never comes up.
+  file: install-config.yaml
+  wrong: |2
+            ipAddrs: [192.168.10.255/24]
+  right: |2
+            ipAddrs: [192.168.10.23/24]
+
+- code: unreachable-gateway
+  summary: A gateway is off the subnet, or of another address family.
+  why: |
+    The machine boots without a default route. A link-local IPv6 gateway is fine.
+  file: install-config.yaml
+  wrong: |2
+            gateway: 192.168.1.1
+  right: |2
+            gateway: 192.168.10.1
+
+- code: outside-machine-network
+  summary: An address or a managed VIP is outside the machine network.
+  why: |
+    OpenShift uses the machine network to pick each node's address, to bypass the proxy and to
+    place the VIPs. If it is not set, it is 10.0.0.0/16.
+  file: install-config.yaml
+  wrong: |2
+        ingressVIPs: [192.168.11.6]
+  right: |2
+        ingressVIPs: [192.168.10.6]
+
+- code: host-count
+  summary: '`hosts` does not have one host for each machine.'
+  why: |
+    The install-config lists one host for bootstrap and one for each of its own replicas, before
+    any pool file applies. So under UPI keep `replicas: 0` there, and describe the workers in a
+    pool file.
+  file: install-config.yaml
+  wrong: |
+    - name: worker
+      replicas: 2
+  right: |
+    - name: worker
+      replicas: 0
+
+- code: mixed-addressing
+  summary: Some machines will use DHCP, though the control plane has static addresses.
+  why: |
+    A network with static addresses often has no DHCP server, and such a machine would never get
+    its Ignition config.
+  file: pools.yaml
+  wrong: |
+    # no addresses
+  right: |
+    addresses:
+    - ranges: [192.168.10.40-192.168.10.49]
+      prefix: 24
+
+- code: invalid-range
+  summary: A range is not two addresses of one family, the lower first.
+  why: |
+    Both ends are written in full, and both are included. A single address is a range too.
+  file: pools.yaml
+  wrong: |
+    - ranges: [192.168.10.40-49]
+  right: |
+    - ranges: [192.168.10.40-192.168.10.49]
+
+- code: range-overlap
+  summary: A range covers an address that has another owner.
+  why: |
+    That may be a VIP, a gateway, a nameserver, a listed host or another range. Skipping it
+    would need state, or would move machines when it changes; so even the unused part of a range
+    must be free.
+  file: pools.yaml
+  wrong: |
+    - ranges: [192.168.10.23-192.168.10.49]
+  right: |
+    - ranges: [192.168.10.40-192.168.10.49]
+
+- code: range-exhausted
+  summary: A pool has more machines than its ranges have addresses.
+  why: |
+    In `master`, bootstrap takes the first address. Adding addresses at the end moves no
+    machine.
+  file: pools.yaml
+  wrong: |
+    - ranges: [192.168.10.40-192.168.10.41]
+  right: |
+    - ranges: [192.168.10.40-192.168.10.49]
+
+- code: feature-gate
+  summary: A field needs a feature gate that the config does not open.
+  why: |
+    The installer that was recorded for this release refuses it. A later patch release may have
+    opened the gate, so this is only a warning.
+  file: install-config.yaml
+  wrong: |
+    # no featureSet
+  right: |
+    featureSet: TechPreviewNoUpgrade
+
+- code: single-node
+  summary: This release refuses a control plane of one machine on vSphere.
+  why: |
+    The installer accepts it up to 4.19.
+  file: dhcp/install-config.yaml
+  command: capvgen validate dhcp
+  wrong: |2
+      name: master
+      replicas: 1
+  right: |2
+      name: master
+      replicas: 3
+
+- code: not-in-v1beta2
+  summary: The API version v1beta2 cannot express this.
+  why: |
+    Its VSphereMachine has at least two CPUs.
+  file: pools.yaml
+  command: capvgen validate --api-version v1beta2
+  wrong: |2
+      vsphere: {cpus: 1, coresPerSocket: 1, zones: [east-2]}
+  right: |2
+      vsphere: {cpus: 2, coresPerSocket: 1, zones: [east-2]}
+
+- code: installer-conflict
+  summary: An option disagrees with the installer's state in the input or output folder.
+  why: |
+    The installer loads whatever is left in its folder, and waits for every Machine there. So
+    the infra ID and the release are the state's, and the set `workers` and v1beta2 are refused.
+  wrong: |
+    capvgen generate installed --infra-id demo-abcde
+  right: |
+    capvgen generate installed
+
+- code: shared-address
+  summary: Two clusters use one address or VIP on the same network.
+  why: |
+    Networks are the same if their vCenter, datacenter and name are. Only clusters that are
+    given in one call are compared.
+  file: other/install-config.yaml
+  command: capvgen validate . other
+  wrong: |2
+        apiVIP: 192.168.10.5
+  right: |2
+        apiVIP: 192.168.10.105
+
+- code: shared-bootstrap-address
+  summary: The bootstrap machines of two clusters have one address.
+  why: |
+    That works as long as the two are never installed at the same time.
+  file: other/pools.yaml
+  command: capvgen validate . other
+  wrong: |
+    - ranges: [192.168.10.20, 192.168.10.121-192.168.10.123]
+  right: |
+    - ranges: [192.168.10.120, 192.168.10.121-192.168.10.123]
+
+- code: shared-infra-id
+  summary: Two clusters on one vCenter have the same infra ID.
+  why: |
+    Their VMs, folders and tags would have the same names, and destroying one cluster would
+    destroy both.
+  file: other/capvgen.yaml
+  command: capvgen validate . other
+  wrong: |
+    infraID: demo-x7k2p
+  right: |
+    infraID: other-m4q9z
+
+- code: shared-output
+  summary: Two clusters write into the same folder.
+  why: |
+    Each would remove the files of the other as stale.
+  file: other/capvgen.yaml
+  command: capvgen generate . other
+  wrong: |
+    output: ..
+  right: |
+    output: .
+
+- code: derived-infra-id
+  summary: An export uses an infra ID that the installer will not draw.
+  why: |
+    The Ignition files and the cluster's own settings hold the installer's ID. The cluster would
+    look for its VMs in a folder of another name.
+  wrong: |
+    capvgen export ansible dhcp --template rhcos
+  right: |
+    capvgen export ansible installed --template rhcos
+
+- code: default-template
+  summary: An export clones the default template, which does not exist under UPI.
+  why: |
+    Only `openshift-install create cluster` imports it.
+  wrong: |
+    capvgen export ansible installed
+  right: |
+    capvgen export ansible installed --template rhcos
+
+- code: not-exported
+  summary: An export leaves out a part of the plan, or cannot be sure of it.
+  why: |
+    The finding says which part, and how to see to it yourself.
+  wrong: |
+    capvgen export install-config
+  right: |
+    capvgen export install-config dhcp
+
+- code: cannot-export
+  summary: The other tool could not take this plan at all.
+  why: |
+    The installer takes static addresses for every machine or for none. The Terraform module
+    reaches three vCenters.
+  wrong: |
+    capvgen export install-config dhcp --machine-pool other/pools.yaml
+  right: |
+    capvgen export install-config other
+
+- code: invalid-listing
+  summary: A file has nothing that a vCenter context can be made from.
+  why: |
+    `context import` reads `govc find -l /`, `govc ls -l` of a cluster, and the state of an
+    installer that reached vCenter. Without `-l`, govc leaves out the types.
+  wrong: |
+    capvgen context import --server vcenter-a.example.com context.yaml
+  right: |
+    capvgen context import --server vcenter-a.example.com find.txt
+
+- code: missing-cluster-data
+  summary: The saved output lacks a kind of object that a check needs.
+  why: |
+    A check that has nothing to look at must not pass. The finding gives the `oc` command that
+    saves what is missing.
+  wrong: |
+    capvgen verify installed --cluster route.json
+  right: |
+    capvgen verify installed --cluster route.json cluster.json

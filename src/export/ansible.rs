@@ -1,0 +1,162 @@
+//! An inventory for the playbook in `upi/ansible`.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Serialize;
+
+use super::vm::{self, Vm};
+use super::{Export, not_exported};
+use crate::diagnostic::Report;
+use crate::plan::{InventoryPath, Provisioning, Role};
+use crate::yaml;
+
+#[derive(Serialize)]
+struct Inventory<'a> {
+    all: All<'a>,
+}
+
+#[derive(Serialize)]
+struct All<'a> {
+    hosts: BTreeMap<&'a str, Host<'a>>,
+    children: BTreeMap<String, Group<'a>>,
+}
+
+#[derive(Default, Serialize)]
+struct Group<'a> {
+    hosts: BTreeMap<&'a str, ()>,
+}
+
+/// The modules take names for all but the folder.
+#[derive(Serialize)]
+struct Host<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ansible_host: Option<String>,
+    vm_role: Role,
+    vm_pool: &'a str,
+    vm_failure_domain: &'a str,
+    vm_server: &'a str,
+    vm_login_suffix: String,
+    vm_datacenter: String,
+    vm_cluster: &'a str,
+    vm_resource_pool: &'a str,
+    /// To create, outermost first.
+    vm_resource_pools: Vec<String>,
+    vm_datastore: &'a str,
+    vm_folder: InventoryPath,
+    vm_template: &'a str,
+    vm_cpus: u64,
+    vm_cores_per_socket: u64,
+    vm_memory_mib: u64,
+    vm_disk_gib: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vm_disk_type: Option<&'static str>,
+    vm_data_disks: Vec<Disk>,
+    vm_networks: Vec<String>,
+    vm_hostname: &'a str,
+    vm_addresses: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vm_kargs: Option<&'a str>,
+    vm_ignition_file: &'a str,
+}
+
+#[derive(Serialize)]
+struct Disk {
+    size_gb: u64,
+    #[serde(rename = "type")]
+    kind: &'static str,
+}
+
+pub fn inventory(export: &Export<'_>, report: &mut Report) -> String {
+    for zone in export.zones.iter().filter(|zone| !zone.tag_ids.is_empty()) {
+        let message = format!(
+            "the tags of `{}` are not exported: Ansible finds tags by name, not by ID",
+            zone.name
+        );
+        not_exported(zone.place, message, "attach them with `govc tags.attach ID VM`", report);
+    }
+    let zone_groups = zone_groups(export.plan.zones.iter().map(|zone| zone.name.as_str()));
+    let mut children: BTreeMap<String, Group<'_>> = BTreeMap::new();
+    for vm in &export.vms {
+        let by_role = identifier(vm.pool.role.name());
+        let by_pool = format!("pool_{}", identifier(&vm.pool.name));
+        for group in
+            [by_role, by_pool].into_iter().chain(zone_groups.get(vm.zone.name.as_str()).cloned())
+        {
+            children.entry(group).or_default().hosts.insert(vm.name, ());
+        }
+    }
+    let hosts = export.vms.iter().map(|vm| (vm.name, host(vm, export))).collect();
+    // Ansible would run any text with these marks through Jinja.
+    let tag = |text: &str| {
+        ["{{", "{%", "{#", "#jinja2:"].iter().any(|it| text.contains(it)).then_some("!unsafe")
+    };
+    format!(
+        "# {}\n{}",
+        export.title(),
+        yaml::to_quoted_string(&Inventory { all: All { hosts, children } }, tag)
+    )
+}
+
+fn identifier(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+}
+
+/// A group for each name, though `east-1` and `east.1` make the same identifier.
+fn zone_groups<'a>(names: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, String> {
+    let mut taken = HashSet::new();
+    let unique = |name: &'a str| {
+        let mut group = format!("zone_{}", identifier(name));
+        while !taken.insert(group.clone()) {
+            group.push('_');
+        }
+        (name, group)
+    };
+    names.map(unique).collect()
+}
+
+fn host<'a>(vm: &'a Vm<'_>, export: &Export<'_>) -> Host<'a> {
+    let (zone, size) = (vm.zone, vm.pool.size);
+    let disks = vm.pool.data_disks.iter();
+    Host {
+        ansible_host: vm.machine.addresses().first().map(|it| it.host.net.addr().to_string()),
+        vm_role: vm.pool.role,
+        vm_pool: &vm.pool.name,
+        vm_failure_domain: &zone.name,
+        vm_server: &zone.server,
+        vm_login_suffix: vm::login_suffix(zone),
+        vm_datacenter: vm::datacenter(zone).name().to_owned(),
+        vm_cluster: zone.cluster.name(),
+        vm_resource_pool: zone.resource_pool.name(),
+        vm_resource_pools: vm::pool_chain(zone).iter().map(|it| it.name().to_owned()).collect(),
+        vm_datastore: zone.datastore.name(),
+        vm_folder: vm::folder(zone),
+        vm_template: vm.template,
+        vm_cpus: size.cpus.value,
+        vm_cores_per_socket: size.cores_per_socket.value,
+        vm_memory_mib: size.memory_mib.value,
+        vm_disk_gib: size.disk_gib.value,
+        vm_disk_type: export.plan.disk_provisioning.map(|(mode, _)| disk_type(mode)),
+        vm_data_disks: disks
+            .map(|it| Disk { size_gb: it.size_gib, kind: disk_type(vm::provisioning(it)) })
+            .collect(),
+        vm_networks: vm.network_names().map(unescape).collect(),
+        vm_hostname: vm.name,
+        vm_addresses: vm.addresses(),
+        vm_kargs: vm.machine.kargs(),
+        vm_ignition_file: &vm.ignition_file,
+    }
+}
+
+fn disk_type(mode: Provisioning) -> &'static str {
+    match mode {
+        Provisioning::Thin => "thin",
+        Provisioning::Thick => "thick",
+        Provisioning::EagerlyZeroed => "eagerzeroedthick",
+    }
+}
+
+/// The modules escape a network's name themselves. `%25` comes last, so nothing is undone twice.
+fn unescape(name: &str) -> String {
+    let escapes = [("%2f", "/"), ("%2F", "/"), ("%5c", "\\"), ("%5C", "\\"), ("%25", "%")];
+    escapes.iter().fold(name.to_owned(), |name, (escape, plain)| name.replace(escape, plain))
+}

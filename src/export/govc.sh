@@ -1,0 +1,102 @@
+#
+# Creates the machines with govc. It stops at the first error and can be run again: a VM that is
+# powered on is left alone, and one that is off is finished and started.
+#
+# The login comes from GOVC_USERNAME and GOVC_PASSWORD. For one vCenter alone, add its name, as in
+# GOVC_PASSWORD_VCENTER_B_EXAMPLE_COM.
+#
+# Names between single quotes are meant literally.
+# shellcheck disable=SC1003,SC1111,SC1112,SC2016,SC2088
+set -euo pipefail
+
+default_username=${GOVC_USERNAME-}
+default_password=${GOVC_PASSWORD-}
+# These would override the placement that is given below.
+unset GOVC_HOST GOVC_CLUSTER GOVC_DATASTORE_CLUSTER
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# govc reads each part of a path that it looks up as a glob.
+literal() {
+  printf '%s\n' "$1" | sed 's/[][*?\\]/\\&/g'
+}
+
+require_file() {
+  [[ -r $1 ]] || { printf 'cannot read %s\n' "$1" >&2; exit 1; }
+}
+
+connect() {
+  local username="GOVC_USERNAME_$2" password="GOVC_PASSWORD_$2"
+  export GOVC_URL=$1 GOVC_USERNAME=${!username-$default_username} GOVC_PASSWORD=${!password-$default_password}
+  dc=$(literal "$3")
+}
+
+# Sets `found` to whether the path $2 is an object of type $1 that passes any further filters.
+# It is not used as a condition, because that would hide a failure of govc from `set -e`.
+look_for() {
+  local type=$1 path=$2 matches
+  shift 2
+  matches=$(govc find -dc "$dc" "$(literal "${path%/*}")" -maxdepth 1 -type "$type" -name "$(literal "${path##*/}")" "$@")
+  found=false
+  if [[ $'\n'$matches$'\n' == *$'\n'"$path"$'\n'* ]]; then found=true; fi
+}
+
+ensure_folder() {
+  look_for f "$1"
+  $found || govc folder.create -dc "$dc" "$(literal "${1%/*}")/${1##*/}"
+}
+
+ensure_pool() {
+  look_for p "$1"
+  $found || govc pool.create -dc "$dc" "$(literal "${1%/*}")/${1##*/}"
+}
+
+# The number of lines of $1 that start with $2.
+count() {
+  printf '%s\n' "$1" | awk -v prefix="$2" 'index($0, prefix) == 1 { n++ } END { print n + 0 }'
+}
+
+ensure_machine() {
+  local vm devices disks=1 adapters=1 flags i
+  vm=$(literal "$folder/$name")
+
+  look_for m "$folder/$name"
+  if $found; then
+    look_for m "$folder/$name" -runtime.powerState poweredOn
+    if $found; then
+      echo "$name is running already"
+      return
+    fi
+    devices=$(govc device.ls -dc "$dc" -vm "$vm")
+    disks=$(count "$devices" disk-)
+    adapters=$(count "$devices" ethernet-)
+  else
+    govc vm.clone -dc "$dc" -vm "$(literal "$template")" -folder "$(literal "$folder")" \
+      -pool "$(literal "$pool")" -ds "$(literal "$datastore")" -net "$(literal "${networks[0]}")" \
+      -c "$cpus" -m "$memory_mib" -on=false "$name"
+  fi
+
+  govc vm.disk.change -dc "$dc" -vm "$vm" -disk.label 'Hard disk 1' -size "${disk_gib}G"
+  for ((i = disks > 0 ? disks - 1 : 0; i < ${#data_disk_names[@]}; i++)); do
+    flags=(-name "$name/${data_disk_names[i]}" -size "${data_disk_gib[i]}G")
+    [[ ${data_disk_modes[i]} == thin ]] || flags+=(-thick)
+    [[ ${data_disk_modes[i]} != eager ]] || flags+=(-eager)
+    govc vm.disk.create -dc "$dc" -vm "$vm" -ds "$(literal "$datastore")" "${flags[@]}"
+  done
+  for ((i = adapters; i < ${#networks[@]}; i++)); do
+    govc vm.network.add -dc "$dc" -vm "$vm" -net "$(literal "${networks[i]}")" -net.adapter vmxnet3
+  done
+  for ((i = 0; i < ${#tags[@]}; i++)); do
+    govc tags.attach -dc "$dc" "${tags[i]}" "$vm"
+  done
+
+  # The Ignition file is secret, and too large for an argument.
+  base64 <"$ignition_file" | tr -d '\n' >"$scratch/ignition"
+  flags=(-e disk.enableUUID=TRUE -e stealclock.enable=TRUE -e "guestinfo.hostname=$name")
+  flags+=(-e "cpuid.coresPerSocket=$cores_per_socket")
+  [[ -z $kargs ]] || flags+=(-e "guestinfo.afterburn.initrd.network-kargs=$kargs")
+  govc vm.change -dc "$dc" -vm "$vm" "${flags[@]}" -e guestinfo.ignition.config.data.encoding=base64 \
+    -f "guestinfo.ignition.config.data=$scratch/ignition"
+  govc vm.power -dc "$dc" -on "$vm"
+}

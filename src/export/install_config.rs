@@ -1,0 +1,188 @@
+//! The install-config with the `master` and `worker` pool files merged in, for the installer.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{not_exported, warn_of_node_settings};
+use crate::check::Checked;
+use crate::diagnostic::{Code, Report};
+use crate::plan::{Address, DataDisk, Machine, Pool, Role};
+use crate::yaml;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct MachinePlatform<'a> {
+    cpus: u64,
+    cores_per_socket: u64,
+    #[serde(rename = "memoryMB")]
+    memory_mib: u64,
+    os_disk: OsDisk,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    data_disks: &'a [DataDisk],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    zones: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct OsDisk {
+    #[serde(rename = "diskSizeGB")]
+    size_gib: u64,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Host<'a> {
+    role: Role,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure_domain: Option<&'a str>,
+    network_device: Device<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Device<'a> {
+    ip_addrs: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gateway: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    nameservers: Vec<&'a str>,
+}
+
+/// `config` is the whole of what the plan was made from. The text is of no use if the report
+/// gains an error.
+pub fn merge(plan: &Checked, mut config: Value, report: &mut Report) -> String {
+    let (known, added) = plan.pools.split_at_checked(2).unwrap_or_default();
+    for (pool, place) in added.iter().filter_map(|pool| Some((pool, pool.file?))) {
+        let message = format!(
+            "the pool `{}` is left out: the installer knows only `master` and `worker`",
+            pool.name
+        );
+        not_exported(
+            place,
+            message,
+            "write its manifests with `capvgen generate`, or its VMs with `capvgen export`",
+            report,
+        );
+    }
+    let overridden: Vec<&Pool> = known.iter().filter(|pool| pool.file.is_some()).collect();
+    for pool in &overridden {
+        warn_of_node_settings(
+            pool,
+            "`capvgen generate` puts them in the Machine API objects",
+            report,
+        );
+        merge_pool(pool, &mut config);
+    }
+    let pools: Vec<&Pool> = plan.bootstrap.iter().chain(known).collect();
+    if !overridden.is_empty() && pools.iter().any(|pool| pool.is_static) {
+        let hosts = hosts(&pools, report);
+        *field(field(field(&mut config, "platform"), "vsphere"), "hosts") = json!(hosts);
+    }
+    yaml::to_string(&config)
+}
+
+/// The value of a key in any letter case, made if it is not there.
+fn field<'a>(parent: &'a mut Value, key: &str) -> &'a mut Value {
+    if !parent.is_object() {
+        *parent = json!({});
+    }
+    match parent {
+        Value::Object(map) => {
+            let spelt = map.keys().find(|it| it.eq_ignore_ascii_case(key)).cloned();
+            map.entry(spelt.unwrap_or_else(|| key.to_owned())).or_insert(Value::Null)
+        }
+        other => other,
+    }
+}
+
+fn merge_pool(pool: &Pool, config: &mut Value) {
+    let block = if pool.role == Role::ControlPlane {
+        Some(field(config, "controlPlane"))
+    } else {
+        let compute = field(config, "compute");
+        if compute.get(0).is_none() {
+            *compute = json!([{}]);
+        }
+        compute.get_mut(0)
+    };
+    let Some(block) = block else { return };
+    // Everything is spelt out, because the installer judges a block without regard to defaults.
+    let platform = MachinePlatform {
+        cpus: pool.size.cpus.value,
+        cores_per_socket: pool.size.cores_per_socket.value,
+        memory_mib: pool.size.memory_mib.value,
+        os_disk: OsDisk { size_gib: pool.size.disk_gib.value },
+        data_disks: &pool.data_disks,
+        zones: pool
+            .zones
+            .iter()
+            .filter(|_| pool.lists_zones)
+            .map(|zone| zone.name.as_str())
+            .collect(),
+    };
+    *field(block, "name") = json!(pool.name);
+    *field(block, "replicas") = json!(pool.machines.len());
+    *field(field(block, "platform"), "vsphere") = json!(platform);
+}
+
+fn hosts<'a>(pools: &[&'a Pool], report: &mut Report) -> Vec<Host<'a>> {
+    let on_dhcp = pools.iter().flat_map(|pool| &pool.machines).find(|it| it.network.is_none());
+    if let Some((machine, place)) = on_dhcp.zip(pools.iter().find_map(|pool| pool.file)) {
+        let message = format!(
+            "`{}` has no static address, and the installer takes them for all machines or none",
+            machine.name
+        );
+        let help = "give both `master` and `worker` addresses, or set the workers' `replicas` to 0";
+        report.add(Code::CannotExport, place, message, help);
+    }
+    for pool in pools {
+        let addresses = pool.machines.first().map(Machine::addresses).unwrap_or_default();
+        if let (Role::Bootstrap, Some(second)) = (pool.role, addresses.get(1)) {
+            let message = "the installer crashes when bootstrap has two addresses";
+            not_exported(
+                second.place,
+                message,
+                "delete bootstrap's second address from the exported file",
+                report,
+            );
+        } else if let Some((address, lost)) = second_gateway(addresses) {
+            let message = format!(
+                "the gateway {lost} is left out: a host of the install-config has only one"
+            );
+            not_exported(
+                address.place,
+                message,
+                "remove it, or let router advertisements supply the IPv6 route",
+                report,
+            );
+        }
+    }
+    pools
+        .iter()
+        .flat_map(|pool| pool.machines.iter().map(|machine| host(pool.role, machine)))
+        .collect()
+}
+
+fn second_gateway(addresses: &[Address]) -> Option<(&Address, &str)> {
+    let kept = &addresses.first()?.gateway;
+    addresses
+        .iter()
+        .filter(|it| it.gateway != *kept)
+        .find_map(|it| Some((it, it.gateway.as_ref()?.typed.as_str())))
+}
+
+fn host(role: Role, machine: &Machine) -> Host<'_> {
+    let addresses = machine.addresses();
+    Host {
+        role,
+        failure_domain: machine.is_pinned.then_some(&machine.zone.name),
+        network_device: Device {
+            ip_addrs: addresses
+                .iter()
+                .map(|it| format!("{}/{}", it.host.typed, it.host.net.prefix_len()))
+                .collect(),
+            gateway: addresses.first().and_then(|it| Some(it.gateway.as_ref()?.typed.as_str())),
+            nameservers: machine.nameservers().iter().map(|it| it.typed.as_str()).collect(),
+        },
+    }
+}

@@ -1,0 +1,138 @@
+#
+# Creates the machines with PowerCLI. It stops at the first error and can be run again: a VM that
+# is powered on is left alone, and one that is off is finished and started.
+#
+# The login comes from VSPHERE_USER and VSPHERE_PASSWORD. For one vCenter alone, add its name, as in
+# VSPHERE_PASSWORD_VCENTER_B_EXAMPLE_COM. Without a user, PowerCLI finds its own login.
+
+$ErrorActionPreference = 'Stop'
+$connections = @{}
+
+# -Name takes wildcards.
+function ConvertTo-Literal([string] $Name) {
+    $Name -replace '([`*?\[\]])', '`$1'
+}
+
+function Get-Login([string] $Name, [string] $Suffix) {
+    $own = [Environment]::GetEnvironmentVariable("${Name}_$Suffix")
+    if ($own) { $own } else { [Environment]::GetEnvironmentVariable($Name) }
+}
+
+function Connect-Once($Machine) {
+    if (-not $connections.ContainsKey($Machine.Server)) {
+        $login = @{}
+        if ($user = Get-Login VSPHERE_USER $Machine.LoginSuffix) {
+            $login = @{ User = $user; Password = Get-Login VSPHERE_PASSWORD $Machine.LoginSuffix }
+        }
+        $connections[$Machine.Server] = Connect-VIServer -Server $Machine.Server @login
+    }
+    $connections[$Machine.Server]
+}
+
+function Split-InventoryPath([string] $Path) {
+    $Path.Split('/') | Where-Object { $_ -ne '' }
+}
+
+# Goes down from $Parent one name at a time, so that a namesake elsewhere is never taken.
+function Resolve-Folder($Server, $Parent, [string[]] $Names, [switch] $Create) {
+    foreach ($name in $Names) {
+        $onMissing = if ($Create) { 'SilentlyContinue' } else { 'Stop' }
+        $child = Get-Folder -Server $Server -Location $Parent -NoRecursion -Name (ConvertTo-Literal $name) -ErrorAction $onMissing
+        $Parent = if ($child) { $child } else { New-Folder -Server $Server -Location $Parent -Name $name }
+    }
+    $Parent
+}
+
+function Resolve-Datacenter($Server, [string] $Path) {
+    $names = @(Split-InventoryPath $Path)
+    $parent = Resolve-Folder $Server (Get-Folder -Server $Server -NoRecursion) ($names | Select-Object -SkipLast 1)
+    Get-Datacenter -Server $Server -Location $parent -NoRecursion -Name (ConvertTo-Literal $names[-1])
+}
+
+function Resolve-ResourcePool($Server, $Datacenter, $Machine) {
+    $names = @(Split-InventoryPath $Machine.Cluster.Substring($Machine.Datacenter.Length))
+    $parent = Resolve-Folder $Server $Datacenter ($names | Select-Object -SkipLast 1)
+    $cluster = Get-Cluster -Server $Server -Location $parent -NoRecursion -Name (ConvertTo-Literal $names[-1])
+    $pool = Get-ResourcePool -Server $Server -Location $cluster -NoRecursion
+    foreach ($name in $Machine.ResourcePools) {
+        $child = Get-ResourcePool -Server $Server -Location $pool -NoRecursion -Name (ConvertTo-Literal $name) -ErrorAction SilentlyContinue
+        $pool = if ($child) { $child } else { New-ResourcePool -Server $Server -Location $pool -Name $name }
+    }
+    $pool
+}
+
+# The arguments that tell New-VM what to clone: a template, or else a VM.
+function Resolve-Source($Server, $Datacenter, [string] $Template) {
+    $names = @(Split-InventoryPath $Template)
+    $where = @{ Server = $Server; Location = $Datacenter; Name = ConvertTo-Literal $names[-1] }
+    $branch = $Template.IndexOf('/vm/', [StringComparison]::Ordinal)
+    if ($Template.StartsWith('/') -and $branch -gt 0) {
+        $origin = Resolve-Datacenter $Server $Template.Substring(0, $branch)
+        $where.Location = Resolve-Folder $Server $origin (Split-InventoryPath $Template.Substring($branch) | Select-Object -SkipLast 1)
+        $where.NoRecursion = $true
+    }
+    $found = Get-Template @where -ErrorAction SilentlyContinue
+    if ($found) { @{ Template = $found } } else { @{ VM = Get-VM @where } }
+}
+
+function Install-Machine($Machine) {
+    $server = Connect-Once $Machine
+    $datacenter = Resolve-Datacenter $server $Machine.Datacenter
+    $folder = Resolve-Folder $server $datacenter (Split-InventoryPath $Machine.Folder.Substring($Machine.Datacenter.Length)) -Create
+
+    $vm = Get-VM -Server $server -Location $folder -NoRecursion -Name $Machine.Name -ErrorAction SilentlyContinue
+    if ($vm -and $vm.PowerState -eq 'PoweredOn') {
+        Write-Host "$($Machine.Name) is running already"
+        return
+    }
+    if (-not $vm) {
+        $clone = Resolve-Source $server $datacenter $Machine.Template
+        $clone.ResourcePool = Resolve-ResourcePool $server $datacenter $Machine
+        $clone.Datastore = Get-Datastore -Server $server -Location $datacenter -Name (ConvertTo-Literal $Machine.Datastore)
+        if ($Machine.DiskFormat) { $clone.DiskStorageFormat = $Machine.DiskFormat }
+        $vm = New-VM -Server $server -Name $Machine.Name -Location $folder @clone
+    }
+
+    $null = Set-VM -VM $vm -NumCpu $Machine.Cpus -CoresPerSocket $Machine.CoresPerSocket -MemoryMB $Machine.MemoryMB -Confirm:$false
+    $disks = @(Get-HardDisk -VM $vm)
+    if ($disks[0].CapacityGB -lt $Machine.DiskGB) {
+        $null = Set-HardDisk -HardDisk $disks[0] -CapacityGB $Machine.DiskGB -Confirm:$false
+    }
+    foreach ($disk in $Machine.DataDisks | Select-Object -Skip ([Math]::Max(0, $disks.Count - 1))) {
+        $null = New-HardDisk -VM $vm @disk -Confirm:$false
+    }
+    $adapters = @(Get-NetworkAdapter -VM $vm)
+    for ($i = 0; $i -lt $Machine.Networks.Count; $i++) {
+        $null = if ($i -lt $adapters.Count) {
+            Set-NetworkAdapter -NetworkAdapter $adapters[$i] -NetworkName $Machine.Networks[$i] -StartConnected $true -Confirm:$false
+        } else {
+            New-NetworkAdapter -VM $vm -NetworkName $Machine.Networks[$i] -Type Vmxnet3 -StartConnected -Confirm:$false
+        }
+    }
+    foreach ($id in $Machine.TagIds) {
+        if (-not (Get-TagAssignment -Server $server -Entity $vm | Where-Object { $_.Tag.Id -eq $id })) {
+            $null = New-TagAssignment -Server $server -Entity $vm -Tag (Get-Tag -Server $server -Id $id)
+        }
+    }
+
+    $ignition = [IO.File]::ReadAllBytes((Resolve-Path -LiteralPath $Machine.IgnitionFile).ProviderPath)
+    $settings = [ordered]@{
+        'disk.enableUUID' = 'TRUE'
+        'stealclock.enable' = 'TRUE'
+        'guestinfo.hostname' = $Machine.Name
+        'guestinfo.ignition.config.data.encoding' = 'base64'
+        'guestinfo.ignition.config.data' = [Convert]::ToBase64String($ignition)
+    }
+    if ($Machine.Kargs) { $settings['guestinfo.afterburn.initrd.network-kargs'] = $Machine.Kargs }
+    foreach ($key in $settings.Keys) {
+        $null = New-AdvancedSetting -Entity $vm -Name $key -Value $settings[$key] -Force -Confirm:$false
+    }
+    $null = Start-VM -VM $vm -Confirm:$false
+    Write-Host "$($Machine.Name) is started"
+}
+
+function Install-Machines([hashtable[]] $Machines) {
+    # A missing Ignition file stops the run before anything is created.
+    foreach ($machine in $Machines) { $null = Resolve-Path -LiteralPath $machine.IgnitionFile }
+    foreach ($machine in $Machines) { Install-Machine $machine }
+}

@@ -1,0 +1,79 @@
+//! A PowerCLI script: fixed functions, and then the plan as a list of tables.
+
+use super::Export;
+use super::vm::{self, Vm};
+use crate::plan::{InventoryPath, Provisioning};
+
+const FUNCTIONS: &str = include_str!("powercli.ps1");
+
+pub fn script(export: &Export<'_>) -> String {
+    let machines: String = export.vms.iter().map(|vm| machine(vm, export)).collect();
+    format!("# {}\n{FUNCTIONS}\nInstall-Machines @(\n{machines})\n", export.title())
+}
+
+fn machine(vm: &Vm<'_>, export: &Export<'_>) -> String {
+    let (zone, size) = (vm.zone, vm.pool.size);
+    let names = |chain: Vec<InventoryPath>| array(chain.iter().map(|path| quote(path.name())));
+    let disks = vm.pool.data_disks.iter().map(|disk| {
+        format!(
+            "@{{ CapacityGB = {}; StorageFormat = '{}' }}",
+            disk.size_gib,
+            storage_format(vm::provisioning(disk))
+        )
+    });
+    let fields = [
+        ("Name", quote(vm.name)),
+        ("Server", quote(&zone.server)),
+        ("LoginSuffix", quote(&vm::login_suffix(zone))),
+        ("Datacenter", quote(vm::datacenter(zone).as_str())),
+        ("Cluster", quote(zone.cluster.as_str())),
+        ("ResourcePools", names(vm::pool_chain(zone))),
+        ("Folder", quote(vm::folder(zone).as_str())),
+        ("Datastore", quote(zone.datastore.name())),
+        ("Template", quote(vm.template)),
+        ("Networks", array(vm.network_names().map(quote))),
+        ("Cpus", size.cpus.value.to_string()),
+        ("CoresPerSocket", size.cores_per_socket.value.to_string()),
+        ("MemoryMB", size.memory_mib.value.to_string()),
+        ("DiskGB", size.disk_gib.value.to_string()),
+        (
+            "DiskFormat",
+            quote(export.plan.disk_provisioning.map_or("", |(mode, _)| storage_format(mode))),
+        ),
+        ("DataDisks", array(disks)),
+        ("TagIds", array(zone.tag_ids.iter().map(|it| quote(it)))),
+        ("Kargs", quote(vm.machine.kargs().unwrap_or_default())),
+        ("IgnitionFile", quote(&vm.ignition_file)),
+    ];
+    format!(
+        "    @{{\n{}    }}\n",
+        fields.map(|(name, value)| format!("        {name} = {value}\n")).concat()
+    )
+}
+
+fn storage_format(mode: Provisioning) -> &'static str {
+    match mode {
+        Provisioning::Thin => "Thin",
+        Provisioning::Thick => "Thick",
+        Provisioning::EagerlyZeroed => "EagerZeroedThick",
+    }
+}
+
+fn array(items: impl Iterator<Item = String>) -> String {
+    format!("@({})", items.collect::<Vec<_>>().join(", "))
+}
+
+/// An expression in plain ASCII. Windows PowerShell would misread UTF-8, and every PowerShell
+/// takes a curly quote for a quote.
+fn quote(text: &str) -> String {
+    let piece = |unit: u16| match char::from_u32(unit.into()) {
+        Some('\'') => "''".to_owned(),
+        Some(c @ ' '..='~') => c.to_string(),
+        _ => format!("' + [char]0x{unit:04X} + '"),
+    };
+    let inner: String = text.encode_utf16().map(piece).collect();
+    match text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        true => format!("'{inner}'"),
+        false => format!("('{inner}')"),
+    }
+}

@@ -1,0 +1,160 @@
+//! Variables for the module in `upi/terraform`, as `.tfvars.json`, in which no text is evaluated.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::vm::{self, Vm};
+use super::{Export, not_exported};
+use crate::diagnostic::{Code, Report, words};
+use crate::plan::{InventoryPath, Provisioning, Role, Zone};
+
+/// Terraform cannot make providers in a loop, so the module declares this many.
+const MOST_VCENTERS: usize = 3;
+
+#[derive(Serialize)]
+struct Variables<'a> {
+    vcenters: Vec<&'a str>,
+    folders: Vec<Container<'a>>,
+    resource_pools: Vec<Container<'a>>,
+    machines: IndexMap<&'a str, Machine<'a>>,
+}
+
+/// A folder or resource pool for the module to create.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+struct Container<'a> {
+    server: &'a str,
+    datacenter: InventoryPath,
+    path: InventoryPath,
+}
+
+#[derive(Serialize)]
+struct Machine<'a> {
+    role: Role,
+    pool: &'a str,
+    failure_domain: &'a str,
+    server: &'a str,
+    datacenter: InventoryPath,
+    cluster: &'a InventoryPath,
+    resource_pool: &'a InventoryPath,
+    datastore: &'a InventoryPath,
+    folder: InventoryPath,
+    template: &'a str,
+    cpus: u64,
+    cores_per_socket: u64,
+    memory_mib: u64,
+    disk_gib: u64,
+    disk_provisioning: Option<Provisioning>,
+    data_disks: Vec<Disk<'a>>,
+    networks: Vec<&'a str>,
+    tag_ids: &'a [String],
+    hostname: &'a str,
+    addresses: Vec<String>,
+    kargs: Option<&'a str>,
+    ignition_file: &'a str,
+}
+
+#[derive(Serialize)]
+struct Disk<'a> {
+    name: &'a str,
+    size_gib: u64,
+    provisioning: Provisioning,
+}
+
+pub fn variables(export: &Export<'_>, report: &mut Report) -> String {
+    let plan = export.plan;
+    if let Some(zone) = export.zones.iter().find(|zone| zone.vcenter >= MOST_VCENTERS) {
+        let message = format!(
+            "the Terraform module reaches the first {MOST_VCENTERS} vCenters, and this is in another"
+        );
+        report.add(Code::CannotExport, zone.place, message, "use another tool, or fewer vCenters");
+    }
+    let destroyed = export.left_out.iter().filter(|pool| pool.role != Role::Bootstrap);
+    let destroyed = words::quoted_list(destroyed.map(|pool| &pool.name), "and");
+    if !destroyed.is_empty() {
+        let message = format!(
+            "this leaves out {destroyed}, and Terraform destroys what its state has and its variables lack"
+        );
+        let help = "apply it in a workspace of its own, or name every pool that the state holds";
+        not_exported(plan.name_place, message, help, report);
+    }
+    let variables = Variables {
+        vcenters: plan.vcenters.iter().take(MOST_VCENTERS).map(|it| it.server.as_str()).collect(),
+        folders: containers(export, vm::folder_chain, "folder", report),
+        resource_pools: containers(export, vm::pool_chain, "resource pool", report),
+        machines: export.vms.iter().map(|vm| (vm.name, machine(vm, export))).collect(),
+    };
+    format!("{}\n", serde_json::to_string_pretty(&variables).unwrap_or_default())
+}
+
+fn containers<'a>(
+    export: &Export<'a>,
+    chain: fn(&Zone) -> Vec<InventoryPath>,
+    noun: &str,
+    report: &mut Report,
+) -> Vec<Container<'a>> {
+    let of = |zone: &'a Zone| {
+        Some(Container {
+            server: &zone.server,
+            datacenter: vm::datacenter(zone),
+            path: chain(zone).pop()?,
+        })
+    };
+    // An export without the control plane adds to a cluster whose containers exist already.
+    let is_addition = export.left_out.iter().any(|pool| pool.role == Role::ControlPlane);
+    let elsewhere = export.left_out.iter().filter(|_| is_addition).flat_map(|pool| &pool.machines);
+    let mut seen: HashSet<Container<'a>> =
+        elsewhere.filter_map(|machine| of(&machine.zone)).collect();
+    let mut containers = Vec::new();
+    for (zone, container) in export.zones.iter().filter_map(|zone| Some((zone, of(zone)?))) {
+        if !seen.insert(container.clone()) {
+            continue;
+        }
+        if container.path.name() != export.plan.infra_id.as_str() {
+            let message = format!(
+                "Terraform cannot tell whether the {noun} `{}` exists, and will create it",
+                container.path
+            );
+            let help = "if it exists, list it in the variable `existing_paths`; if not, its parent must exist";
+            not_exported(zone.place, message, help, report);
+        }
+        containers.push(container);
+    }
+    containers
+}
+
+fn machine<'a>(vm: &'a Vm<'_>, export: &Export<'_>) -> Machine<'a> {
+    let (zone, size) = (vm.zone, vm.pool.size);
+    let disks = vm.pool.data_disks.iter();
+    Machine {
+        role: vm.pool.role,
+        pool: &vm.pool.name,
+        failure_domain: &zone.name,
+        server: &zone.server,
+        datacenter: vm::datacenter(zone),
+        cluster: &zone.cluster,
+        resource_pool: &zone.resource_pool,
+        datastore: &zone.datastore,
+        folder: vm::folder(zone),
+        template: vm.template,
+        cpus: size.cpus.value,
+        cores_per_socket: size.cores_per_socket.value,
+        memory_mib: size.memory_mib.value,
+        disk_gib: size.disk_gib.value,
+        disk_provisioning: export.plan.disk_provisioning.map(|(mode, _)| mode),
+        data_disks: disks
+            .map(|it| Disk {
+                name: &it.name,
+                size_gib: it.size_gib,
+                provisioning: vm::provisioning(it),
+            })
+            .collect(),
+        networks: zone.networks.iter().map(|network| network.path.as_str()).collect(),
+        tag_ids: &zone.tag_ids,
+        hostname: vm.name,
+        addresses: vm.addresses(),
+        kargs: vm.machine.kargs(),
+        ignition_file: &vm.ignition_file,
+    }
+}

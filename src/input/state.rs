@@ -1,0 +1,167 @@
+//! The few parts of `.openshift_install_state.json` that we use. The rest is never looked at.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::syntax::{self, json};
+use super::{ConfigSource, objects};
+use crate::Release;
+use crate::diagnostic::{Code, Origin, Place, Report, SourceId, Span};
+use crate::limits;
+use crate::options::InfraId;
+
+pub const FILE_NAME: &str = ".openshift_install_state.json";
+
+pub struct State {
+    /// The file as a whole.
+    pub place: Place,
+    /// There is none until `create manifests` has run.
+    pub infra_id: Option<InfraId>,
+    /// Only a release build of the installer states it.
+    pub release: Option<Release>,
+    pub config: Option<ConfigSource>,
+    /// What each vCenter told the installer, if it was reached.
+    pub vcenters: BTreeMap<String, VCenter>,
+}
+
+#[derive(Deserialize)]
+struct Assets<'a> {
+    #[serde(rename = "*installconfig.ClusterID")]
+    cluster_id: Option<ClusterId>,
+    #[serde(rename = "*installconfig.InstallConfig", borrow)]
+    install_config: Option<InstallConfig<'a>>,
+    #[serde(rename = "*openshiftinstall.Config")]
+    installer: Option<Installer>,
+}
+
+#[derive(Deserialize)]
+struct ClusterId {
+    #[serde(rename = "InfraID")]
+    infra_id: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct InstallConfig<'a> {
+    #[serde(borrow)]
+    config: Option<&'a RawValue>,
+    file: Option<File>,
+    vsphere: Option<VSphere>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Installer {
+    file: Option<File>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct File {
+    data: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct VSphere {
+    #[serde(rename = "VCenterContexts")]
+    contexts: Option<BTreeMap<String, VCenter>>,
+}
+
+#[derive(Deserialize)]
+pub struct VCenter {
+    #[serde(rename = "ClusterNetworkMap")]
+    pub clusters: Option<BTreeMap<String, Cluster>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Cluster {
+    pub resource_pools: Option<BTreeMap<String, IgnoredAny>>,
+    pub network_names: Option<BTreeMap<String, String>>,
+}
+
+pub fn is_state(text: &str) -> bool {
+    text.trim_start().starts_with('{') && text.contains("\"*installconfig.")
+}
+
+pub fn read(source: SourceId, report: &mut Report) -> Option<State> {
+    let text = report.sources.text(source);
+    let place = report.sources.whole(source);
+    let values = json::values::<Assets<'_>>(&text, "the installer's state");
+    let Some(assets) = values.map_err(|it| it.report(source, report)).ok()?.pop() else {
+        let help = "run `openshift-install create manifests` again, in a fresh folder";
+        report.add(Code::WrongFileKind, place, "the installer's state file is empty", help);
+        return None;
+    };
+    let infra_id = assets.cluster_id.and_then(|it| it.infra_id).filter(|it| !it.is_empty());
+    let Ok(infra_id) = infra_id.map(|id| id.parse()).transpose() else {
+        let help = "use the file just as the installer wrote it";
+        report.add(
+            Code::InvalidName,
+            place,
+            "the infra ID in the installer's state is not valid",
+            help,
+        );
+        return None;
+    };
+    let minor = assets.installer.and_then(|it| minor_version(it.file?));
+    let release = match minor.map(|minor| (minor, format!("4.{minor}").parse())) {
+        Some((_, Ok(release))) => Some(release),
+        Some((minor, Err(error))) => {
+            let message = format!(
+                "the installer here is of OpenShift 4.{minor}, which capvgen does not know"
+            );
+            report.add(
+                Code::InstallerConflict,
+                place,
+                message,
+                format!("upgrade capvgen, or {error}"),
+            );
+            return None;
+        }
+        None => None,
+    };
+    let InstallConfig { config, file, vsphere } = assets.install_config.unwrap_or_default();
+    let embedded = match config {
+        Some(raw) => Some(in_place(raw.get(), &text)),
+        None => {
+            file.and_then(File::text).map(|it| (it, Origin::Encoded(Span::rest_of_line(&text, 0))))
+        }
+    };
+    Some(State {
+        place,
+        infra_id,
+        release,
+        config: embedded
+            .map(|(text, origin)| ConfigSource::State(report.sources.embed(source, text, origin))),
+        vcenters: vsphere.and_then(|it| it.contexts).unwrap_or_default(),
+    })
+}
+
+/// `part`, a slice of `whole`, as a text whose lines and columns map back into it.
+fn in_place(part: &str, whole: &str) -> (Arc<str>, Origin) {
+    let start =
+        Span::rest_of_line(whole, part.as_ptr().addr().saturating_sub(whole.as_ptr().addr()));
+    let padding = " ".repeat(start.column as usize - 1);
+    (format!("{padding}{part}").into(), Origin::Shifted { lines: start.line - 1, columns: 0 })
+}
+
+impl File {
+    fn text(self) -> Option<Arc<str>> {
+        syntax::to_text(&STANDARD.decode(self.data?).ok()?).ok()
+    }
+}
+
+/// The N of a `version` of the form `v4.N…` in the installer's ConfigMap.
+fn minor_version(file: File) -> Option<u32> {
+    let mut scratch = Report::default();
+    let source = syntax::decode("", file.text()?.as_bytes(), limits::CONFIG_BYTES, &mut scratch)?;
+    let config_map = objects::read(source, &mut scratch)?.pop()?;
+    let rest = objects::text_at(&config_map, "/data/version").strip_prefix("v4.")?;
+    rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}

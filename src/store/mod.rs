@@ -1,0 +1,151 @@
+//! The only writer: safe writes, the lock file and stale files.
+//!
+//! A run surveys the folder and refuses before any change; records what it is about to do in the
+//! lock; replaces each file by a rename; and records what it did. So whenever it is cut short,
+//! every file is whole, and the lock knows each as ours.
+
+mod disk;
+mod error;
+mod lock;
+mod survey;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
+
+pub use disk::{Disk, RealDisk};
+pub use error::StoreError;
+pub use lock::Lock;
+
+use crate::options::Set;
+use crate::parallel;
+use crate::render::{FOLDERS, Manifest};
+use disk::Found;
+use survey::Survey;
+
+/// How many files may be written at once. Each lane has one temporary name.
+const LANES: usize = 4;
+
+pub struct Job<'a> {
+    pub folder: &'a Path,
+    /// Sorted by path.
+    pub manifests: &'a [Manifest],
+    /// Listed files of these sets are removed, unless they are among the manifests.
+    pub sets: &'a BTreeSet<Set>,
+    pub force: bool,
+    /// The folder is the installer's, whose own files we must never come to own.
+    pub beside_installer: bool,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub written: usize,
+    pub unchanged: usize,
+    pub removed: usize,
+}
+
+pub fn write(job: &Job<'_>, disk: &impl Disk) -> Result<Tally, StoreError> {
+    let root = job.folder;
+    if job.manifests.is_empty() && !root.is_dir() {
+        return Ok(Tally::default());
+    }
+    disk.create_folder(root).map_err(StoreError::io("create", root))?;
+    let _held = disk.hold(root).map_err(StoreError::io("lock", root))?;
+    let survey = Survey::take(job, disk)?;
+
+    for folder in [""].iter().chain(&survey.folders).map(|folder| root.join(folder)) {
+        (0..LANES).try_for_each(|lane| remove(&folder.join(temporary_name(lane)), disk))?;
+    }
+    let intended = survey.intent.to_text();
+    if Some(&intended) != survey.lock_text.as_ref() {
+        write_lock(root, &intended, disk)?;
+    }
+    write_manifests(root, &survey, disk)?;
+    for path in &survey.to_remove {
+        remove(&root.join(path), disk)?;
+    }
+    for folder in FOLDERS.iter().rev().filter(|it| survey.vacates(it)) {
+        let folder = root.join(folder);
+        disk.remove_folder_if_empty(&folder).map_err(StoreError::io("remove", &folder))?;
+    }
+    if survey.outcome != survey.intent {
+        write_lock(root, &survey.outcome.to_text(), disk)?;
+    }
+    Ok(Tally {
+        written: survey.to_write.len(),
+        unchanged: job.manifests.len() - survey.to_write.len(),
+        removed: survey.to_remove.len(),
+    })
+}
+
+/// The lock of a folder, for a caller that only reads.
+pub fn read_lock(folder: &Path) -> Result<Option<Lock>, StoreError> {
+    let text = lock_text(folder, &RealDisk)?;
+    text.map(|text| Lock::parse(&text, &folder.join(lock::FILE_NAME))).transpose()
+}
+
+fn lock_text(folder: &Path, disk: &impl Disk) -> Result<Option<String>, StoreError> {
+    let path = folder.join(lock::FILE_NAME);
+    match disk.inspect(&path).map_err(StoreError::io("read", &path))? {
+        Found::Nothing => Ok(None),
+        Found::File { contents, .. } => Ok(Some(String::from_utf8_lossy(&contents).into_owned())),
+        Found::Folder | Found::Other => Err(StoreError::InTheWay { path, wanted: "a plain file" }),
+    }
+}
+
+/// The installer applies every `.yaml`, `.yml` and `.json` file that it finds.
+fn temporary_name(lane: usize) -> String {
+    format!(".capvgen-{lane}.tmp")
+}
+
+fn write_lock(root: &Path, text: &str, disk: &impl Disk) -> Result<(), StoreError> {
+    let path = root.join(lock::FILE_NAME);
+    match text {
+        "" => remove(&path, disk),
+        _ => replace(&path, text, false, 0, disk),
+    }
+}
+
+fn write_manifests(root: &Path, survey: &Survey<'_>, disk: &impl Disk) -> Result<(), StoreError> {
+    let manifests = &survey.to_write;
+    for folder in FOLDERS.iter().filter(|folder| !survey.folders.contains(folder)) {
+        if manifests.iter().any(|manifest| survey::is_within(&manifest.path, folder)) {
+            let folder = root.join(folder);
+            disk.create_folder(&folder).map_err(StoreError::io("create", &folder))?;
+        }
+    }
+    let per_lane = manifests.len().div_ceil(LANES).max(parallel::MANY_FILES);
+    let lanes = manifests.chunks(per_lane).enumerate().collect();
+    let results = parallel::map(lanes, 2, |(lane, manifests)| {
+        manifests.iter().try_for_each(|it| {
+            replace(&root.join(&it.path), &it.contents, it.set == Set::Credentials, lane, disk)
+        })
+    });
+    results.into_iter().collect()
+}
+
+/// The one way in which anything is written.
+fn replace(
+    path: &Path,
+    contents: &str,
+    private: bool,
+    lane: usize,
+    disk: &impl Disk,
+) -> Result<(), StoreError> {
+    let temporary = path.with_file_name(temporary_name(lane));
+    let written = disk.create_file(&temporary, contents.as_bytes(), private);
+    written.and_then(|()| disk.rename(&temporary, path)).map_err(|error| {
+        // If this fails too, the next run clears it.
+        let _ = disk.remove_file(&temporary);
+        StoreError::io("write", path)(error)
+    })
+}
+
+fn remove(path: &Path, disk: &impl Disk) -> Result<(), StoreError> {
+    match disk.remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        other => other.map_err(StoreError::io("remove", path)),
+    }
+}

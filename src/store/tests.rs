@@ -1,0 +1,179 @@
+//! Fails each operation of a run in turn: once, as a full disk does, and for good, as a kill does.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::*;
+
+struct FailingDisk {
+    fail_at: usize,
+    stays_down: bool,
+    count: AtomicUsize,
+}
+
+impl FailingDisk {
+    fn step(&self) -> io::Result<()> {
+        let step = self.count.fetch_add(1, Ordering::SeqCst);
+        match step == self.fail_at || self.stays_down && step > self.fail_at {
+            true => Err(io::ErrorKind::StorageFull.into()),
+            false => Ok(()),
+        }
+    }
+}
+
+impl Disk for FailingDisk {
+    fn hold(&self, folder: &Path) -> io::Result<File> {
+        self.step().and_then(|()| RealDisk.hold(folder))
+    }
+
+    fn inspect(&self, path: &Path) -> io::Result<Found> {
+        self.step().and_then(|()| RealDisk.inspect(path))
+    }
+
+    fn create_folder(&self, path: &Path) -> io::Result<()> {
+        self.step().and_then(|()| RealDisk.create_folder(path))
+    }
+
+    /// Two steps, so that it can also fail with half of the contents written.
+    fn create_file(&self, path: &Path, contents: &[u8], private: bool) -> io::Result<()> {
+        self.step()?;
+        let outcome = self.step();
+        let length = if outcome.is_ok() { contents.len() } else { contents.len() / 2 };
+        RealDisk.create_file(path, &contents[..length], private).and(outcome)
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        self.step().and_then(|()| RealDisk.rename(from, to))
+    }
+
+    fn remove_file(&self, path: &Path) -> io::Result<()> {
+        self.step().and_then(|()| RealDisk.remove_file(path))
+    }
+
+    fn remove_folder_if_empty(&self, path: &Path) -> io::Result<()> {
+        self.step().and_then(|()| RealDisk.remove_folder_if_empty(path))
+    }
+}
+
+/// Version *n* shares some paths with the others, and one file's contents.
+fn version(n: usize) -> Vec<Manifest> {
+    let file = |set, path: String, contents: String| Manifest { path, set, contents };
+    let machine = |name: &str| format!("cluster-api/machines/10_machine_{name}.yaml");
+    let mut files = vec![
+        file(
+            Set::Credentials,
+            "cluster-api/01_vsphere-creds-0.yaml".into(),
+            format!("password: {n}\n"),
+        ),
+        file(Set::Machines, machine("changes"), format!("version: {n}\n")),
+        file(Set::Machines, machine(&format!("only-{n}")), "only: here\n".into()),
+        file(Set::Machines, machine("stays"), "always: the same\n".into()),
+    ];
+    if n == 1 {
+        files.push(file(
+            Set::MachineApi,
+            "openshift/99_openshift-machine-api_a.yaml".into(),
+            "a: b\n".into(),
+        ));
+    }
+    files
+}
+
+fn run(folder: &Path, manifests: &[Manifest], disk: &impl Disk) -> Result<Tally, StoreError> {
+    write(
+        &Job { folder, manifests, sets: &Set::EVERY.into(), force: false, beside_installer: false },
+        disk,
+    )
+}
+
+/// Folders are listed too, so that one left empty shows.
+fn tree(root: &Path) -> BTreeMap<String, String> {
+    let mut found = BTreeMap::new();
+    for folder in [""].iter().chain(&FOLDERS) {
+        for entry in fs::read_dir(root.join(folder)).into_iter().flatten() {
+            let path = entry.unwrap().path();
+            let name = path.strip_prefix(root).unwrap().to_str().unwrap().replace('\\', "/");
+            found.insert(name, fs::read_to_string(&path).unwrap_or_default());
+        }
+    }
+    found
+}
+
+fn folder_with(manifests: &[Manifest]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir_all(folder.path().join("cluster-api/machines")).unwrap();
+    fs::write(folder.path().join("cluster-api/machines/mine.yaml"), "the user's").unwrap();
+    run(folder.path(), manifests, &RealDisk).unwrap();
+    folder
+}
+
+#[test]
+fn after_any_failure_files_are_whole_and_the_next_run_converges() {
+    let clean = Vec::new();
+    let mut failures = 0;
+    for (before, during) in [
+        (&clean, &version(1)),
+        (&version(0), &version(1)),
+        (&version(1), &version(0)),
+        (&version(1), &clean),
+    ] {
+        for (after, stays_down) in
+            [during, &version(2), &clean].into_iter().flat_map(|it| [(it, false), (it, true)])
+        {
+            let expected = tree(folder_with(after).path());
+            for fail_at in 0.. {
+                let folder = folder_with(before);
+                let disk = FailingDisk { fail_at, stays_down, count: 0.into() };
+                if run(folder.path(), during, &disk).is_ok() {
+                    assert!(disk.count.into_inner() <= fail_at, "a failure went unnoticed");
+                    break;
+                }
+                failures += 1;
+                let left = tree(folder.path());
+                for (path, contents) in left.iter().filter(|(path, _)| path.ends_with(".yaml")) {
+                    let is_whole = before
+                        .iter()
+                        .chain(during)
+                        .any(|it| it.path == *path && it.contents == *contents);
+                    assert!(is_whole || contents == "the user's", "{path} after step {fail_at}");
+                }
+                assert!(stays_down || !left.keys().any(|path| path.ends_with(".tmp")));
+                run(folder.path(), after, &RealDisk).unwrap();
+                assert_eq!(tree(folder.path()), expected, "after step {fail_at}");
+            }
+        }
+    }
+    assert!(failures > 500, "only {failures} failures were injected");
+}
+
+#[test]
+fn two_interrupted_runs_in_a_row_still_need_no_force() {
+    let expected = tree(folder_with(&version(3)).path());
+    for (first, second) in
+        (24..48).step_by(2).flat_map(|a| (24..54).step_by(3).map(move |b| (a, b)))
+    {
+        let folder = folder_with(&version(0));
+        for (n, fail_at) in [(1, first), (2, second)] {
+            let outcome = run(
+                folder.path(),
+                &version(n),
+                &FailingDisk { fail_at, stays_down: true, count: 0.into() },
+            );
+            assert!(matches!(outcome, Ok(_) | Err(StoreError::Io { .. })), "{outcome:?}");
+        }
+        run(folder.path(), &version(3), &RealDisk).unwrap();
+        assert_eq!(tree(folder.path()), expected, "after steps {first} and {second}");
+    }
+}
+
+#[test]
+fn a_run_that_changes_nothing_writes_nothing() {
+    let folder = folder_with(&version(1));
+    let lock = folder.path().join(lock::FILE_NAME);
+    let stamp = std::time::UNIX_EPOCH;
+    File::options().write(true).open(&lock).unwrap().set_modified(stamp).unwrap();
+    let tally = run(folder.path(), &version(1), &RealDisk).unwrap();
+    assert_eq!(tally, Tally { written: 0, unchanged: 5, removed: 0 });
+    assert_eq!(fs::metadata(lock).unwrap().modified().unwrap(), stamp);
+}

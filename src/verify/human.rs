@@ -1,0 +1,25 @@
+//! A verdict for a terminal.
+
+use super::{OPERATORS_UNSTABLE, Status, Verdict};
+use crate::diagnostic::words;
+
+pub fn report(verdict: &Verdict) -> String {
+    let mut lines = Vec::new();
+    for check in &verdict.checks {
+        let mark = match check.status {
+            Status::Passed => "ok",
+            Status::Failed => "FAILED",
+            Status::Warning => "warning",
+        };
+        lines.push(format!("{mark:8} {}", check.message));
+        lines.extend(check.problems.iter().map(|problem| format!("{:8} - {problem}", "")));
+    }
+    lines.push(String::new());
+    lines.push(match verdict.exit_code {
+        0 => "The cluster is installed as planned.".to_owned(),
+        OPERATORS_UNSTABLE => "The operators are not stable.".to_owned(),
+        _ => "The install is not complete.".to_owned(),
+    });
+    lines.extend(verdict.console_url.iter().map(|url| format!("Console: {url}")));
+    lines.iter().map(|line| format!("{}\n", words::printable(line))).collect()
+}
