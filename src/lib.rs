@@ -71,3 +71,7 @@ pub use parse_error::ParseError;
 pub use release::Release;
 pub use render::Manifest;
 pub use request::{InvalidInput, Output, Request};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

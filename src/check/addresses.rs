@@ -127,13 +127,15 @@ pub fn addresses_are_in_the_machine_network(subject: &Subject<'_>, report: &mut 
     for (vip, place) in
         managed.filter(|(vip, place)| is_outside(vip.addr) && !faulted.contains(place))
     {
+        // A VIP has no prefix length; those on no host's subnet are grouped by family.
+        let family = IpNet::new_assert(vip.addr, 0).trunc();
         let subnet = outside.keys().find(|net| net.contains(&vip.addr)).copied();
-        outside.entry(subnet.unwrap_or(vip.addr.into())).or_insert((vip.addr, place, 0)).2 += 1;
+        outside.entry(subnet.unwrap_or(family)).or_insert((vip.addr, place, 0)).2 += 1;
     }
     let default = if listed.is_empty() { "default " } else { "" };
     let names = words::list(networks.iter().take(5).map(|it| it.net), "and");
     for (addr, place, count) in outside.into_values() {
-        let others = if count > 1 { ", as are others of its subnet" } else { "" };
+        let others = if count > 1 { ", as are others like it" } else { "" };
         let message = format!("{addr} is outside the {default}machine network {names}{others}");
         let help = "correct the address, or add its subnet to `networking.machineNetwork`";
         let finding = report.add(Code::OutsideMachineNetwork, place, message, help);

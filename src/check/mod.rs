@@ -62,7 +62,6 @@ const FOR_ANY_CONFIG: &[Rule] = &[
     pool_files::pools_are_named_once,
     pool_files::labels_and_taints_are_valid,
     sizes::cpus_fill_sockets,
-    sizes::machines_meet_the_minimum,
     context::entries_are_complete,
 ];
 
@@ -92,15 +91,16 @@ const FOR_VSPHERE: &[Rule] = &[
     addresses::addresses_are_usable,
     addresses::addresses_have_one_owner,
     addresses::gateways_are_reachable,
-    addresses::addresses_are_in_the_machine_network,
     ranges::entries_are_complete,
     ranges::ranges_fit_their_subnet,
     ranges::ranges_have_one_owner,
     ranges::ranges_are_large_enough,
+    addresses::addresses_are_in_the_machine_network,
     names::names_fit,
     releases::gates_are_open,
     releases::single_node_is_supported,
     releases::v1beta2_can_express_the_plan,
+    sizes::machines_meet_the_minimum,
 ];
 
 pub fn run(

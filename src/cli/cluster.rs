@@ -17,6 +17,8 @@ use crate::{limits, parallel, pipeline};
 pub struct Cluster {
     /// The input, as it was given.
     pub label: String,
+    /// The file that its config is in, or else the input.
+    pub source: PathBuf,
     pub settings: Settings,
     pub options: Options,
     pub files: Files,
@@ -46,9 +48,11 @@ impl Cluster {
         // With options or a state in doubt, any finding about the config might be a false one.
         let is_settled = !report.has_errors(&Policy::default());
         let options = settings.options(states.ruling(&mut report), &mut report);
+        let config_file = config_file(&target, &settings);
         let mut files = Files::default();
         if is_settled {
-            files.config = config(&target, &settings, states.in_input.as_ref(), &mut report);
+            files.config =
+                config(&target, config_file.as_ref(), states.in_input.as_ref(), &mut report);
             let mut read = |(path, place): &(PathBuf, Option<Place>)| {
                 files::read(path, limits::CONFIG_BYTES, *place, &mut report)
             };
@@ -57,6 +61,7 @@ impl Cluster {
         }
         Self {
             label: files::name_of(input),
+            source: config_file.map_or_else(|| input.to_owned(), |(path, _)| path),
             plan: pipeline::run(&files, &options, &mut report),
             output_state: states.in_output().map(|it| it.place),
             settings,
@@ -145,21 +150,24 @@ impl States {
     }
 }
 
-fn config(
-    target: &Target,
-    settings: &Settings,
-    state: Option<&State>,
-    report: &mut Report,
-) -> Option<ConfigSource> {
-    let file = match &target.config {
+fn config_file(target: &Target, settings: &Settings) -> Option<(PathBuf, Option<Place>)> {
+    match &target.config {
         ConfigChoice::File(path) => Some((path.clone(), None)),
         ConfigChoice::Any => {
             settings.config.clone().or_else(|| Some((target.beside(CONFIG_NAME)?, None)))
         }
         ConfigChoice::State => None,
-    };
+    }
+}
+
+fn config(
+    target: &Target,
+    file: Option<&(PathBuf, Option<Place>)>,
+    state: Option<&State>,
+    report: &mut Report,
+) -> Option<ConfigSource> {
     if let Some((path, place)) = file {
-        return files::read(&path, limits::CONFIG_BYTES, place, report).map(ConfigSource::File);
+        return files::read(path, limits::CONFIG_BYTES, *place, report).map(ConfigSource::File);
     }
     match state {
         Some(State { config: Some(config), infra_id: Some(_), .. }) => return Some(*config),

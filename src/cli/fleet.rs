@@ -38,12 +38,14 @@ pub fn each<T: Send, U: Send>(
     results
 }
 
-/// In input order. An input that is given twice counts once.
+/// In input order. A cluster counts once, though its folder, config and project file be given.
 pub fn load(inputs: &Inputs, load: impl Fn(&Path) -> Cluster + Send + Sync) -> Vec<Cluster> {
-    let mut seen = HashSet::new();
-    let paths = inputs.paths.iter().map(PathBuf::as_path).filter(|path| seen.insert(*path));
-    let mut clusters = each("Planning", paths.collect(), load);
+    let mut clusters = each("Planning", inputs.paths.iter().map(PathBuf::as_path).collect(), load);
     if clusters.len() > 1 {
+        let mut seen = HashSet::new();
+        clusters.retain(|it| {
+            seen.insert([&it.source, &it.settings.output].map(|path| files::identity(path)))
+        });
         let clashes = fleet::clashes(
             clusters.iter().enumerate().filter_map(|(index, it)| Some((index, it.plan()?))),
         );

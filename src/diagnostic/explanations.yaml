@@ -230,7 +230,7 @@
     swallowed the next line. The value is not shown.
   file: install-config.yaml
   wrong: |2
-        - server: admin:not-a-real-password@vcenter-a.example.com
+        - server: admin:example-only@vcenter-a.example.com
   right: |2
         - server: vcenter-a.example.com
 
@@ -398,7 +398,7 @@
   wrong: |2
           password: ${VCENTER_PASSWORD}
   right: |2
-          password: not-a-real-password
+          password: example-only
 
 - code: not-in-context
   summary: The vCenter context does not have this cluster, datastore, folder or network.

@@ -1,6 +1,6 @@
 //! A finding in rustc's style.
 
-use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Level, Origin, Padding, Renderer, Snippet};
 
 use super::{Diagnostic, Location, Severity, words};
 
@@ -13,6 +13,7 @@ pub fn draw(diagnostic: &Diagnostic, colour: bool) -> String {
     let mut elements = point_at(location, AnnotationKind::Primary, &location.path);
     for related in &diagnostic.related {
         let kind = AnnotationKind::Context;
+        elements.push(Padding.into());
         elements.extend(point_at(&related.location, kind, &related.message));
     }
     elements.push(Level::HELP.message(&diagnostic.help).into());
@@ -21,14 +22,10 @@ pub fn draw(diagnostic: &Diagnostic, colour: bool) -> String {
         true => Renderer::styled(),
         false => Renderer::plain(),
     };
-    // A snippet without a path of its own gets an empty `:::` line; a bare gutter reads better.
+    // A snippet without a path of its own gets an empty `:::` line.
     let drawn = renderer.render(&[title.elements(elements)]);
     let is_empty_origin = |line: &str| line.trim_end_matches("\u{1b}[0m").ends_with("::: ");
-    let tidy = |line: &str| match is_empty_origin(line) {
-        true => line.replace("::: ", " |"),
-        false => line.to_owned(),
-    };
-    drawn.lines().map(tidy).collect::<Vec<_>>().join("\n")
+    drawn.lines().filter(|line| !is_empty_origin(line)).collect::<Vec<_>>().join("\n")
 }
 
 /// The origin is given apart from the snippet, because masking moves columns.

@@ -48,6 +48,7 @@ pub fn lines(changes: &[Change]) -> Vec<Line<'_>> {
         }
     }
     let mut lines: Vec<Line<'_>> = lines.into_values().collect();
+    lines.iter_mut().for_each(|line| line.objects.sort_by_key(|noun, _| *noun != "machine"));
     lines.sort_by_key(|line| (!line.needs_replacement, line.verb == Verb::Changed));
     lines
 }
@@ -75,6 +76,7 @@ fn describe(field: &FieldChange) -> String {
         }
         ("memoryMiB", Some((old, new))) => format!("memory {old} to {new} MiB"),
         ("diskGiB", Some((old, new))) => format!("disk {old} to {new} GiB"),
+        ("network.devices[0].networkName", _) => transition("network", field),
         ("numCPUs", _) => transition("CPUs", field),
         ("numCoresPerSocket", _) => transition("cores per socket", field),
         _ => match karg {

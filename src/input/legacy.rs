@@ -46,8 +46,9 @@ pub type Superseded = Vec<(Place, Place)>;
 pub fn upgrade(config: &mut Config, report: &mut Report) -> Superseded {
     let mut superseded = networks(&mut config.networking);
     let vsphere = &mut config.platform.vsphere.inner;
-    vip(&vsphere.legacy.api_vip, &mut vsphere.api_vips, report);
-    vip(&vsphere.legacy.ingress_vip, &mut vsphere.ingress_vips, report);
+    let has_no_lists = vsphere.api_vips.is_unset() && vsphere.ingress_vips.is_unset();
+    vip(&vsphere.legacy.api_vip, &mut vsphere.api_vips, has_no_lists, report);
+    vip(&vsphere.legacy.ingress_vip, &mut vsphere.ingress_vips, has_no_lists, report);
 
     let flat = &vsphere.legacy;
     let login = [state(&flat.v_center), state(&flat.username), state(&flat.password)];
@@ -117,8 +118,9 @@ fn networks(networking: &mut Networking) -> Superseded {
     superseded.concat()
 }
 
-fn vip(old: &Field<Ip>, new: &mut List<Field<Ip>>, report: &mut Report) {
-    if new.is_unset() && !old.is_absent() {
+/// With neither list, even an absent old field takes the place of its list, to be missed as such.
+fn vip(old: &Field<Ip>, new: &mut List<Field<Ip>>, has_no_lists: bool, report: &mut Report) {
+    if has_no_lists || new.is_unset() && !old.is_absent() {
         *new = list_of(old, old.clone());
     } else if let Some(vip) = old.get()
         && new.is_sound()

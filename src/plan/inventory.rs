@@ -21,7 +21,7 @@ pub struct Miss {
 }
 
 pub enum Lookup {
-    /// What the list has instead.
+    /// What the list has instead: in the same datacenter, if there is anything.
     Absent(Vec<String>),
     Ambiguous(Vec<String>),
     /// A network that this resource pool cannot reach, and those that it can.
@@ -113,7 +113,11 @@ impl<'a> Finder<'a> {
         let texts = |paths: &[&InventoryPath]| paths.iter().map(ToString::to_string).collect();
         let lookup = match matches[..] {
             [only] => return Some(only.clone()),
-            [] => Lookup::Absent(texts(&paths)),
+            [] => {
+                let near = paths.iter().copied().filter(|path| path.is_below(&root));
+                let near: Vec<&InventoryPath> = near.collect();
+                Lookup::Absent(texts(if near.is_empty() { &paths } else { &near }))
+            }
             _ => Lookup::Ambiguous(texts(&matches)),
         };
         self.misses.push(Miss {

@@ -127,14 +127,3 @@ fn escape_astral(widened: &str) -> String {
     }
     text
 }
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    #[test]
-    fn emoji_are_escaped_and_other_letters_are_not() {
-        let text = super::to_string(&json!({"a": "é🚀🚀", "b": "é"}));
-        assert_eq!(text, "a: \"é\\U0001F680\\U0001F680\"\nb: é\n");
-    }
-}

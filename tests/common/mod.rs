@@ -2,5 +2,9 @@
 #![allow(dead_code)]
 
 mod fixtures;
+mod pages;
+mod sandbox;
 
 pub use fixtures::*;
+pub use pages::*;
+pub use sandbox::*;

@@ -1,7 +1,27 @@
-//! The tests that need nothing but Rust.
+//! The tests that need nothing but Rust and, for examples that are commands, a POSIX shell.
 
 #[path = "../common/mod.rs"]
 mod common;
 
+mod command_line;
+mod contexts;
+mod diff;
+#[cfg(unix)]
+mod docs;
+#[cfg(unix)]
+mod explain;
+mod exports;
+mod fleet;
+mod formats;
+mod import;
+mod installer_folder;
 mod mistakes;
+mod plan;
+mod pools;
+mod properties;
+mod reading;
 mod recordings;
+mod rules;
+mod secrets;
+mod verify;
+mod writing;

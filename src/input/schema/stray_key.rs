@@ -27,9 +27,14 @@ pub enum Guess<'a> {
     None,
 }
 
-/// `free` are the keys of this mapping that it does not have yet. `ancestors` are the mappings
-/// from the root down to this one, each with its path.
-pub fn guess<'a>(name: &str, free: &[&'a Key], ancestors: &[(&'a Shape, String)]) -> Guess<'a> {
+/// `above` is the known key before this one, and `free` those that the mapping does not have.
+/// `ancestors` are the mappings from the root down to this one, each with its path.
+pub fn guess<'a>(
+    name: &str,
+    above: Option<&'a Key>,
+    free: &[&'a Key],
+    ancestors: &[(&'a Shape, String)],
+) -> Guess<'a> {
     let by_name = |wanted: &str| free.iter().copied().find(|key| key.name == wanted);
     let near = |deprecated: bool| {
         let names = free.iter().filter(|key| key.deprecated == deprecated);
@@ -41,6 +46,8 @@ pub fn guess<'a>(name: &str, free: &[&'a Key], ancestors: &[(&'a Shape, String)]
     let misspelt = synonym.or_else(|| near(false));
     let is_slip = |key: &&Key| synonym.is_some() || key.name.len().abs_diff(name.len()) <= 1;
     (misspelt.filter(is_slip).map(Guess::Misspelt))
+        // A line that has lost some indentation belongs to the key above it.
+        .or_else(|| find_below(name, &above?.shape, &path_of(above?, &ancestors.last()?.1)))
         .or_else(|| ancestors.iter().rev().find_map(|(shape, path)| find_below(name, shape, path)))
         .or_else(|| misspelt.or_else(|| near(true)).map(Guess::Misspelt))
         .unwrap_or(Guess::None)
@@ -55,14 +62,17 @@ fn find_below<'a>(name: &str, shape: &'a Shape, path: &str) -> Option<Guess<'a>>
             if let Some(key) = shape.keys().iter().find(|it| it.name.eq_ignore_ascii_case(name)) {
                 return Some(Guess::Misplaced(key, path));
             }
-            next.extend(shape.keys().iter().map(|key| {
-                let index = if matches!(key.shape, Shape::List { .. }) { "[]" } else { "" };
-                (&key.shape, format!("{}{index}", join(&path, key.name)))
-            }));
+            next.extend(shape.keys().iter().map(|key| (&key.shape, path_of(key, &path))));
         }
         level = next;
     }
     None
+}
+
+/// The path of the mapping, or of the mappings in the list, that a key holds.
+fn path_of(key: &Key, parent: &str) -> String {
+    let index = if matches!(key.shape, Shape::List { .. }) { "[]" } else { "" };
+    format!("{}{index}", join(parent, key.name))
 }
 
 pub fn join(path: &str, key: &str) -> String {

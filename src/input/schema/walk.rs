@@ -224,14 +224,16 @@ impl<'a> Walk<'a> {
     fn object(&mut self, entries: &[Entry], keys: &'a [Key], parent: Place) -> Json {
         let mut fields = Map::new();
         let mut strays = Vec::new();
+        let mut above = None;
         let mut seen: Vec<(&str, Span)> = Vec::new();
         for entry in entries {
             let Some(key) = keys.iter().find(|key| key.name.eq_ignore_ascii_case(&entry.key))
             else {
-                strays.push(entry);
+                strays.push((entry, above));
                 continue;
             };
             self.report.sources.show(self.source, entry.key_span);
+            above = Some(key);
             if let Some((_, first)) = seen.iter().find(|(name, _)| *name == key.name) {
                 self.repeated_key(key.name.into(), entry.key_span, *first, parent);
                 fields.insert(key.name.to_owned(), self.vacant_key(key, parent, Presence::Bad));
@@ -244,8 +246,9 @@ impl<'a> Walk<'a> {
             }
         }
         let free: Vec<&Key> = keys.iter().filter(|key| !fields.contains_key(key.name)).collect();
-        let meant: Vec<&str> =
-            (strays.into_iter()).filter_map(|entry| self.stray(entry, &free, parent)).collect();
+        let meant: Vec<&str> = (strays.into_iter())
+            .filter_map(|(entry, above)| self.stray(entry, above, &free, parent))
+            .collect();
         for key in free.into_iter().filter(|key| !matches!(key.shape, Shape::Opaque)) {
             // An ignored key leaves its field absent, with all that follows from that.
             let is_bad = self.dialect.unknown_keys == Severity::Error && meant.contains(&key.name);
@@ -271,12 +274,19 @@ impl<'a> Walk<'a> {
     }
 
     /// Reports an unknown key, and returns the neighbour that it is a misspelling of.
-    fn stray(&mut self, entry: &Entry, free: &[&'a Key], parent: Place) -> Option<&'static str> {
+    fn stray(
+        &mut self,
+        entry: &Entry,
+        above: Option<&'a Key>,
+        free: &[&'a Key],
+        parent: Place,
+    ) -> Option<&'static str> {
         let ancestors: Vec<(&Shape, String)> = (self.ancestors.iter())
             .map(|(shape, place)| (*shape, self.report.sources.path(*place)))
             .collect();
         let name = self.name_if_harmless(entry);
-        let guess = name.as_ref().map_or(Guess::None, |it| stray_key::guess(it, free, &ancestors));
+        let guess =
+            name.as_ref().map_or(Guess::None, |it| stray_key::guess(it, above, free, &ancestors));
         if let Some(text) = entry.value.text() {
             if secrets::is_suspect_key(&entry.key) {
                 self.report.sources.hide(text.trim());

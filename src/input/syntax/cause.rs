@@ -95,6 +95,8 @@ pub fn explain(text: &str, offset: usize, kind: &ErrorKind, keys: KeyLookup<'_>)
     };
     (so_far().find_map(|line| stray_line(text, line)))
         .or_else(|| tab(text, line))
+        // A tab ends a plain value on the line above, and that is where the parser points.
+        .or_else(|| tab(text, lines(text).find(|next| next.start > line.start)?))
         .or_else(|| template(text, line))
         .or_else(|| open_quote(text, kind, so_far()))
         .or_else(|| {

@@ -1,0 +1,143 @@
+//! Runs each page of the manual from top to bottom, as a reader would.
+//!
+//! A block with a `title` is written to that file. In a `console` block each `$` line is run, and
+//! what follows must be what it prints; a last line of `...` stands for the rest.
+
+use crate::common::*;
+
+/// The programs that need a vCenter or a cluster, and cargo.
+const STAND_INS: [(&str, &str); 7] = [
+    ("cargo", "while [ \"$1\" != -- ]; do shift; done; shift; exec capvgen \"$@\""),
+    ("govc", "case \"$1 $2\" in 'find -l') cat fixtures/saved/find.txt;; 'ls -l') cat fixtures/saved/ls-prod.txt;; esac"),
+    ("oc", "case $2 in route) cat fixtures/saved/route.json;; *) cat fixtures/saved/cluster.json;; esac"),
+    ("tofu", "test -s \"${1#-chdir=}/machines.auto.tfvars.json\""),
+    ("ansible-playbook", "test -s \"$2\" && test -s \"$3\""),
+    ("pwsh", "test -s \"$1\""),
+    // It knows one cluster, and leaves what the real one left for it when vCenter was away.
+    (
+        "openshift-install",
+        "case $2 in
+           manifests)
+             grep -q 192.168.10.25/24 \"$4/install-config.yaml\" && rm \"$4/install-config.yaml\" || exit 3
+             cp -R recorded/. \"$4\";;
+           ignition-configs) for role in bootstrap master worker; do echo {} > \"$4/$role.ign\"; done;;
+         esac",
+    ),
+];
+
+fn pages() -> Vec<String> {
+    let names = entries(repository("docs"))
+        .into_iter()
+        .map(|it| it.file_name().unwrap().to_str().unwrap().to_owned());
+    names
+        .map(|name| format!("docs/{name}"))
+        .chain(["README.md".into(), "fixtures/README.md".into()])
+        .collect()
+}
+
+fn workspace() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for folder in ["upi", "fixtures/saved", "fixtures/mistakes"] {
+        sandbox.copy(folder, folder);
+    }
+    for case in ["static-ipv4", "single-zone-dhcp", "upi-no-vips"] {
+        sandbox.write(&format!("fixtures/reference/{case}/install-config.yaml"), config(case));
+    }
+    sandbox.copy("fixtures/installer-state/offline.json", "recorded/.openshift_install_state.json");
+    let recording = split(&read(repository("fixtures/reference/static-ipv4/4.21-4.22.yaml")));
+    for (path, text) in recording.iter().filter(|(path, _)| !path.contains("/10_")) {
+        sandbox.write(&format!("recorded/{path}"), text);
+    }
+    for (name, script) in STAND_INS {
+        sandbox.write_program(name, format!("#!/bin/sh\n{script}\n"));
+    }
+    sandbox
+}
+
+#[test]
+fn every_command_prints_what_its_page_shows() {
+    let mut commands = 0;
+    for page in pages() {
+        let sandbox = workspace();
+        for block in blocks(&page) {
+            block.title().inspect(|path| sandbox.write(path, &block.text));
+            for step in format!("\n{}", block.text.trim_end())
+                .split("\n$ ")
+                .skip(1)
+                .filter(|_| block.info == "console")
+            {
+                let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
+                let run = sandbox.shell(command);
+                let printed = run.both();
+                match shown.strip_suffix("...") {
+                    Some(start) => {
+                        assert!(printed.starts_with(start), "{page}: {command}\n{printed}")
+                    }
+                    None => assert_eq!(printed.trim_end(), shown, "{page}: {command}"),
+                }
+                assert!(run.code == Some(0) || !shown.is_empty(), "{page}: {command}");
+                commands += 1;
+            }
+        }
+    }
+    assert!(commands > 40, "only {commands} commands were found");
+}
+
+#[test]
+fn every_example_in_a_help_text_is_accepted_and_every_flag_is_in_the_manual() {
+    let sandbox = Sandbox::with_case("static-ipv4");
+    let manual = read(repository("docs/commands.md"));
+    let mut commands = vec![String::new()];
+    while let Some(command) = commands.pop() {
+        let help = sandbox.run(&format!("{command} --help")).ok().stdout;
+        let listed = help
+            .split("Commands:\n")
+            .nth(1)
+            .unwrap_or_default()
+            .lines()
+            .take_while(|it| !it.is_empty());
+        let names =
+            listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+        commands.extend(names.map(|name| format!("{command} {name}")));
+        for example in help.lines().filter(|line| line.starts_with("  capvgen ")) {
+            // The files that it names are not here, which is exit 3 and not exit 2.
+            let run = sandbox.shell(example.trim().split("    ").next().unwrap());
+            assert!(
+                run.code == Some(0)
+                    || run.exits(3).codes().iter().all(|it| *it == "unreadable-file"),
+                "{example}"
+            );
+        }
+        let flags = help
+            .split([' ', ',', '\n'])
+            .filter(|word| word.starts_with("--") && !["--help", "--version"].contains(word));
+        flags.for_each(|flag| assert!(manual.contains(flag), "{flag} is not in docs/commands.md"));
+    }
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    for page in pages() {
+        for rest in read(repository(&page)).split("](").skip(1) {
+            let link = rest.split(')').next().unwrap();
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() {
+                repository(&page)
+            } else {
+                repository(&page).with_file_name(file)
+            };
+            assert!(target.exists(), "{page}: {link}");
+            let slug = |line: &str| {
+                line.trim_start_matches(['#', ' '])
+                    .to_lowercase()
+                    .replace(' ', "-")
+                    .replace('.', "")
+            };
+            assert!(
+                anchor.is_empty()
+                    || read(target).lines().any(|it| it.starts_with('#') && slug(it) == anchor),
+                "{page}: {link}"
+            );
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! No password or pull secret is shown, whatever has gone wrong around it.
+
+use crate::common::*;
+
+#[test]
+fn no_format_shows_a_secret() {
+    let text = config("single-zone-dhcp");
+    let password = "password: not-a-real-password";
+    let with = |line: &str| edit(&text, password, line);
+    let one_line = yaml(&edit(&text, "name: demo", "name: Demo")).to_string();
+    let cases = [
+        with("pasword: not-a-real-password"),
+        with("kennwort: not-a-real-password"),
+        with("password:not-a-real-password"),
+        with("  password: not-a-real-password"),
+        with("password: *not-a-real-password"),
+        with("password: @not-a-real-password"),
+        with("password: 'not-a-real-password"),
+        with("password: \"not-a-real-password\\q\""),
+        with("password: not-a-real-password: x"),
+        with("password: [not-a-real-password]"),
+        with("password: {not-a-real-password}"),
+        with("password: |\n      not-a-real-password"),
+        with("password: a\n      password: not-a-real-password"),
+        with("port: 8443 # was not-a-real-password"),
+        with("port: !not-a-real-password x"),
+        with("port: &not-a-real-password x"),
+        with("\tpassword: not-a-real-password"),
+        with("{% set password = 'not-a-real-password' %}"),
+        with("not-a-real-password"),
+        edit(&text, "- server: vcenter-a.example.com", "- server: vcenter-a.example.com\n        not-a-real-password"),
+        edit(&text, "- server: vcenter-a", "- server: https://admin:not-a-real-password@vcenter-a"),
+        edit(&text, "- server: vcenter-a.example.com\n      user: svc-ocp@vsphere.local\n      password: not-a-real-password", "- server: 'vc\n      password: not-a-real-password'"),
+        edit(&text, "pullSecret: '", "pullSecret: ").replace("}}}'", "}}}"),
+        edit(&text, "pullSecret: '", "").replace("}}}'", "}}}"),
+        edit(&text, "pullSecret", "pullsecrets"),
+        format!("{text}proxy: {{httpProxy: 'http://u:not-a-real-password@p', httpProxy: x}}\n"),
+        "platform: {vsphere: {password: a,not-a-real-password, passwd:not-a-real-password}}\nbaseDomain: a".to_owned(),
+        one_line.replace("\"password\"", "\"passwort\""),
+        one_line[..one_line.len() - 3].to_owned(),
+        one_line,
+        "{\"auths\":{\"r\":{\"auth\":\"ZXhhbXBsZTpleGFtcGxl\"}}}".to_owned(),
+    ];
+    let sandbox = Sandbox::new();
+    for case in cases {
+        sandbox.write("install-config.yaml", &case);
+        for format in ["human", "json", "sarif", "github"] {
+            let run = sandbox.run(&format!("validate --strict --format {format}"));
+            assert_eq!(run.code, Some(3), "{case}");
+            assert_no_secret(&run.both());
+        }
+        assert_no_secret(&format!("{:?}", request(&case).validate()));
+    }
+}
+
+#[test]
+fn a_secret_of_punctuation_is_masked_whole() {
+    let found =
+        request(edit(&config("minimal"), "password: not-a-real-password", "pasword: -:x}],"))
+            .validate();
+    assert!(found[0].to_string().contains("pasword: ***\n"), "{}", found[0]);
+}
+
+#[test]
+fn debug_output_of_the_library_has_no_secret() {
+    let request = request(config("minimal")).include(RECORDED);
+    assert_no_secret(&format!("{request:?} {:?}", request.generate()));
+}
+
+#[test]
+fn control_characters_are_shown_escaped() {
+    let text = edit(&config("minimal"), "name: demo", "name: \"\\e[2Jde\u{202e}mo\"");
+    let drawn = request(text).validate()[0].to_string();
+    assert!(
+        drawn.contains("\\u{1b}[2Jde\\u{202e}mo") && !drawn.contains(['\u{1b}', '\u{202e}']),
+        "{drawn}"
+    );
+}
