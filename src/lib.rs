@@ -56,6 +56,8 @@ pub mod cli;
 mod diff;
 #[cfg(feature = "cli")]
 mod export;
+#[cfg(all(fuzzing, feature = "cli"))]
+pub mod fuzz;
 #[cfg(feature = "cli")]
 mod markdown;
 #[cfg(feature = "cli")]

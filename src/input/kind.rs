@@ -128,6 +128,9 @@ impl Kind {
                     _ if self == Self::Config && is_foreign => {
                         "give the config itself, or a Secret or ConfigMap with the key `install-config.yaml`"
                     }
+                    _ if self == Self::Pool && is_foreign => {
+                        "a Hive pool has `kind: MachinePool`, and a plain one has no `kind`"
+                    }
                     _ => "check that this is the file that you meant to give",
                 },
             ),

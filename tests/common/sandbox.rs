@@ -104,6 +104,18 @@ impl Sandbox {
         command
     }
 
+    /// A tool that would otherwise phone home, or write to the real one.
+    pub fn offline(&self, program: &str) -> Command {
+        let mut command = self.command(program);
+        command.env("HOME", self.0.path()).envs([
+            ("CHECKPOINT_DISABLE", "1"),
+            ("POWERSHELL_TELEMETRY_OPTOUT", "1"),
+            ("POWERSHELL_UPDATECHECK", "Off"),
+            ("LC_ALL", "C.UTF-8"),
+        ]);
+        command
+    }
+
     /// The arguments are split at spaces.
     pub fn run(&self, arguments: &str) -> Run {
         Run::of(self.command(BINARY).args(arguments.split_whitespace()), "")

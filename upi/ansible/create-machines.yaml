@@ -19,7 +19,8 @@
       stealclock.enable: "TRUE"
       guestinfo.hostname: "{{ vm_hostname }}"
       guestinfo.ignition.config.data.encoding: base64
-      guestinfo.ignition.config.data: "{{ lookup('file', ignition_path, rstrip=false) | b64encode }}"
+      # The `file` lookup would expand a `$NAME` in the path.
+      guestinfo.ignition.config.data: "{{ lookup('pipe', 'base64 < ' ~ ignition_path | quote).split() | join }}"
     kargs: "{{ {'guestinfo.afterburn.initrd.network-kargs': vm_kargs} if vm_kargs is defined else {} }}"
   module_defaults:
     group/community.vmware.vmware: &login

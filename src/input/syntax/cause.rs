@@ -176,9 +176,10 @@ fn open_quote<'a>(
 
 fn glued(text: &str, line: Line<'_>, keys: KeyLookup<'_>) -> Option<Fault> {
     let (key, rest) = line.body().1.split_once(':')?;
-    (keys(key).is_some() && rest.starts_with(|c: char| !c.is_whitespace())).then(|| {
-        let message = format!("there is no space after the colon of `{key}`");
-        line.fault(text, Code::Syntax, &message, "put a space after the colon")
+    (keys(key).is_some() && rest.starts_with(|c: char| c != ' ' && c != '\t')).then(|| {
+        let found = if rest.starts_with(char::is_whitespace) { "a no-break" } else { "no" };
+        let message = format!("there is {found} space after the colon of `{key}`");
+        line.fault(text, Code::Syntax, &message, "put an ordinary space after the colon")
     })
 }
 

@@ -1,0 +1,156 @@
+//! Times the release binary as a whole process, beside `cp -r` of the same output.
+//!
+//! It works in the system's temporary folder, and needs GNU `time` for peak memory.
+
+use std::ffi::OsStr;
+use std::fmt::Write;
+use std::fs;
+use std::net::Ipv4Addr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_capvgen");
+
+fn config(name: &str, workers: u32, is_static: bool) -> String {
+    let mut text = format!(
+        "apiVersion: v1\nbaseDomain: example.com\nmetadata:\n  name: {name}\n\
+         compute:\n- name: worker\n  replicas: {workers}\nplatform:\n  vsphere:\n    vcenters:\n    \
+         - server: vcenter.example.com\n      datacenters: [dc]\n    failureDomains:\n"
+    );
+    for zone in 0..3 {
+        let _ = write!(
+            text,
+            "    - name: zone-{zone}\n      region: east\n      zone: east-{zone}\n      server: vcenter.example.com\n      \
+             topology:\n        datacenter: dc\n        computeCluster: /dc/host/cluster-{zone}\n        \
+             datastore: /dc/datastore/ssd-{zone}\n        networks: [nodes]\n"
+        );
+    }
+    if is_static {
+        text += "    hosts:\n";
+        for index in 0..workers + 4 {
+            let role = match index {
+                0 => "bootstrap",
+                1..4 => "control-plane",
+                _ => "compute",
+            };
+            let address = Ipv4Addr::from_bits(0x0a00_0010 + index);
+            let _ = write!(
+                text,
+                "    - role: {role}\n      networkDevice:\n        ipAddrs: [{address}/16]\n        \
+                 gateway: 10.0.0.1\n        nameservers: [10.0.0.2]\n"
+            );
+        }
+    }
+    text
+}
+
+fn command(folder: &Path, program: &str, arguments: &[impl AsRef<OsStr>]) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(folder).args(arguments).stdout(Stdio::null());
+    command
+}
+
+fn milliseconds(mut command: Command) -> f64 {
+    let start = Instant::now();
+    assert!(command.status().unwrap().success(), "{command:?}");
+    start.elapsed().as_secs_f64() * 1000.0
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+fn peak_mib(folder: &Path, arguments: &[String]) -> f64 {
+    let output = command(folder, "time", &["-f", "%M", BINARY]).args(arguments).output();
+    let output = output.expect("GNU time is needed");
+    String::from_utf8(output.stderr).unwrap().trim().parse::<f64>().unwrap() / 1024.0
+}
+
+fn count_files(folder: &Path) -> usize {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries.map(|path| if path.is_dir() { count_files(&path) } else { 1 }).sum()
+}
+
+/// Writes the inputs into a new folder, and returns the arguments that generate into its `out`.
+fn prepare(folder: &Path, clusters: usize, workers: u32, is_static: bool) -> Vec<String> {
+    let mut arguments = ["generate", "--include", "all"].map(String::from).to_vec();
+    for name in (0..clusters).map(|index| format!("c{index}")) {
+        fs::create_dir_all(folder.join(&name)).unwrap();
+        fs::write(
+            folder.join(&name).join("install-config.yaml"),
+            config(&name, workers, is_static),
+        )
+        .unwrap();
+        fs::write(folder.join(&name).join("capvgen.yaml"), format!("output: ../out/{name}\n"))
+            .unwrap();
+        arguments.push(name);
+    }
+    arguments
+}
+
+/// The two take turns, so that a change in the machine's load falls on both. Nothing is deleted
+/// until the end, because ext4 is slow to reuse what was just freed.
+fn against_copy(root: &Path, label: &str, clusters: usize, workers: u32, runs: usize) {
+    let (mut ours, mut copies) = (Vec::new(), Vec::new());
+    let settled = |command: Command| {
+        Command::new("sync").status().unwrap();
+        milliseconds(command)
+    };
+    for run in 0..runs {
+        let folder = root.join(format!("{clusters}-{workers}-{run}"));
+        let arguments = prepare(&folder, clusters, workers, false);
+        ours.push(settled(command(&folder, BINARY, &arguments)));
+        copies.push(settled(command(&folder, "cp", &["-r", "out", "copy"])));
+    }
+    let folder = root.join(format!("{clusters}-{workers}-memory"));
+    let peak = peak_mib(&folder, &prepare(&folder, clusters, workers, false));
+    let (files, ours, copy) = (count_files(&folder.join("out")), median(ours), median(copies));
+    println!(
+        "| {label} | {files} | {ours:.1} ms | {copy:.1} ms | {:.2} | {peak:.1} MiB |",
+        ours / copy
+    );
+}
+
+fn growth(root: &Path) {
+    let folders = [500, 5000].map(|machines| {
+        let folder = root.join(format!("static-{machines}"));
+        milliseconds(command(&folder, BINARY, &prepare(&folder, 1, machines - 3, true)));
+        folder
+    });
+    println!(
+        "\n| With static addresses | 500 machines | 5,000 machines | Ratio |\n|---|---|---|---|"
+    );
+    let rows = [
+        ("`validate`", "validate"),
+        ("`generate`, nothing changes", "generate"),
+        ("`diff`, nothing changes", "diff"),
+        ("`diff`, every file changes", "diff --openshift 4.20"),
+    ];
+    for (label, arguments) in rows {
+        let arguments: Vec<&str> = arguments.split(' ').chain(["c0", "--include", "all"]).collect();
+        let [small, large] = folders.each_ref().map(|folder| {
+            let time = |_| {
+                let start = Instant::now();
+                let status = command(folder, BINARY, &arguments).status().unwrap();
+                assert!(matches!(status.code(), Some(0 | 1)));
+                start.elapsed().as_secs_f64() * 1000.0
+            };
+            median((0..7).map(time).collect())
+        });
+        println!("| {label} | {small:.0} ms | {large:.0} ms | {:.1} |", large / small);
+    }
+}
+
+fn main() {
+    let root = tempfile::tempdir().unwrap();
+    println!(
+        "| `generate --include all` | Files | capvgen | `cp -r` | Ratio | Peak memory |\n|---|---|---|---|---|---|"
+    );
+    against_copy(root.path(), "3 masters, 3 workers, 3 zones", 1, 3, 101);
+    against_copy(root.path(), "500 workers", 1, 500, 21);
+    against_copy(root.path(), "5,000 workers", 1, 5000, 7);
+    against_copy(root.path(), "1,000 clusters like the first", 1000, 3, 5);
+    growth(root.path());
+}

@@ -1,0 +1,10 @@
+installConfig: install-config.yaml
+openshift: 4.20
+infraID: demo-x7k2p
+machinePools: [pools.yaml]
+context: context.yaml
+include: [all]
+apiVersion: v1beta1
+output: manifests
+strict: true
+allow: [undersized]

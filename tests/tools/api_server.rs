@@ -1,0 +1,155 @@
+//! A real etcd and kube-apiserver, on loopback, with the upstream CRDs.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::net::TcpListener;
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use capvgen::{ApiVersion, Request};
+
+use crate::common::*;
+use crate::shared;
+
+const POOLS: &str = "name: infra
+labels: {node-role.kubernetes.io/infra: ''}
+machineLabels: {team: a}
+taints: [{key: infra, value: reserved, effect: NoSchedule}]
+---
+name: edge
+addresses: [{ranges: ['fd00:99::10-fd00:99::19'], prefix: 64}]
+taints: [{key: edge, effect: NoExecute}]
+";
+
+struct Server {
+    sandbox: Sandbox,
+    port: u16,
+    processes: Vec<Child>,
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        for process in self.processes.iter_mut().rev() {
+            process.kill().and_then(|()| process.wait()).unwrap();
+        }
+    }
+}
+
+impl Server {
+    fn start(crds: &str) -> Self {
+        let listeners = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let [client, peer, port] = listeners.map(|it| it.local_addr().unwrap().port());
+        let mut server = Self { sandbox: Sandbox::new(), port, processes: Vec::new() };
+        server.sandbox.write("tokens.csv", "test-token,admin,1,system:masters\n");
+        server.sandbox.shell("openssl genrsa -out account.key 2048").ok();
+        let (client, peer) =
+            (format!("http://127.0.0.1:{client}"), format!("http://127.0.0.1:{peer}"));
+        server.spawn(&format!(
+            "etcd --data-dir etcd --unsafe-no-fsync --listen-client-urls {client} --advertise-client-urls {client} \
+             --listen-peer-urls {peer} --initial-advertise-peer-urls {peer} --initial-cluster default={peer}"
+        ));
+        server.spawn(&format!(
+            "kube-apiserver --etcd-servers {client} --cert-dir certs --secure-port {port} --token-auth-file tokens.csv \
+             --bind-address 127.0.0.1 --advertise-address 127.0.0.1 --endpoint-reconciler-type none \
+             --service-account-key-file account.key --service-account-signing-key-file account.key \
+             --service-account-issuer https://127.0.0.1"
+        ));
+        let is_ready = || {
+            std::thread::sleep(Duration::from_millis(500));
+            server.kubectl("get --raw /readyz", "").code == Some(0)
+        };
+        assert!((0..240).any(|_| is_ready()), "{}", server.sandbox.read("kube-apiserver.log"));
+
+        // The Machine API's kinds go with either set.
+        let machine_api = entries(shared("crds/installer"))
+            .into_iter()
+            .filter(|it| it.to_str().unwrap().contains("machine.openshift.io"));
+        for path in BTreeSet::from_iter(entries(shared(crds)).into_iter().chain(machine_api)) {
+            server.kubectl("create -f -", &read(path)).ok();
+        }
+        server.kubectl("wait --for condition=Established crd --all", "").ok();
+        server.kubectl("create namespace openshift-machine-api", "").ok();
+        server
+    }
+
+    fn spawn(&mut self, line: &str) {
+        let (program, arguments) = line.split_once(' ').unwrap();
+        let log = File::create(self.sandbox.path(&format!("{program}.log"))).unwrap();
+        let mut command = self.sandbox.command(program);
+        command.args(arguments.split_whitespace()).stdout(Stdio::null()).stderr(log);
+        self.processes.push(command.spawn().unwrap_or_else(|error| panic!("{program}: {error}")));
+    }
+
+    fn kubectl(&self, arguments: &str, input: &str) -> Run {
+        let access = format!(
+            "--server https://127.0.0.1:{} --token test-token --insecure-skip-tls-verify --cache-dir cache",
+            self.port
+        );
+        let mut command = self.sandbox.command("kubectl");
+        Run::of(
+            command
+                .env("KUBECONFIG", "/dev/null")
+                .args(access.split(' '))
+                .args(arguments.split(' ')),
+            input,
+        )
+    }
+
+    #[track_caller]
+    fn create(&self, flags: &str, objects: &BTreeSet<String>) {
+        let stream: String = objects.iter().map(|object| format!("---\n{object}")).collect();
+        let run = self.kubectl(&format!("create --validate=strict {flags}-f -"), &stream).ok();
+        assert_eq!(run.stdout.matches(" created").count(), objects.len());
+    }
+}
+
+fn accepts_every_object(crds: &str, version: ApiVersion) {
+    let contents = |request: Request| {
+        let request = request.api_version(version).include(ALL.into_iter().chain(RECORDED));
+        manifests(&request).into_iter().map(|manifest| manifest.contents)
+    };
+    let mut objects = BTreeSet::new();
+    for case in cases() {
+        objects.extend(
+            case.recordings
+                .iter()
+                .flat_map(|(release, _)| contents(case.request().release(*release))),
+        );
+    }
+    objects.retain(|object| !object.contains("kind: Namespace"));
+    assert!(objects.len() > 1234);
+
+    let server = Server::start(crds);
+    // The cases share their names, so they cannot all be stored; one more cluster is, for real.
+    let stored = BTreeSet::from_iter(contents(
+        request(config("host-groups")).machine_pool("pools.yaml", POOLS),
+    ));
+    let (namespace, rest): (BTreeSet<_>, BTreeSet<_>) =
+        stored.into_iter().partition(|it| it.contains("kind: Namespace"));
+    server.create("", &namespace);
+    server.create("--dry-run=server ", &objects);
+    server.create("", &rest);
+
+    let control = objects
+        .iter()
+        .find(|it| it.contains("\n  numCPUs:"))
+        .unwrap()
+        .replace("numCPUs", "numCpus");
+    server
+        .kubectl("create --validate=strict --dry-run=server -f -", &control)
+        .exits(1)
+        .says("unknown field \"spec.numCpus\"");
+    println!("{} objects were accepted as {version}", objects.len() + rest.len() + 1);
+}
+
+#[test]
+#[ignore = "needs etcd, kube-apiserver, kubectl, openssl and ../shared/crds"]
+fn the_installers_crds_accept_v1beta1() {
+    accepts_every_object("crds/installer", ApiVersion::V1Beta1);
+}
+
+#[test]
+#[ignore = "needs etcd, kube-apiserver, kubectl, openssl and ../shared/crds"]
+fn the_latest_crds_accept_v1beta2() {
+    accepts_every_object("crds/latest", ApiVersion::V1Beta2);
+}

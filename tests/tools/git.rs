@@ -1,0 +1,109 @@
+//! Golden files in a real repository: line ends, the hooks and the guide's workflow.
+
+use crate::common::*;
+
+const GUIDE: &str = "docs/review.md";
+const COMMIT: &str =
+    "git add -A && git -c user.name=test -c user.email=test@example.com commit -qm change";
+
+/// The repository that the guide builds, before its change.
+fn committed() -> Sandbox {
+    let sandbox = Sandbox::new();
+    write_files(GUIDE, &sandbox);
+    sandbox.write("clusters/east/install-config.yaml", config("static-ipv4"));
+    sandbox.write(".gitignore", "/.base\n/.cache\n/clone\n/hooks\n/summary.md\n");
+    sandbox.shell(&format!("git init -q && capvgen generate clusters/* && {COMMIT}")).ok();
+    sandbox
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_checkout_with_autocrlf_is_not_stale_and_needs_no_force() {
+    let sandbox = committed();
+    sandbox.shell("git clone -q -c core.autocrlf=true . clone").ok();
+    assert!(sandbox.tree("clone/clusters").values().all(|text| text.contains("\r\n")));
+    sandbox.run("diff clone/clusters/east").ok();
+    assert_eq!(
+        sandbox
+            .shell("cd clone && capvgen generate clusters/* >&2 && git status --short")
+            .ok()
+            .stdout,
+        ""
+    );
+    sandbox.run("generate clone/clusters/east --openshift 4.22").ok().says("Wrote 32 files");
+}
+
+#[test]
+#[ignore = "needs actionlint, shellcheck and git"]
+fn the_workflow_passes_actionlint_and_its_steps_work() {
+    let sandbox = committed();
+    sandbox.shell("actionlint").ok();
+    let workflow = yaml(&sandbox.read(".github/workflows/manifests.yaml"));
+    let steps = workflow["jobs"]["review"]["steps"].as_array().unwrap();
+    let step = |name: &str| {
+        let script = steps.iter().find(|it| it["name"] == name).unwrap()["run"].as_str().unwrap();
+        Run::of(
+            sandbox.command("bash").args(["-ec", script]).env("GITHUB_STEP_SUMMARY", "summary.md"),
+            "",
+        )
+    };
+    sandbox.shell("git clone -q . .base && echo 'machinePools: [pools.yaml]' >> clusters/east/capvgen.yaml").ok();
+    sandbox.write(
+        "clusters/new/install-config.yaml",
+        config("single-zone-dhcp").replace("ocp-nodes", "01"),
+    );
+    step("Annotate the configs")
+        .ok()
+        .says("::warning file=clusters/new/install-config.yaml,line=35");
+    step("Summarise the change").ok();
+    let summary = sandbox.read("summary.md");
+    assert!(summary.contains("memory 16 to 32 GiB") && summary.contains("```mermaid"), "{summary}");
+    step("Fail on stale manifests").exits(1);
+    sandbox.shell("capvgen generate clusters/*").ok();
+    step("Fail on stale manifests").ok();
+}
+
+/// pre-commit builds capvgen from a copy of this checkout, as it does for users.
+#[test]
+#[ignore = "needs pre-commit and git, and builds a release"]
+fn the_hooks_run_under_pre_commit() {
+    let sandbox = committed();
+    for path in [
+        "src",
+        "benches",
+        "tests/suite/main.rs",
+        "tests/tools/main.rs",
+        "Cargo.toml",
+        "Cargo.lock",
+        "README.md",
+        ".pre-commit-hooks.yaml",
+    ] {
+        sandbox.copy(path, &format!("hooks/{path}"));
+    }
+    let commit = sandbox
+        .shell(&format!("cd hooks && git init -q && {COMMIT} && git rev-parse HEAD"))
+        .ok()
+        .stdout;
+    sandbox.edit(
+        ".pre-commit-config.yaml",
+        "https://git.example.com/capvgen",
+        sandbox.path("hooks").to_str().unwrap(),
+    );
+    sandbox.edit(".pre-commit-config.yaml", "COMMIT", commit.trim());
+    // Without our own binary on the path, so that the one which it builds is used.
+    let hooks = |arguments: &str| {
+        let mut command = sandbox.command("sh");
+        command
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("PRE_COMMIT_HOME", sandbox.path(".cache"));
+        Run::of(command.args(["-ec", &format!("git add -A; pre-commit run {arguments}")]), "")
+    };
+    assert_eq!(hooks("--all-files").ok().stdout.matches("Passed").count(), 2);
+    sandbox.shell("echo 'machinePools: [pools.yaml]' >> clusters/east/capvgen.yaml").ok();
+    hooks("").exits(1).says("memory 16 to 32 GiB");
+    sandbox.edit(".pre-commit-config.yaml", "capvgen-diff", "capvgen-generate");
+    hooks("").exits(1).says("files were modified by this hook");
+    hooks("").ok();
+    sandbox.edit("clusters/east/pools.yaml", "32768", "32");
+    hooks("capvgen-validate").exits(1).says("error[undersized]");
+}

@@ -1,0 +1,33 @@
+//! The PowerCLI script, in a real PowerShell against stand-ins.
+
+use crate::awkward;
+use crate::common::*;
+
+#[test]
+#[ignore = "needs pwsh"]
+fn the_script_creates_the_plan_stops_at_an_error_and_resumes() {
+    let sandbox = awkward::sandbox();
+    awkward::export(&sandbox, "powercli", "create.ps1");
+    assert!(sandbox.read("create.ps1").is_ascii());
+    sandbox.write("stand-ins.ps1", include_str!("stand-ins/powercli.ps1"));
+    let logins = [
+        ("VSPHERE_USER", "user"),
+        ("VSPHERE_PASSWORD", "vcenter-a.example.com"),
+        ("VSPHERE_PASSWORD_VCENTER_B_EXAMPLE_COM", "vcenter-b.example.com"),
+    ];
+    awkward::assert_resumes(&sandbox, 17, |fail_at| {
+        Run::of(
+            sandbox
+                .offline("pwsh")
+                .args(["-NoProfile", "stand-ins.ps1"])
+                .envs(logins)
+                .env("FAIL_AT", fail_at),
+            "",
+        )
+    });
+    let mut planned = awkward::planned(&sandbox);
+    for vm in planned.values_mut() {
+        vm["networks"] = awkward::last_segment(&vm["networks"]);
+    }
+    awkward::assert_created(&sandbox, &planned);
+}

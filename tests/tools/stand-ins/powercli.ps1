@@ -1,0 +1,62 @@
+# Stands in for PowerCLI, runs create.ps1, and keeps what it is told in vcenter.json. It reaches no
+# server. Folders, pools and the like are their paths.
+$state = @{ changes = 0; containers = @(); vms = @{} }
+if (Test-Path vcenter.json) { $state = Get-Content vcenter.json -Raw | ConvertFrom-Json -AsHashtable }
+
+function Step { if (++$state.changes -eq $env:FAIL_AT) { throw 'injected failure' } }
+
+# The one name that a -Name matches.
+function Literal($Pattern) {
+    $name = [WildcardPattern]::Unescape($Pattern)
+    if (($Pattern -replace '`.') -match '[*?\[]' -or $name -notlike $Pattern) { throw "a wildcard: $Pattern" }
+    $name
+}
+
+function Child($Location, $Name) { "$("$Location".TrimEnd('/'))/$(Literal $Name)" }
+function Existing($Server, $Path) { if ($state.containers -ccontains "$Server$Path") { $Path } }
+function Create($Server, $Path) {
+    Step
+    if (Existing $Server $Path) { throw "$Path exists" }
+    $state.containers += "$Server$Path"
+    $Path
+}
+
+function Connect-VIServer($Server, $User, $Password) { if ($Password -ne $Server) { throw 'the login of another vCenter' }; $Server }
+function Get-Datacenter($Server, $Location, $Name, [switch] $NoRecursion) { Child $Location $Name }
+function Get-Cluster($Server, $Location, $Name, [switch] $NoRecursion) { Child $Location $Name }
+function Get-Datastore($Server, $Location, $Name) { Child "$Location/datastore" $Name }
+function Get-Template($Server, $Location, $Name, $ErrorAction) { Literal $Name }
+function Get-Folder($Server, $Location, $Name, [switch] $NoRecursion, $ErrorAction) {
+    if (-not $Name) { return '/' }
+    $path = Child $Location $Name
+    if ($path -like '*/vm/*') { Existing $Server $path } else { $path }
+}
+function Get-ResourcePool($Server, $Location, $Name, [switch] $NoRecursion, $ErrorAction) {
+    if ($Name) { Existing $Server (Child $Location $Name) } else { "$Location/Resources" }
+}
+function New-Folder($Server, $Location, $Name) { Create $Server "$Location/$Name" }
+function New-ResourcePool($Server, $Location, $Name) { Create $Server "$Location/$Name" }
+
+function Get-VM($Server, $Location, $Name, [switch] $NoRecursion, $ErrorAction) { $state.vms[$Name] }
+function New-VM($Server, $Name, $Location, $Template, $ResourcePool, $Datastore) {
+    Step
+    if ($state.vms[$Name]) { throw "$Name exists" }
+    ($state.vms[$Name] = @{
+        server = $Server; folder = $Location; pool = $ResourcePool; datastore = $Datastore; template = $Template
+        size = @(2, 1, 4096, 16); disks = @(); networks = @('of the template'); tags = @(); settings = @{}
+    })
+}
+function Set-VM($VM, $NumCpu, $CoresPerSocket, $MemoryMB, $Confirm) { Step; $VM.size = @($NumCpu, $CoresPerSocket, $MemoryMB, $VM.size[3]) }
+function Get-HardDisk($VM) { 0..$VM.disks.Count | ForEach-Object { @{ VM = $VM; CapacityGB = $VM.size[3] } } }
+function Set-HardDisk($HardDisk, $CapacityGB, $Confirm) { Step; $HardDisk.VM.size[3] = $CapacityGB }
+function New-HardDisk($VM, $CapacityGB, $StorageFormat, $Confirm) { Step; $VM.disks += , @($CapacityGB, ($StorageFormat -replace 'EagerZeroedThick', 'EagerlyZeroed')) }
+function Get-NetworkAdapter($VM) { 0..($VM.networks.Count - 1) | ForEach-Object { @{ VM = $VM; Index = $_ } } }
+function Set-NetworkAdapter($NetworkAdapter, $NetworkName, $StartConnected, $Confirm) { Step; $NetworkAdapter.VM.networks[$NetworkAdapter.Index] = $NetworkName }
+function New-NetworkAdapter($VM, $NetworkName, $Type, [switch] $StartConnected, $Confirm) { Step; $VM.networks += $NetworkName }
+function Get-Tag($Server, $Id) { $Id }
+function Get-TagAssignment($Server, $Entity) { $Entity.tags | ForEach-Object { @{ Tag = @{ Id = $_ } } } }
+function New-TagAssignment($Server, $Entity, $Tag) { Step; $Entity.tags += $Tag }
+function New-AdvancedSetting($Entity, $Name, $Value, [switch] $Force, $Confirm) { Step; $Entity.settings[$Name] = $Value }
+function Start-VM($VM, $Confirm) { Step; $VM.on = $true; $VM.PowerState = 'PoweredOn' }
+
+try { & ./create.ps1 } finally { $state | ConvertTo-Json -Depth 9 | Set-Content vcenter.json }
