@@ -5,7 +5,8 @@
 use std::path::Path;
 
 use crate::diagnostic::{Policy, Report, SourceId, github, sarif};
-use crate::export::{self, Choices, Tool, context::Context};
+use crate::export::{self, Choices, Tool};
+use crate::input::import::Context;
 use crate::input::{self, ConfigSource, Files, listing, objects, project, state};
 use crate::options::{Options, Set};
 use crate::{diff, limits, pipeline, render, store, verify};

@@ -68,7 +68,7 @@ mod store;
 mod verify;
 
 pub use diagnostic::{Diagnostic, Location, Related, Severity};
-pub use options::{ApiVersion, InfraId, Set};
+pub use options::{ApiVersion, InfraId, Set, WarningCode};
 pub use parse_error::ParseError;
 pub use release::Release;
 pub use render::Manifest;

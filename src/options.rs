@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use sha2::{Digest, Sha256};
 
-use crate::diagnostic::Policy;
+use crate::diagnostic::{Code, Policy, Severity};
 use crate::{ParseError, Release, dns};
 
 #[derive(Clone, Debug)]
@@ -98,7 +98,7 @@ impl FromStr for Include {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         match text {
             "all" => Ok(Self::All),
-            _ => (text.parse().map(Self::One)).map_err(|_| ParseError::one_of(Self::names())),
+            _ => text.parse().map(Self::One).map_err(|_| ParseError::one_of(Self::names())),
         }
     }
 }
@@ -137,6 +137,24 @@ impl FromStr for ApiVersion {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let found = Self::EVERY.into_iter().find(|it| it.name() == text);
         found.ok_or_else(|| ParseError::one_of(Self::EVERY))
+    }
+}
+
+/// The code of a kind of warning, such as `undersized`. That of an error does not parse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WarningCode(pub(crate) Code);
+
+impl FromStr for WarningCode {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let code = Code::named(text).map_err(ParseError)?;
+        match code.severity() {
+            Severity::Warning => Ok(Self(code)),
+            Severity::Error => Err(ParseError(format!(
+                "an error cannot be allowed; `capvgen explain {code}` shows how to correct it"
+            ))),
+        }
     }
 }
 

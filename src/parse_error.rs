@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-/// Text that does not name a release, a set, an API version or an infra ID.
+/// Text that does not name a release, a set, an API version, an infra ID or a warning.
 ///
 /// The message says what would be accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

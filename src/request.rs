@@ -5,7 +5,7 @@ use std::fmt;
 use crate::check::Checked;
 use crate::diagnostic::{Diagnostic, Report};
 use crate::input::{self, ConfigSource, Files};
-use crate::options::{ApiVersion, InfraId, Options, Set};
+use crate::options::{ApiVersion, InfraId, Options, Set, WarningCode};
 use crate::render::{self, Manifest, Pending};
 use crate::{Release, limits, pipeline};
 
@@ -108,9 +108,9 @@ impl Request {
         self
     }
 
-    /// Silences the warnings with this code. It has no effect on errors.
-    pub fn allow(mut self, code: impl Into<String>) -> Self {
-        self.options.policy.allow.push(code.into());
+    /// Silences the warnings with this code. One that a release makes an error stays.
+    pub fn allow(mut self, code: WarningCode) -> Self {
+        self.options.policy.allow.push(code.0);
         self
     }
 

@@ -29,7 +29,10 @@ impl<'a> Subject<'a> {
     /// The VIPs and the gateways.
     pub(super) fn fixtures(&self) -> Vec<Fixture> {
         let entries = self.input.pools.iter().flat_map(|pool| pool.addresses.iter());
-        let gateways = (self.devices().into_iter().map(|device| &device.gateway))
+        let gateways = self
+            .devices()
+            .into_iter()
+            .map(|device| &device.gateway)
             .chain(entries.map(|entry| &entry.gateway))
             .filter_map(|gateway| gateway.placed());
         let vips = self.vsphere.vips().map(|(vip, place)| (vip.addr, place, "a VIP"));

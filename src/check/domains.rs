@@ -43,7 +43,9 @@ pub fn domains_are_distinct(subject: &Subject<'_>, report: &mut Report) {
     require_distinct(names, "failure domain", "give each its own name", report);
 
     let faulted = report.faulted();
-    let zones = (domains.iter().filter(|it| !faulted.contains(&it.name.place)))
+    let zones = domains
+        .iter()
+        .filter(|it| !faulted.contains(&it.name.place))
         .filter_map(|it| Some(((it.region.text()?, it.zone.text()?), it.zone.place)));
     for ((region, zone), place, first) in repeats(zones) {
         let message = format!("the region `{region}` has the zone `{zone}` twice");
@@ -54,7 +56,9 @@ pub fn domains_are_distinct(subject: &Subject<'_>, report: &mut Report) {
 
 pub fn domains_are_in_a_listed_vcenter(subject: &Subject<'_>, report: &mut Report) {
     let listed = &subject.vsphere.vcenters;
-    let by_server: HashMap<&str, &VCenter> = (listed.iter().rev())
+    let by_server: HashMap<&str, &VCenter> = listed
+        .iter()
+        .rev()
         .filter_map(|vcenter| Some((vcenter.server.get()?.0.as_str(), &vcenter.inner)))
         .collect();
     let are_sound = !listed.is_empty() && by_server.len() == listed.len();
@@ -143,7 +147,8 @@ pub fn one_image_is_chosen(subject: &Subject<'_>, report: &mut Report) {
     if let Some(template) = templates.find(|it| it.is_given() && image.is_given()) {
         let message = "`clusterOSImage` and `template` both choose the image";
         let help = "keep `template` to clone one that exists, or `clusterOSImage` to import one";
-        (report.add(Code::ConflictingFields, image.place, message, help))
+        report
+            .add(Code::ConflictingFields, image.place, message, help)
             .related(template.place, "the template");
     }
 }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::Checked;
 use crate::diagnostic::{Code, Place, Problem};
-use crate::plan::{Role, Zone};
+use crate::plan::{Network, Role, Zone};
 
 /// A finding for one cluster, about another.
 pub struct Clash {
@@ -83,7 +83,7 @@ fn holdings(plan: &Checked) -> Vec<(Shared<'_>, Place, bool)> {
 
 /// Only the first network adapter has static addresses.
 fn on_network(addr: IpAddr, zone: &Zone) -> Shared<'_> {
-    let name = zone.networks.first().and_then(|network| network.name.rsplit('/').next());
+    let name = zone.networks.first().map(Network::bare_name);
     Shared::Address {
         addr,
         server: &zone.server,

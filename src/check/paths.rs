@@ -26,7 +26,8 @@ pub fn paths_are_in_their_datacenter(subject: &Subject<'_>, report: &mut Report)
             (&topology.datastore, "datastore", "datastore"),
             (&topology.folder, "vm", "folder"),
         ];
-        let claims: Vec<Claim<'_>> = (fields.into_iter())
+        let claims: Vec<Claim<'_>> = fields
+            .into_iter()
             .filter_map(|(field, branch, noun)| well_formed(field, branch, noun, topology, report))
             .collect();
         if let Some((datacenter, place)) = declared {
@@ -42,7 +43,17 @@ fn well_formed<'a>(
     topology: &Topology,
     report: &mut Report,
 ) -> Option<Claim<'a>> {
-    let typed = field.text().filter(|typed| typed.starts_with('/'))?;
+    let typed = field.text()?;
+    let root =
+        InventoryPath::new(topology.datacenter.text().unwrap_or("<datacenter>")).join(branch);
+    if !typed.starts_with('/') {
+        if InventoryPath::new(typed).is_below(&root) {
+            let message =
+                format!("`{typed}` lacks its first slash, and so would be sought below `{root}`");
+            report.add(Code::InvalidPath, field.place, message, format!("write `/{typed}`"));
+        }
+        return None;
+    }
     let path = InventoryPath::new(typed);
     // `/dc/vm/`, the root, is a folder like any other.
     let spelt =
@@ -53,8 +64,6 @@ fn well_formed<'a>(
         let datacenter = datacenter.to_owned();
         return Some(Claim { field, path, branch, datacenter });
     }
-    let root =
-        InventoryPath::new(topology.datacenter.text().unwrap_or("<datacenter>")).join(branch);
     let name = if path == root { "" } else { path.name() };
     let message = format!("`{typed}` is not of the form `/<datacenter>/{branch}/<{noun}>`");
     report.add(Code::InvalidPath, field.place, message, format!("did you mean `{root}/{name}`?"));
@@ -102,22 +111,41 @@ pub fn resource_pools_are_in_their_cluster(subject: &Subject<'_>, report: &mut R
         let Some((pool, place)) = topology.resource_pool.placed() else { continue };
         let premises = [topology.compute_cluster.place, topology.datacenter.place];
         let written = topology.compute_cluster.text().filter(|it| it.starts_with('/'));
-        let cluster = (resolved.get(&domain.name.place).map(|it| (*it).clone()))
+        let cluster = resolved
+            .get(&domain.name.place)
+            .map(|it| (*it).clone())
             .or(written.map(InventoryPath::new))
             .filter(|_| !premises.iter().any(|place| faulted.contains(place)));
-        if !pool.starts_with('/') {
-            let cluster = cluster.map_or_else(|| "<cluster>".to_owned(), |it| it.to_string());
-            let below = pool.strip_prefix("Resources").unwrap_or(pool);
-            let full = InventoryPath::clean(&format!("{cluster}/Resources/{below}"));
-            let message = format!("`{pool}` is not the full path of a resource pool");
+        let path = InventoryPath::new(pool);
+        let is_full = pool.starts_with('/');
+        let inner = cluster.as_ref().and_then(|cluster| path.below(cluster)).filter(|_| is_full);
+        if !is_full || inner.is_some_and(|it| it.split('/').next() != Some("Resources")) {
+            let name = inner.unwrap_or(pool);
+            let name = name.rsplit_once("Resources").map_or(name, |(_, below)| below);
+            let cluster = cluster.as_ref().map_or("<cluster>", InventoryPath::as_str);
+            let full = InventoryPath::clean(&format!("{cluster}/Resources/{name}"));
+            let message = format!("`{pool}` is not of the form `<cluster>/Resources/<pool>`");
             report.add(Code::InvalidPath, place, message, format!("did you mean `{full}`?"));
-        } else if let Some(cluster) = cluster.filter(|it| !InventoryPath::new(pool).is_below(it)) {
+        } else if let Some(cluster) = cluster.as_ref().filter(|_| inner.is_none()) {
             let message = format!("the resource pool `{pool}` is not in the cluster `{cluster}`");
             let help = format!(
                 "use `{cluster}/Resources` or a pool below it, or correct the cluster's path"
             );
-            (report.add(Code::PathMismatch, place, message, help))
+            report
+                .add(Code::PathMismatch, place, message, help)
                 .related(topology.compute_cluster.place, "the cluster");
+        }
+    }
+}
+
+pub fn networks_are_names_or_full_paths(subject: &Subject<'_>, report: &mut Report) {
+    let domains = subject.vsphere.failure_domains.iter();
+    for (name, place) in domains.flat_map(|domain| domain.topology.networks.placed()) {
+        if name.contains('/') && !name.starts_with('/') {
+            let message = format!("`{name}` has a slash, and so is taken for a path");
+            let help =
+                format!("if it is one name, write `{}`, as vCenter does", name.replace('/', "%2f"));
+            report.add(Code::SlashInName, place, message, help);
         }
     }
 }

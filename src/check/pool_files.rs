@@ -3,7 +3,7 @@
 use super::{Subject, require, require_distinct};
 use crate::diagnostic::{Code, Report, words};
 use crate::input::value::label_key;
-use crate::plan::Role;
+use crate::plan::{MASTER, Role, WORKER};
 
 pub fn pools_are_named_once(subject: &Subject<'_>, report: &mut Report) {
     let pools = &subject.input.pools;
@@ -20,6 +20,24 @@ pub fn pools_are_named_once(subject: &Subject<'_>, report: &mut Report) {
     }
     let names = pools.iter().filter_map(|pool| Some((pool.name()?, pool.name.place)));
     require_distinct(names, "pool", "describe each pool once", report);
+}
+
+pub fn added_pools_are_meant(subject: &Subject<'_>, report: &mut Report) {
+    for pool in &subject.input.pools {
+        let Some(name) = pool.name() else { continue };
+        let meant = match name {
+            "masters" | "controlplane" => MASTER,
+            "workers" => WORKER,
+            _ => continue,
+        };
+        let message = format!("`{name}` adds a compute pool, and leaves `{meant}` as it is");
+        report.add(
+            Code::SimilarPoolName,
+            pool.name.place,
+            message,
+            format!("to change that pool, write `{meant}`"),
+        );
+    }
 }
 
 pub fn labels_and_taints_are_valid(subject: &Subject<'_>, report: &mut Report) {
@@ -42,13 +60,9 @@ pub fn addresses_come_from_one_source(subject: &Subject<'_>, report: &mut Report
     for pool in &subject.input.pools {
         if !pool.hosts.is_empty() && !pool.addresses.is_empty() {
             let message = "this pool has both `hosts` and `addresses`";
-            (report.add(
-                Code::ConflictingFields,
-                pool.addresses.place,
-                message,
-                "keep one of them",
-            ))
-            .related(pool.hosts.place, "the hosts");
+            report
+                .add(Code::ConflictingFields, pool.addresses.place, message, "keep one of them")
+                .related(pool.hosts.place, "the hosts");
         } else if !pool.nameservers.is_empty() && pool.addresses.is_unset() {
             let message = "`nameservers` is ignored, because this pool has no `addresses`";
             let help = "add `addresses`, or give each host its own `networkDevice.nameservers`";

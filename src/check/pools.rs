@@ -6,13 +6,14 @@ use super::{Subject, require, require_distinct};
 use crate::diagnostic::{Code, Place, Report, words};
 use crate::input::config::MachinePlatform;
 use crate::limits;
-use crate::plan::{MASTER, WORKER};
+use crate::plan::{MASTER, WORKER, total_replicas};
 
 impl<'a> Subject<'a> {
     /// Every block that gives a size or zones, whether or not it takes effect.
     pub(super) fn platforms(&self) -> impl Iterator<Item = &'a MachinePlatform> + use<'a> {
         let pools = self.config.compute.iter().chain([&self.config.control_plane]);
-        (pools.map(|pool| &pool.platform.vsphere.inner))
+        pools
+            .map(|pool| &pool.platform.vsphere.inner)
             .chain(self.input.pools.iter().map(|pool| &pool.platform.vsphere.inner))
             .chain([&self.vsphere.default_machine_platform.inner])
     }
@@ -82,10 +83,10 @@ pub fn control_plane_has_machines(subject: &Subject<'_>, report: &mut Report) {
 }
 
 pub fn machines_are_within_the_limit(subject: &Subject<'_>, report: &mut Report) {
-    let replicas = || subject.plan.pools.iter().map(|pool| pool.replicas);
-    let total = replicas().map(|it| it.value).fold(0, u64::saturating_add);
+    let total = total_replicas(subject.sources);
     if total > limits::MACHINES {
-        let largest = replicas().max_by_key(|it| it.value).and_then(|it| it.place());
+        let replicas = subject.plan.pools.iter().map(|pool| pool.replicas);
+        let largest = replicas.max_by_key(|it| it.value).and_then(|it| it.place());
         let message = format!("{total} machines are past the limit of 20,000 machines a cluster");
         let place = largest.unwrap_or(subject.plan.name_place);
         report.add(Code::LimitExceeded, place, message, "use fewer replicas");
@@ -138,13 +139,9 @@ pub fn default_zones_take_effect(subject: &Subject<'_>, report: &mut Report) {
                 "`{}` goes to every failure domain, because this block hides the default zones",
                 source.name
             );
-            (report.add(
-                Code::DefaultZonesLost,
-                block.place,
-                message,
-                "repeat `zones` in this block",
-            ))
-            .related(shared.place, "not used for this pool");
+            report
+                .add(Code::DefaultZonesLost, block.place, message, "repeat `zones` in this block")
+                .related(shared.place, "not used for this pool");
         }
     }
 }

@@ -60,7 +60,8 @@ pub fn ranges_fit_their_subnet(subject: &Subject<'_>, report: &mut Report) {
             } else if let Some((subnet, (addr, what))) = covered_reserved(*range, entry) {
                 let message = format!("the range {range} covers {addr}, {what}");
                 let help = format!("keep the range among the host addresses of {subnet}");
-                (report.add(Code::ReservedAddress, place, message, help))
+                report
+                    .add(Code::ReservedAddress, place, message, help)
                     .related(entry.prefix.place, "the prefix length");
             } else if let Some((gateway, at)) = entry.gateway.placed() {
                 gateway_is_on(on_subnet(range.first, entry).as_slice(), gateway, at, report);

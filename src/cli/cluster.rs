@@ -1,16 +1,18 @@
 //! One input: its files read, its plan made and checked.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::files::{self, CONFIG_NAME, ConfigChoice, Target};
 use super::flags::Flags;
 use super::settings::Settings;
+use super::states::{self, States};
 use super::{Exit, terminal};
 use crate::check::Checked;
 use crate::diagnostic::{Code, Diagnostic, Place, Policy, Problem, Report};
-use crate::input::state::{self, State};
+use crate::input::state::State;
 use crate::input::{ConfigSource, Files};
-use crate::options::{InfraId, Options};
+use crate::options::{InfraId, Options, Set};
 use crate::render::{self, Manifest, Pending};
 use crate::{limits, parallel, pipeline};
 
@@ -47,22 +49,26 @@ impl Cluster {
         let states = States::read(&target, &settings.output, &mut report);
         // With options or a state in doubt, any finding about the config might be a false one.
         let is_settled = !report.has_errors(&Policy::default());
-        let options = settings.options(states.ruling(&mut report), &mut report);
+        let state = states.ruling(&mut report);
+        let options = settings.options(state, &mut report);
         let config_file = config_file(&target, &settings);
         let mut files = Files::default();
         if is_settled {
-            files.config =
-                config(&target, config_file.as_ref(), states.in_input.as_ref(), &mut report);
+            files.config = config(&target, config_file.as_ref(), states.in_input(), &mut report);
             let mut read = |(path, place): &(PathBuf, Option<Place>)| {
                 files::read(path, limits::CONFIG_BYTES, *place, &mut report)
             };
             files.pools = settings.pools.iter().filter_map(&mut read).collect();
             files.context = settings.context.as_ref().and_then(read);
         }
+        let plan = pipeline::run(&files, &options, &mut report);
+        if let Some((state, plan)) = state.zip(plan.as_ref()) {
+            states::warn_if_foreign(state, plan, &mut report);
+        }
         Self {
             label: files::name_of(input),
             source: config_file.map_or_else(|| input.to_owned(), |(path, _)| path),
-            plan: pipeline::run(&files, &options, &mut report),
+            plan,
             output_state: states.in_output().map(|it| it.place),
             settings,
             options,
@@ -86,6 +92,12 @@ impl Cluster {
         result.filter(|_| self.plan().is_some()).ok_or(Exit::INVALID)
     }
 
+    /// The sets whose listed files are stale unless they are written again. The installer would
+    /// wait for workers that were written before it came.
+    pub fn managed_sets(&self) -> BTreeSet<Set> {
+        self.options.sets.iter().copied().chain(self.output_state.map(|_| Set::Workers)).collect()
+    }
+
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         self.report.diagnostics(&self.options.policy)
     }
@@ -103,51 +115,6 @@ impl Cluster {
 
 pub fn manifests(plan: &Checked) -> Vec<Manifest> {
     parallel::map(render::manifests(plan), parallel::MANY_FILES, Pending::render)
-}
-
-/// The installer's state in the input's folder and in the output folder.
-struct States {
-    in_input: Option<State>,
-    /// `None` if the two folders are one.
-    elsewhere: Option<Option<State>>,
-}
-
-impl States {
-    fn read(target: &Target, output: &Path, report: &mut Report) -> Self {
-        let mut read =
-            |path: &Path| state::read(files::read(path, limits::DUMP_BYTES, None, report)?, report);
-        let in_input = target.beside(state::FILE_NAME);
-        let in_output = Some(output.join(state::FILE_NAME)).filter(|path| path.exists());
-        let are_one =
-            in_input.as_deref().map(files::identity) == in_output.as_deref().map(files::identity);
-        Self {
-            in_input: in_input.and_then(|path| read(&path)),
-            elsewhere: (!are_one).then(|| in_output.and_then(|path| read(&path))),
-        }
-    }
-
-    fn in_output(&self) -> Option<&State> {
-        self.elsewhere.as_ref().unwrap_or(&self.in_input).as_ref()
-    }
-
-    /// The state whose infra ID holds.
-    fn ruling(&self, report: &mut Report) -> Option<&State> {
-        let drawn = [self.in_output(), self.in_input.as_ref()]
-            .map(|it| it.filter(|it| it.infra_id.is_some()));
-        if let [Some(output), Some(input)] = drawn
-            && output.infra_id != input.infra_id
-        {
-            let message = "the input's folder and the output folder hold the states of two different installs";
-            (report.add(
-                Code::InstallerConflict,
-                output.place,
-                message,
-                "write into another folder",
-            ))
-            .related(input.place, "the other state");
-        }
-        drawn.into_iter().flatten().next()
-    }
 }
 
 fn config_file(target: &Target, settings: &Settings) -> Option<(PathBuf, Option<Place>)> {
@@ -185,8 +152,12 @@ fn config(
             let message = format!(
                 "there is no `{CONFIG_NAME}` in the folder `{folder}`, nor the installer's state"
             );
-            let help =
-                "give the file itself, or name it as `installConfig` in a `capvgen.yaml` there";
+            let help = match target.beside("install-config.yml") {
+                Some(_) => "rename `install-config.yml`: the installer, too, reads only `.yaml`",
+                None => {
+                    "give the file itself, or name it as `installConfig` in a `capvgen.yaml` there"
+                }
+            };
             report.push_for_file(&folder, Problem::new(Code::UnreadableFile, message, help));
         }
     }

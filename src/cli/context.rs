@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Exit, Outcome, files, terminal};
 use crate::diagnostic::{Code, Policy, Report};
-use crate::export::context::Context;
+use crate::input::import::Context;
 use crate::input::value::{Parse, Server};
 use crate::input::{listing, state};
 use crate::limits;
@@ -30,19 +30,21 @@ enum Action {
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
         /// The vCenter that the govc listings are from
-        #[arg(long, value_name = "HOST", value_parser = server)]
+        #[arg(long, value_name = "HOST")]
         server: Option<String>,
     },
 }
 
-fn server(text: &str) -> Result<String, &'static str> {
-    Server::parse(text)
-        .map(|it| it.0)
-        .map_err(|_| "use a lower-case host name or an address, as in the install-config")
-}
-
 pub fn run(args: &Args) -> Outcome {
     let Action::Import { files, server } = &args.action;
+    // Not left to clap, which would echo it: `$GOVC_URL` may well have a password in it.
+    if server.as_deref().is_some_and(|server| Server::parse(server).is_err()) {
+        let help = "give it as the install-config does, without a scheme, login or path";
+        return Err(terminal::usage(
+            "`--server` is not a lower-case host name or an address",
+            help,
+        ));
+    }
     let mut report = Report::default();
     let mut context = Context::default();
     for path in files {

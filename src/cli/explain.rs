@@ -16,7 +16,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let explained = Code::EVERY.iter().filter_map(|code| Some((code, explain::find(code.name())?)));
     let text: String = match args.code {
-        Some(wanted) => (explained.filter(|(code, _)| **code == wanted))
+        Some(wanted) => explained
+            .filter(|(code, _)| **code == wanted)
             .map(|(code, it)| format!("{}[{code}]: {it}", code.severity()))
             .collect(),
         None => explained

@@ -6,8 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{Exit, files, terminal};
 use crate::Release;
-use crate::diagnostic::Code;
-use crate::options::{ApiVersion, Include, InfraId};
+use crate::options::{ApiVersion, Include, InfraId, WarningCode};
 
 #[derive(clap::Args)]
 pub struct OneInput {
@@ -53,8 +52,8 @@ pub struct Flags {
     #[arg(long)]
     pub strict: bool,
     /// Silence the warnings with this code; repeatable
-    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = Code::warning_named)]
-    pub allow: Vec<Code>,
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    pub allow: Vec<WarningCode>,
 }
 
 impl Inputs {

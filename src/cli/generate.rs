@@ -1,10 +1,10 @@
 //! `capvgen generate`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::cluster::{self, Cluster};
 use super::flags::{Flags, Inputs};
-use super::{Exit, Outcome, fleet, terminal};
+use super::{Exit, Outcome, files, fleet, terminal};
 use crate::check::Checked;
 use crate::diagnostic::{Code, words};
 use crate::options::Set;
@@ -87,8 +87,17 @@ fn refuse_early_state(cluster: &mut Cluster) {
 fn write(cluster: &Cluster, plan: &Checked, force: bool) -> Result<String, StoreError> {
     let folder = &cluster.settings.output;
     let manifests = cluster::manifests(plan);
+    if force {
+        spare_inputs(cluster, &manifests)?;
+    }
     let beside_installer = cluster.output_state.is_some();
-    let job = Job { folder, manifests: &manifests, sets: &plan.sets, force, beside_installer };
+    let job = Job {
+        folder,
+        manifests: &manifests,
+        sets: &cluster.managed_sets(),
+        force,
+        beside_installer,
+    };
     let Tally { written, unchanged, removed } = store::write(&job, &RealDisk)?;
 
     let only_machines = plan.sets.iter().all(|set| [Set::Machines, Set::Workers].contains(set));
@@ -109,6 +118,26 @@ fn write(cluster: &Cluster, plan: &Checked, force: bool) -> Result<String, Store
             plan.release
         ),
     })
+}
+
+/// Not even `--force` may replace an input file that has the path of a manifest.
+fn spare_inputs(cluster: &Cluster, manifests: &[Manifest]) -> Result<(), StoreError> {
+    let settings = &cluster.settings;
+    let root = files::identity(&settings.output);
+    let others = settings.pools.iter().chain(&settings.context).map(|(path, _)| path);
+    for path in others.chain([&cluster.source]) {
+        let whole = files::identity(path);
+        if whole
+            .strip_prefix(&root)
+            .is_ok_and(|inner| manifests.iter().any(|it| inner == Path::new(&it.path)))
+        {
+            return Err(StoreError::InTheWay {
+                path: path.clone(),
+                wanted: "a manifest, but an input",
+            });
+        }
+    }
+    Ok(())
 }
 
 fn derived_note(plans: &[&Checked]) -> String {

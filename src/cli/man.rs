@@ -25,7 +25,8 @@ pub fn run(args: &Args) -> Outcome {
         let _ = clap_mangen::Man::new(Cli::command()).render(&mut page);
         return terminal::print(page);
     };
-    (fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Cli::command(), folder)))
+    fs::create_dir_all(folder)
+        .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
         .map_err(|error| terminal::store_error(&StoreError::io("write into", folder)(error)))?;
     terminal::print(format!("Wrote the man pages to {}.\n", terminal::folder(folder)))
 }

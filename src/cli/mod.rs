@@ -15,6 +15,7 @@ mod man;
 mod plan;
 mod schema;
 mod settings;
+mod states;
 mod terminal;
 mod validate;
 mod verify;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::files::{self, ConfigChoice, Target};
 use super::flags::Flags;
 use crate::Release;
-use crate::diagnostic::{Code, Place, Policy, Report};
+use crate::diagnostic::{Code, Place, Policy, Problem, Report};
 use crate::input::project::{self, Project};
 use crate::input::state::State;
 use crate::input::value::Written;
@@ -60,7 +60,7 @@ impl Settings {
             settings.include = flags.include.iter().map(flagged).collect();
         }
         settings.policy.strict |= flags.strict;
-        settings.policy.allow.extend(flags.allow.iter().map(ToString::to_string));
+        settings.policy.allow.extend(flags.allow.iter().map(|code| code.0));
         settings
     }
 
@@ -80,7 +80,7 @@ impl Settings {
             api_version: written(&project.api_version),
             policy: Policy {
                 strict: project.strict.get() == Some(&true),
-                allow: project.allow.values().map(|code| code.0.to_string()).collect(),
+                allow: project.allow.values().map(|Written(code)| code.0).collect(),
             },
         }
     }
@@ -176,8 +176,19 @@ fn disagreement<T: PartialEq + Display>(
 
 /// The project file of the input's folder, unless it is about another config than the one given.
 fn read_project(target: &Target, report: &mut Report) -> Option<Block<Project>> {
-    let path = target.beside(project::FILE_NAME)?;
+    let Some(path) = target.beside(project::FILE_NAME) else {
+        let misnamed = files::name_of(&target.beside("capvgen.yml")?);
+        report.push_for_file(
+            &misnamed,
+            Problem::new(Code::IgnoredField, "this file is ignored", "rename it `capvgen.yaml`"),
+        );
+        return None;
+    };
     let project = project::read(files::read(&path, limits::CONFIG_BYTES, None, report)?, report)?;
+    if let Some((_, place)) = project.output.placed().filter(|(it, _)| it.starts_with("~/")) {
+        let help = "give the path from the folder of this file, or in full";
+        report.add(Code::InvalidValue, place, "`~` is not expanded here", help);
+    }
     let named = project
         .install_config
         .get()

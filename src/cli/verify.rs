@@ -18,7 +18,7 @@ use crate::{limits, verify};
 pub struct Args {
     #[command(flatten)]
     input: OneInput,
-    /// Saved output of `oc get ... -o json` or `-o yaml`
+    /// Saved output of `oc get ... -o json` or `-o yaml`; give INPUT before these
     #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
     cluster: Vec<PathBuf>,
     /// When the output was saved, as in 2026-03-01T12:00:00Z [default: now]

@@ -52,6 +52,7 @@ codes! {
     TooManyItems "too-many-items" Error,
     UnquotedValue "unquoted-value" Warning,
     InvisibleCharacter "invisible-character" Warning,
+    PastedText "pasted-text" Warning,
     StraySecret "stray-secret" Error,
     InvalidName "invalid-name" Error,
     DuplicateName "duplicate-name" Error,
@@ -65,6 +66,7 @@ codes! {
     UnknownDatacenter "unknown-datacenter" Error,
     InvalidPath "invalid-path" Error,
     PathMismatch "path-mismatch" Error,
+    SlashInName "slash-in-name" Warning,
     InvalidTag "invalid-tag" Error,
     ZoneType "zone-type" Error,
     MissingCredentials "missing-credentials" Error,
@@ -73,6 +75,7 @@ codes! {
     UnusedContext "unused-context" Warning,
     // Pools
     PoolName "pool-name" Error,
+    SimilarPoolName "similar-pool-name" Warning,
     UnknownZone "unknown-zone" Error,
     DefaultZonesLost "default-zones-lost" Warning,
     CpuTopology "cpu-topology" Error,
@@ -97,6 +100,7 @@ codes! {
     SingleNode "single-node" Error,
     NotInV1Beta2 "not-in-v1beta2" Error,
     InstallerConflict "installer-conflict" Error,
+    ForeignState "foreign-state" Warning,
     // Several clusters
     SharedAddress "shared-address" Error,
     SharedBootstrapAddress "shared-bootstrap-address" Warning,
@@ -106,6 +110,7 @@ codes! {
     DerivedInfraId "derived-infra-id" Warning,
     DefaultTemplate "default-template" Warning,
     NotExported "not-exported" Warning,
+    UnconfirmedSetting "unconfirmed-setting" Warning,
     CannotExport "cannot-export" Error,
     InvalidListing "invalid-listing" Error,
     MissingClusterData "missing-cluster-data" Error,
@@ -119,17 +124,6 @@ impl Code {
             words::did_you_mean(name, codes().map(Self::name))
                 .unwrap_or_else(|| "`capvgen explain` lists the codes".to_owned())
         })
-    }
-
-    /// A code that may be allowed. The error is a remedy.
-    pub fn warning_named(name: &str) -> Result<Self, String> {
-        let code = Self::named(name)?;
-        match code.severity() {
-            Severity::Warning => Ok(code),
-            Severity::Error => Err(format!(
-                "an error cannot be allowed; `capvgen explain {code}` shows how to correct it"
-            )),
-        }
     }
 }
 

@@ -28,7 +28,7 @@
   why: |
     A config, pool, context or project file may have 16 MiB, also once its aliases are written
     out; a state file, listing or saved cluster output 256 MiB. Nesting may be 64 deep, and a
-    cluster may have 20,000 machines. Input past these is a mistake or an attack.
+    cluster may have 20,000 machines. No more than 1,000 findings are shown for one cluster.
   file: pools.yaml
   wrong: |
     replicas: 30000
@@ -204,8 +204,7 @@
   summary: The installer would read this value as something else.
   why: |
     It reads YAML 1.1, in which `01` is the number 1, `1e3` is 1000 and `no` is false, and only
-    then makes text of it. capvgen keeps a name as typed, so without quotes the two would
-    disagree.
+    then makes text of it. capvgen keeps a name as typed, so without quotes the two would disagree. A password that starts with `!`, `&` or `#` needs quotes too.
   file: install-config.yaml
   wrong: |2
           zone: 01
@@ -220,6 +219,18 @@
   file: install-config.yaml
   wrong: |2
             template: "/dc-east/vm/rhcos "
+  right: |2
+            template: /dc-east/vm/rhcos
+
+- code: pasted-text
+  summary: A name has picked up text that was not meant to be a part of it.
+  why: |
+    Curly quotes, a callout such as `<3>`, a note in the margin and a line that is indented too
+    far are all valid YAML. They are kept, as by the installer, and vCenter will not find the
+    name.
+  file: install-config.yaml
+  wrong: |2
+            template: /dc-east/vm/rhcos <3>
   right: |2
             template: /dc-east/vm/rhcos
 
@@ -364,6 +375,19 @@
   right: |2
             datastore: /dc-east/datastore/fast/ssd-1
 
+- code: slash-in-name
+  summary: A network's name has a slash in it.
+  why: |
+    Such a name is taken for an inventory path. vCenter itself writes a slash within a name as
+    `%2f`.
+  file: install-config.yaml
+  wrong: |2
+            networks: [192.168.10.0/24]
+            tagIDs:
+  right: |2
+            networks: [ocp-nodes]
+            tagIDs:
+
 - code: invalid-tag
   summary: A tag is not given by its ID.
   why: |
@@ -444,6 +468,18 @@
     - name: infra
   right: |
     - name: worker
+
+- code: similar-pool-name
+  summary: A pool file adds a pool where it probably means to change one.
+  why: |
+    Only `master` and `worker` override the pools of the install-config. Any other name makes
+    new compute machines.
+  file: other/pools.yaml
+  command: capvgen validate other
+  wrong: |
+    name: masters
+  right: |
+    name: master
 
 - code: unknown-zone
   summary: A pool or a host names a failure domain that is not declared.
@@ -695,6 +731,16 @@
   right: |
     capvgen generate installed
 
+- code: foreign-state
+  summary: The installer's state in this folder is of another cluster than the config.
+  why: |
+    The infra ID is taken from the state, so the machines would be named for that other cluster.
+    The installer, too, needs a fresh folder for each install.
+  wrong: |
+    capvgen generate other/install-config.yaml -o installed --infra-id demo-x7k2p
+  right: |
+    capvgen generate other/install-config.yaml -o fresh
+
 - code: shared-address
   summary: Two clusters use one address or VIP on the same network.
   why: |
@@ -769,6 +815,16 @@
   right: |
     capvgen export install-config dhcp
 
+- code: unconfirmed-setting
+  summary: An export sets something in a way that is not known to work.
+  why: |
+    govc has no flag for cores per socket. The script sets the VMX key `cpuid.coresPerSocket`,
+    which vCenter may ignore; the VM then has those of its template.
+  wrong: |
+    capvgen export govc installed --template rhcos
+  right: |
+    capvgen export powercli installed --template rhcos
+
 - code: cannot-export
   summary: The other tool could not take this plan at all.
   why: |
@@ -777,7 +833,7 @@
   wrong: |
     capvgen export install-config dhcp --machine-pool other/pools.yaml
   right: |
-    capvgen export install-config other
+    capvgen export install-config dhcp
 
 - code: invalid-listing
   summary: A file has nothing that a vCenter context can be made from.

@@ -42,6 +42,6 @@ fn point_at<'a>(location: &'a Location, kind: AnnotationKind, label: &str) -> Ve
     let snippet = Snippet::source(&excerpt.text)
         .line_start(location.line as usize)
         .annotation(annotation.label(Some(label).filter(|label| !label.is_empty())));
-    let origin = (origin.line(location.line as usize)).char_column(location.column as usize);
+    let origin = origin.line(location.line as usize).char_column(location.column as usize);
     vec![origin.into(), snippet.into()]
 }

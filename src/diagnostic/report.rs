@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::source::Sources;
-use super::{Code, Diagnostic, Location, Place, Related, Severity};
+use super::{Code, Diagnostic, Location, Place, Related, Severity, words};
+use crate::limits;
 
 /// No sentence of ours is longer; a value that is quoted in one may be.
 const LONGEST_MESSAGE: usize = 1000;
@@ -12,7 +13,7 @@ const LONGEST_MESSAGE: usize = 1000;
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
     pub strict: bool,
-    pub allow: Vec<String>,
+    pub allow: Vec<Code>,
 }
 
 /// A finding that has yet to be given its place.
@@ -125,19 +126,31 @@ impl Report {
         findings.sort_by_key(|(finding, _)| self.sources.position(finding.place));
         // An alias or a shared default brings one line before a rule several times.
         let mut seen = HashSet::new();
-        findings
+        let judged: Vec<(&Finding, Severity)> = findings
             .into_iter()
             .filter(|(it, _)| seen.insert((self.sources.position(it.place), &it.problem.message)))
-            .filter_map(|(it, severity)| {
-                Some(self.resolve(it, policy.judge(it.problem.code, severity)?))
-            })
-            .collect()
+            .filter_map(|(it, severity)| Some((it, policy.judge(it.problem.code, severity)?)))
+            .collect();
+        let (shown, rest) = judged.split_at(judged.len().min(limits::FINDINGS));
+        let mut diagnostics: Vec<_> =
+            shown.iter().map(|(it, severity)| self.resolve(it, *severity)).collect();
+        // The first of the rest stands for them all; an error, if there is one.
+        let worst = rest.iter().find(|(_, severity)| *severity == Severity::Error).or(rest.first());
+        diagnostics.extend(worst.map(|(finding, severity)| {
+            let mut last = self.resolve(finding, *severity);
+            if rest.len() > 1 {
+                last.message +=
+                    &format!("; and {} not shown", words::count(rest.len() - 1, "more finding"));
+            }
+            last
+        }));
+        diagnostics
     }
 
     /// Drops each missing field that a stray key accounts for; that key is then an error.
     fn without_echoes(&self) -> Vec<(&Finding, Severity)> {
         let meant: HashSet<&str> =
-            (self.findings.iter()).filter_map(|finding| finding.meant.as_deref()).collect();
+            self.findings.iter().filter_map(|finding| finding.meant.as_deref()).collect();
         let mut needed: HashSet<String> = HashSet::new();
         let mut kept: Vec<&Finding> = Vec::new();
         for finding in &self.findings {
@@ -183,7 +196,8 @@ fn patterns_over(path: &str) -> Vec<String> {
     let ancestors = ends.filter_map(|end| path.get(..end)).chain([path]);
     ancestors
         .flat_map(|it| {
-            let open = (it.rsplit_once('['))
+            let open = it
+                .rsplit_once('[')
                 .and_then(|(list, rest)| Some(format!("{list}[]{}", rest.split_once(']')?.1)));
             [Some(it.to_owned()), open]
         })
@@ -194,7 +208,7 @@ fn patterns_over(path: &str) -> Vec<String> {
 impl Policy {
     fn judge(&self, code: Code, severity: Severity) -> Option<Severity> {
         match severity {
-            Severity::Warning if self.allow.iter().any(|name| name == code.name()) => None,
+            Severity::Warning if self.allow.contains(&code) => None,
             Severity::Warning if !self.strict => Some(Severity::Warning),
             _ => Some(Severity::Error),
         }

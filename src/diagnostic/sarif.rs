@@ -8,7 +8,7 @@ use super::{Diagnostic, Location, explain};
 pub fn log(diagnostics: &[Diagnostic]) -> Value {
     let codes: IndexSet<&str> = diagnostics.iter().map(|it| it.code).collect();
     let results: Vec<Value> =
-        (diagnostics.iter()).map(|it| result(it, codes.get_index_of(it.code))).collect();
+        diagnostics.iter().map(|it| result(it, codes.get_index_of(it.code))).collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -37,7 +37,10 @@ fn rule(code: &str) -> Value {
 }
 
 fn result(diagnostic: &Diagnostic, rule_index: Option<usize>) -> Value {
-    let related: Vec<Value> = (diagnostic.related.iter().zip(1..))
+    let related: Vec<Value> = diagnostic
+        .related
+        .iter()
+        .zip(1..)
         .map(|(related, id): (_, u32)| {
             json!({
                 "id": id,

@@ -166,7 +166,7 @@ impl Sources {
     /// Sorts places into file order.
     pub fn position(&self, place: Place) -> (usize, usize) {
         let start = |spot: &Spot| spot.span.map_or(0, |span| span.start);
-        (self.spots.get(place.0)).map_or((0, 0), |spot| (spot.source.0, start(spot)))
+        self.spots.get(place.0).map_or((0, 0), |spot| (spot.source.0, start(spot)))
     }
 
     pub fn locate(&self, place: Place) -> Location {

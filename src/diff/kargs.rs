@@ -12,7 +12,8 @@ pub fn between(path: &str, old: Option<&Value>, new: Option<&Value>) -> Option<V
     let parts = |side: Option<&Value>| side.map_or(Some(BTreeMap::new()), |it| parts(it.as_str()?));
     let (old, new) = (parts(old)?, parts(new)?);
     let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
-    let differences: Vec<Difference> = (names.into_iter())
+    let differences: Vec<Difference> = names
+        .into_iter()
         .filter(|name| old.get(*name) != new.get(*name))
         .map(|name| (format!("{path}.{name}"), old.get(name).cloned(), new.get(name).cloned()))
         .collect();

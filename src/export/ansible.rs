@@ -74,6 +74,7 @@ pub fn inventory(export: &Export<'_>, report: &mut Report) -> String {
         );
         not_exported(zone.place, message, "attach them with `govc tags.attach ID VM`", report);
     }
+    warn_of_namesakes(export, report);
     let zone_groups = zone_groups(export.plan.zones.iter().map(|zone| zone.name.as_str()));
     let mut children: BTreeMap<String, Group<'_>> = BTreeMap::new();
     for vm in &export.vms {
@@ -95,6 +96,40 @@ pub fn inventory(export: &Export<'_>, report: &mut Report) -> String {
         export.title(),
         yaml::to_quoted_string(&Inventory { all: All { hosts, children } }, tag)
     )
+}
+
+/// The modules search a whole vCenter for these, and not one datacenter or cluster.
+fn warn_of_namesakes(export: &Export<'_>, report: &mut Report) {
+    for zone in export.zones.iter().filter(|zone| vm::pool_chain(zone).len() > 1) {
+        let message = format!(
+            "Ansible finds the parent of `{}` by its name alone, in any cluster",
+            zone.resource_pool
+        );
+        not_exported(
+            zone.place,
+            message,
+            "create the pool beforehand, unless that name is unique",
+            report,
+        );
+    }
+    let mut datacenters: BTreeMap<(&str, &str), &str> = BTreeMap::new();
+    let mut by_name = export.vms.iter().filter(|vm| !vm.template.starts_with('/'));
+    let in_second = by_name.find(|vm| {
+        *datacenters.entry((&vm.zone.server, vm.template)).or_insert(&vm.zone.datacenter)
+            != vm.zone.datacenter
+    });
+    if let Some(vm) = in_second {
+        let message = format!(
+            "Ansible looks for the template `{}` in every datacenter, and fails if it finds two",
+            vm.template
+        );
+        not_exported(
+            vm.zone.place,
+            message,
+            "give each failure domain's `topology.template` as a full path",
+            report,
+        );
+    }
 }
 
 fn identifier(name: &str) -> String {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::vm::{self, Vm};
 use super::{Export, not_exported};
-use crate::diagnostic::{Report, words};
+use crate::diagnostic::{Code, Report, words};
 use crate::plan::{Provisioning, Zone};
 
 const FUNCTIONS: &str = include_str!("govc.sh");
@@ -18,11 +18,11 @@ pub fn script(export: &Export<'_>, report: &mut Report) -> String {
     if let Some(vm) = export.vms.iter().find(|vm| vm.pool.size.cores_per_socket.value > 1) {
         let place = vm.pool.size.cores_per_socket.place().unwrap_or(export.plan.name_place);
         let message = "govc has no flag for cores per socket, and vCenter may ignore the VMX key that is set instead";
-        not_exported(
+        report.add(
+            Code::UnconfirmedSetting,
             place,
             message,
             "check a VM afterwards, or set cores per socket on the template",
-            report,
         );
     }
     let mut lines = vec![format!("#!/usr/bin/env bash\n# {}\n{FUNCTIONS}", export.title())];

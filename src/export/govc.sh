@@ -35,11 +35,13 @@ connect() {
 # Sets `found` to whether the path $2 is an object of type $1 that passes any further filters.
 # It is not used as a condition, because that would hide a failure of govc from `set -e`.
 look_for() {
-  local type=$1 path=$2 matches
+  local type=$1 parent leaf=${2##*/} matches
+  parent=$(literal "${2%/*}")
   shift 2
-  matches=$(govc find -dc "$dc" "$(literal "${path%/*}")" -maxdepth 1 -type "$type" -name "$(literal "${path##*/}")" "$@")
+  matches=$(govc find -dc "$dc" "$parent" -maxdepth 1 -type "$type" -name "$(literal "$leaf")" "$@")
+  # It prints each match below the parent as that was given, and the parent too if it matches.
   found=false
-  if [[ $'\n'$matches$'\n' == *$'\n'"$path"$'\n'* ]]; then found=true; fi
+  if [[ -n $matches && $matches != "$parent" ]]; then found=true; fi
 }
 
 ensure_folder() {
@@ -94,7 +96,8 @@ ensure_machine() {
   # The Ignition file is secret, and too large for an argument.
   base64 <"$ignition_file" | tr -d '\n' >"$scratch/ignition"
   flags=(-e disk.enableUUID=TRUE -e stealclock.enable=TRUE -e "guestinfo.hostname=$name")
-  flags+=(-e "cpuid.coresPerSocket=$cores_per_socket")
+  # A clone that was cut short may not have been resized.
+  flags+=(-c "$cpus" -m "$memory_mib" -e "cpuid.coresPerSocket=$cores_per_socket")
   [[ -z $kargs ]] || flags+=(-e "guestinfo.afterburn.initrd.network-kargs=$kargs")
   govc vm.change -dc "$dc" -vm "$vm" "${flags[@]}" -e guestinfo.ignition.config.data.encoding=base64 \
     -f "guestinfo.ignition.config.data=$scratch/ignition"

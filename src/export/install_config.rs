@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::{not_exported, warn_of_node_settings};
 use crate::check::Checked;
-use crate::diagnostic::{Code, Report};
-use crate::plan::{Address, DataDisk, Machine, Pool, Role};
+use crate::diagnostic::{Code, Report, words};
+use crate::plan::{Address, DataDisk, Machine, Pool, Role, VCenter};
 use crate::yaml;
 
 #[derive(Serialize)]
@@ -64,6 +64,7 @@ pub fn merge(plan: &Checked, mut config: Value, report: &mut Report) -> String {
             report,
         );
     }
+    warn_of_missing_secrets(plan, &config, report);
     let overridden: Vec<&Pool> = known.iter().filter(|pool| pool.file.is_some()).collect();
     for pool in &overridden {
         warn_of_node_settings(
@@ -79,6 +80,36 @@ pub fn merge(plan: &Checked, mut config: Value, report: &mut Report) -> String {
         *field(field(field(&mut config, "platform"), "vsphere"), "hosts") = json!(hosts);
     }
     yaml::to_string(&config)
+}
+
+/// capvgen does without them, and the installer does not.
+fn warn_of_missing_secrets(plan: &Checked, config: &Value, report: &mut Report) {
+    let is_real = |it: &VCenter| {
+        it.login
+            .as_ref()
+            .is_some_and(|(user, password)| !user.is_placeholder() && !password.is_placeholder())
+    };
+    let mut entries = config.as_object().into_iter().flatten();
+    let pull_secret = entries
+        .find(|(key, _)| key.eq_ignore_ascii_case("pullSecret"))
+        .and_then(|(_, it)| it.as_str());
+    let lacks = [
+        (!plan.vcenters.iter().all(is_real), "a vCenter's user or password"),
+        (!pull_secret.is_some_and(|it| it.contains("auths")), "the pull secret"),
+    ];
+    let lacking = words::list(
+        lacks.iter().filter(|(is_lacking, _)| *is_lacking).map(|(_, what)| what),
+        "and",
+    );
+    if !lacking.is_empty() {
+        let message = format!("the exported config lacks {lacking}, which the installer needs");
+        not_exported(
+            plan.name_place,
+            message,
+            "fill in the real values before the installer reads it",
+            report,
+        );
+    }
 }
 
 /// The value of a key in any letter case, made if it is not there.

@@ -1,7 +1,6 @@
 //! Other views of a plan: for people, for the installer, and for the tools that clone VMs.
 
 mod ansible;
-pub mod context;
 mod govc;
 pub mod install_config;
 pub mod overview;
@@ -66,6 +65,9 @@ pub fn for_tool(tool: Tool, plan: &Checked, choices: &Choices<'_>, report: &mut 
             report,
         );
     }
+    if !matches!(tool, Tool::Terraform) {
+        warn_of_crowded_disks(&export, report);
+    }
     match tool {
         Tool::Terraform => terraform::variables(&export, report),
         Tool::Ansible => ansible::inventory(&export, report),
@@ -104,6 +106,21 @@ fn warn_of_host_groups(export: &Export<'_>, report: &mut Report) {
             group.vm_group
         );
         not_exported(zone.place, message, help, report);
+    }
+}
+
+fn warn_of_crowded_disks(export: &Export<'_>, report: &mut Report) {
+    if let Some(vm) = export.vms.iter().find(|vm| vm.pool.data_disks.len() >= 15) {
+        let message = format!(
+            "`{}` has more disks than fit one SCSI controller, and no other is added",
+            vm.name
+        );
+        not_exported(
+            vm.pool.file.unwrap_or(export.plan.name_place),
+            message,
+            "export for Terraform, which adds one",
+            report,
+        );
     }
 }
 

@@ -1,7 +1,7 @@
 //! One machine, with all that a tool needs to clone it.
 
 use super::Choices;
-use crate::plan::{DataDisk, InventoryPath, Machine, Pool, Provisioning, Zone};
+use crate::plan::{DataDisk, InventoryPath, Machine, Network, Pool, Provisioning, Zone};
 
 pub struct Vm<'a> {
     pub name: &'a str,
@@ -34,7 +34,7 @@ impl<'a> Vm<'a> {
 
     /// For tools that look a network up by name.
     pub fn network_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.zone.networks.iter().filter_map(|network| network.name.rsplit('/').next())
+        self.zone.networks.iter().map(Network::bare_name)
     }
 }
 

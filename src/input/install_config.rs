@@ -1,6 +1,5 @@
 //! Reads an install-config.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::config::Config;
@@ -38,7 +37,8 @@ pub fn read(source: ConfigSource, release: Release, report: &mut Report) -> Opti
     for (old, successor) in superseded.into_iter().filter(|_| is_typed) {
         let [old_path, new_path] = [old, successor].map(|place| report.sources.path(place));
         let message = format!("`{old_path}` is ignored, because `{new_path}` replaces it");
-        (report.add(Code::IgnoredField, old, message, "remove it"))
+        report
+            .add(Code::IgnoredField, old, message, "remove it")
             .related(successor, "used instead");
     }
     Some(config)
@@ -80,21 +80,24 @@ fn is_flattened(source: SourceId, report: &mut Report) -> bool {
 
 /// A config that has passed its checks, whole, as data that the installer will read as we did.
 pub fn as_json(source: ConfigSource, report: &mut Report) -> Option<serde_json::Value> {
-    fn collect(node: &Node, shape: &Shape, texts: &mut HashSet<usize>) {
-        match (&node.value, shape) {
-            (Value::Scalar(..), Shape::Text(_) | Shape::Secret) => {
-                _ = texts.insert(node.span.start)
-            }
-            (Value::List(items), Shape::List { item, .. }) => {
-                items.iter().for_each(|node| collect(node, item, texts));
-            }
-            _ => (shape.keys().iter())
-                .filter_map(|key| Some((node.get(key.name)?, &key.shape)))
-                .for_each(|(node, shape)| collect(node, shape, texts)),
+    Some(convert(&tree(source, report)?.0, &SHAPE))
+}
+
+/// Keeps as text whatever is text in the shape, even `01` or `no`.
+fn convert(node: &Node, shape: &Shape) -> serde_json::Value {
+    match (&node.value, shape) {
+        (Value::Scalar(text, _), Shape::Text(_) | Shape::Secret) => (**text).into(),
+        (Value::List(items), Shape::List { item, .. }) => {
+            items.iter().map(|it| convert(it, item)).collect()
         }
+        (Value::Map(entries), Shape::Object(keys)) => {
+            let shape_of = |name: &str| {
+                keys.iter()
+                    .find(|key| key.name.eq_ignore_ascii_case(name))
+                    .map_or(&Shape::Opaque, |key| &key.shape)
+            };
+            entries.iter().map(|it| (&*it.key, convert(&it.value, shape_of(&it.key)))).collect()
+        }
+        _ => node.to_json(),
     }
-    let (root, _) = tree(source, report)?;
-    let mut texts = HashSet::new();
-    collect(&root, &SHAPE, &mut texts);
-    Some(root.to_json(&|span| texts.contains(&span.start)))
 }

@@ -131,6 +131,9 @@ impl Kind {
                     _ if self == Self::Pool && is_foreign => {
                         "a Hive pool has `kind: MachinePool`, and a plain one has no `kind`"
                     }
+                    _ if self == Self::Context => {
+                        "make one from govc listings with `capvgen context import`"
+                    }
                     _ => "check that this is the file that you meant to give",
                 },
             ),

@@ -128,7 +128,8 @@ fn vip(old: &Field<Ip>, new: &mut List<Field<Ip>>, has_no_lists: bool, report: &
     {
         let message = format!("{} is not in the list that replaces this field", vip.addr);
         let help = "remove this field, and list the address there if you need it";
-        (report.add(Code::ConflictingFields, old.place, message, help))
+        report
+            .add(Code::ConflictingFields, old.place, message, help)
             .related(new.place, "the list");
     }
 }

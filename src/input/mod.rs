@@ -6,6 +6,8 @@
 
 pub mod config;
 pub mod context;
+#[cfg(feature = "cli")]
+pub mod import;
 pub mod install_config;
 mod legacy;
 #[cfg(feature = "cli")]
@@ -48,7 +50,7 @@ pub struct Input {
 
 /// Reads every file, so that each has its say, even when the config is past reading.
 pub fn read(files: &Files, release: Release, report: &mut Report) -> Option<Input> {
-    let config = (files.config).and_then(|source| install_config::read(source, release, report));
+    let config = files.config.and_then(|source| install_config::read(source, release, report));
     let pools = files.pools.iter();
     let pools = pools.flat_map(|source| pool::read(*source, release, report)).collect();
     let context = files.context.and_then(|source| context::read(source, report));

@@ -17,8 +17,9 @@ pub fn read(source: SourceId, report: &mut Report) -> Option<Vec<Value>> {
             return None;
         }
         // What is not JSON may still be YAML in flow style.
-        _ => (syntax::documents(source, limits::DUMP_BYTES, &|_| None, report)?.iter())
-            .map(|document| document.root.to_json(&|_| false))
+        _ => syntax::documents(source, limits::DUMP_BYTES, &|_| None, report)?
+            .iter()
+            .map(|document| document.root.to_json())
             .collect(),
     };
     let mut objects = Vec::new();

@@ -45,6 +45,8 @@ pub struct Pool {
     pub machine_labels: Labels,
     /// For the nodes.
     pub taints: List<Block<Taint>>,
+    #[serde(skip)]
+    pub is_hive: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -94,7 +96,7 @@ enum HiveVersion {
 #[schemars(extend("x-required" = ["name"], "x-opaque" = ["clusterDeploymentRef"]))]
 struct HiveSpec {
     name: Field<PoolName>,
-    /// If left out: `autoscaling.minReplicas`, or else 1.
+    /// For a new pool: `autoscaling.minReplicas`, or else 1.
     replicas: Field<u64>,
     autoscaling: Block<Autoscaling>,
     platform: Block<PoolPlatform<HivePlatform>>,
@@ -177,10 +179,11 @@ fn from_hive(spec: Block<HiveSpec>, report: &mut Report) -> PoolFile {
     let place = spec.place;
     spec.map(|spec| Pool {
         name: spec.name,
-        replicas: [spec.replicas, spec.autoscaling.inner.min_replicas]
-            .into_iter()
-            .find(|replicas| !replicas.is_absent())
-            .unwrap_or_else(|| Field::given(place, 1)),
+        replicas: match spec.replicas.is_absent() {
+            true => spec.autoscaling.inner.min_replicas,
+            false => spec.replicas,
+        },
+        is_hive: true,
         platform: spec.platform.map(|platform| PoolPlatform {
             vsphere: platform.vsphere.map(|vsphere| vsphere.machine),
         }),

@@ -7,11 +7,11 @@ use serde::Deserialize;
 
 use super::kind::Kind;
 use super::schema::{Dialect, Shape};
-use super::value::{WarningCode, Written};
+use super::value::Written;
 use super::{Block, Field, List};
 use crate::Release;
 use crate::diagnostic::{Report, SourceId};
-use crate::options::{ApiVersion, Include, InfraId};
+use crate::options::{ApiVersion, Include, InfraId, WarningCode};
 
 pub const FILE_NAME: &str = "capvgen.yaml";
 
@@ -42,7 +42,7 @@ pub struct Project {
     /// Whether warnings count as errors.
     pub strict: Field<bool>,
     /// Codes of warnings to silence.
-    pub allow: List<Field<WarningCode>>,
+    pub allow: List<Field<Written<WarningCode>>>,
 }
 
 /// `None` if the file is empty, or has been reported.

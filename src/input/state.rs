@@ -13,8 +13,8 @@ use super::syntax::{self, json};
 use super::{ConfigSource, objects};
 use crate::Release;
 use crate::diagnostic::{Code, Origin, Place, Report, SourceId, Span};
-use crate::limits;
 use crate::options::InfraId;
+use crate::{dns, limits};
 
 pub const FILE_NAME: &str = ".openshift_install_state.json";
 
@@ -26,6 +26,8 @@ pub struct State {
     /// Only a release build of the installer states it.
     pub release: Option<Release>,
     pub config: Option<ConfigSource>,
+    /// `<name>.<baseDomain>` of that config.
+    pub domain: Option<String>,
     /// What each vCenter told the installer, if it was reached.
     pub vcenters: BTreeMap<String, VCenter>,
 }
@@ -127,6 +129,16 @@ pub fn read(source: SourceId, report: &mut Report) -> Option<State> {
         None => None,
     };
     let InstallConfig { config, file, vsphere } = assets.install_config.unwrap_or_default();
+    if config.is_some_and(|raw| raw.get().len() > limits::CONFIG_BYTES) {
+        let message = "the config in the installer's state is larger than the limit of 16 MiB";
+        report.add(
+            Code::LimitExceeded,
+            place,
+            message,
+            "use the file just as the installer wrote it",
+        );
+        return None;
+    }
     let embedded = match config {
         Some(raw) => Some(in_place(raw.get(), &text)),
         None => {
@@ -137,10 +149,17 @@ pub fn read(source: SourceId, report: &mut Report) -> Option<State> {
         place,
         infra_id,
         release,
+        domain: config.and_then(|raw| domain(raw.get())),
         config: embedded
             .map(|(text, origin)| ConfigSource::State(report.sources.embed(source, text, origin))),
         vcenters: vsphere.and_then(|it| it.contexts).unwrap_or_default(),
     })
+}
+
+fn domain(config: &str) -> Option<String> {
+    let config = serde_json::from_str(config).ok()?;
+    let [name, base] = ["/metadata/name", "/baseDomain"].map(|at| objects::text_at(&config, at));
+    Some(format!("{name}.{}", base.trim_end_matches('.'))).filter(|it| dns::is_subdomain(it))
 }
 
 /// `part`, a slice of `whole`, as a text whose lines and columns map back into it.

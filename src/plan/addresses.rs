@@ -38,7 +38,9 @@ fn of_entry<'a>(
     entry: &'a Addresses,
     any_gateway: Option<&'a Ip>,
 ) -> impl Iterator<Item = Address> {
-    let each = (entry.ranges.placed())
+    let each = entry
+        .ranges
+        .placed()
         .flat_map(|(range, place)| range.addresses().map(move |it| (it, place)));
     each.map_while(move |(addr, place)| {
         Some(Address {

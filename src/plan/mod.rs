@@ -15,7 +15,7 @@ mod zones;
 pub use inventory::{Lookup, Miss};
 pub use model::*;
 pub use size::{Layer, Setting, Size};
-pub use sources::{MASTER, PoolSource, WORKER, hosts_in_use};
+pub use sources::{MASTER, PoolSource, WORKER, hosts_in_use, total_replicas};
 
 use crate::input::Input;
 use crate::options::{ApiVersion, InfraId, Options};

@@ -177,13 +177,19 @@ impl Plan {
     }
 
     pub fn machines(&self) -> impl Iterator<Item = (&Pool, &Machine)> {
-        (self.every_pool())
-            .flat_map(|pool| pool.machines.iter().map(move |machine| (pool, machine)))
+        self.every_pool().flat_map(|pool| pool.machines.iter().map(move |machine| (pool, machine)))
     }
 
     /// The name of the Cluster and VSphereCluster of a vCenter.
     pub fn cluster_name(&self, vcenter: usize) -> String {
         format!("{}-{vcenter}", self.infra_id)
+    }
+}
+
+impl Network {
+    /// For those that find a network by name alone.
+    pub fn bare_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
     }
 }
 

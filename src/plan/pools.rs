@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{
     Machine, MachineSet, NodeSettings, Pool, PoolSource, Role, Setting, StaticNetwork, Taint,
-    WORKER, Zone, addresses, size,
+    WORKER, Zone, addresses, size, total_replicas,
 };
 use crate::input::config::VSphere;
 use crate::input::pool::{self, Labels};
@@ -29,13 +29,12 @@ pub fn place(
     infra_id: &InfraId,
     options: &Options,
 ) -> (Option<Pool>, Vec<Pool>) {
-    let total = sources.iter().map(|it| it.replicas().value).fold(0, u64::saturating_add);
     let placer = Placer {
         zones,
         by_name: zones.iter().rev().map(|zone| (zone.name.as_str(), zone)).collect(),
         infra_id,
         options,
-        within_limit: total <= limits::MACHINES,
+        within_limit: total_replicas(sources) <= limits::MACHINES,
     };
     let control_plane = sources.first();
     let is_static_cluster =

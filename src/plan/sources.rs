@@ -37,13 +37,18 @@ pub fn collect(input: &Input) -> Vec<PoolSource<'_>> {
     sources
 }
 
+/// How many machines are asked for, bootstrap aside.
+pub fn total_replicas(sources: &[PoolSource<'_>]) -> u64 {
+    sources.iter().map(|source| source.replicas().value).fold(0, u64::saturating_add)
+}
+
 /// Every listed host, less those of the config that a pool file replaces.
 pub fn hosts_in_use<'a>(input: &'a Input, sources: &[PoolSource<'a>]) -> Vec<&'a StaticHost> {
     let replaced: Vec<HostRole> = sources.iter().flat_map(PoolSource::replaced_roles).collect();
     let listed = input.config.vsphere().hosts.iter();
     let kept = listed.filter(|host| !host.role.get().is_some_and(|role| replaced.contains(role)));
     let from_files = input.pools.iter().flat_map(|pool| pool.hosts.iter());
-    (kept.map(|host| &host.machine)).chain(from_files.map(|host| &host.inner)).collect()
+    kept.map(|host| &host.machine).chain(from_files.map(|host| &host.inner)).collect()
 }
 
 impl<'a> PoolSource<'a> {
@@ -74,6 +79,7 @@ impl<'a> PoolSource<'a> {
                 let listed = Field::given(file.hosts.place, file.hosts.len() as u64);
                 Setting::first([(Layer::File, &listed)], 0)
             }
+            Some(file) if self.is_added() && file.is_hive => Setting::first(None, 1),
             _ => self.own_replicas(),
         }
     }
@@ -135,7 +141,9 @@ impl<'a> PoolSource<'a> {
     /// The hosts that are listed for its machines, in order.
     pub fn hosts(&self) -> Vec<&'a StaticHost> {
         match (self.addressed_file(), self.host_role()) {
-            (Some(file), _) => (file.hosts.iter())
+            (Some(file), _) => file
+                .hosts
+                .iter()
                 .skip(usize::from(self.file_leads_with_bootstrap()))
                 .map(|host| &host.inner)
                 .collect(),

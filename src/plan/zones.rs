@@ -39,8 +39,8 @@ fn zone(
     let datastore = finder.datastore();
     let folder = finder.folder(&default_folder);
     let cluster = cluster?;
-    let resource_pool = (topology.resource_pool.text())
-        .map_or_else(|| cluster.join("Resources"), InventoryPath::new);
+    let resource_pool =
+        topology.resource_pool.text().map_or_else(|| cluster.join("Resources"), InventoryPath::new);
     let networks = finder.networks(&cluster, &resource_pool);
 
     let name = domain.name.text()?;

@@ -37,7 +37,8 @@ fn mismatch(found: Option<&Condition<'_>>, kind: &str, wanted: bool) -> Option<S
 pub fn version_is_settled(cluster: &Cluster<'_>) -> Check {
     let wanted = [("Available", true), ("Failing", false), ("Progressing", false)];
     let problems: Vec<String> = match cluster.get("ClusterVersion", "version") {
-        Some(version) => (wanted.into_iter())
+        Some(version) => wanted
+            .into_iter()
             .filter_map(|(kind, wanted)| {
                 mismatch(condition(version, CONDITIONS, kind).as_ref(), kind, wanted)
             })
@@ -131,7 +132,7 @@ pub fn addresses_are_in_use(cluster: &Cluster<'_>, plan: &Plan) -> Option<Check>
 }
 
 /// With the console's URL. Its absence is only a warning, as in the installer.
-pub fn console_is_admitted(cluster: &Cluster<'_>) -> (Check, Option<String>) {
+pub fn console_is_admitted(cluster: &Cluster<'_>, plan: &Plan) -> (Check, Option<String>) {
     let is_console = |(name, route): &(&str, &Value)| {
         *name == "console" && text_at(route, "/metadata/namespace") == "openshift-console"
     };
@@ -147,13 +148,14 @@ pub fn console_is_admitted(cluster: &Cluster<'_>) -> (Check, Option<String>) {
         Some(format!("https://{host}"))
     });
     let problem = match (route, &url) {
-        (_, Some(_)) => None,
-        (Some(_), None) => Some("no router has admitted it"),
+        (_, Some(url)) => (!url.ends_with(&format!(".{}", plan.domain)))
+            .then(|| format!("its host is not below {}: is this the right cluster?", plan.domain)),
+        (Some(_), None) => Some("no router has admitted it".to_owned()),
         (None, None) => {
-            Some("it was not saved: `oc get route console -n openshift-console -o json`")
+            Some("it was not saved: `oc get route console -n openshift-console -o json`".to_owned())
         }
     };
-    let mut check = check("console", "the console's route is admitted", problem.map(str::to_owned));
+    let mut check = check("console", "the console's route", problem);
     if check.status == Status::Failed {
         check.status = Status::Warning;
     }

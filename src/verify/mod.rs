@@ -58,7 +58,7 @@ pub fn run(plan: &Checked, objects: &[Value], now: Timestamp) -> Result<Verdict,
     ];
     checks.extend(against_plan.into_iter().flatten().map(|check| (check, INSTALL_INCOMPLETE)));
     let failed = checks.iter().find(|(check, _)| check.status == Status::Failed);
-    let (console, console_url) = checks::console_is_admitted(&cluster);
+    let (console, console_url) = checks::console_is_admitted(&cluster, plan);
     Ok(Verdict {
         exit_code: failed.map_or(0, |(_, code)| *code),
         checks: checks.into_iter().map(|(check, _)| check).chain([console]).collect(),

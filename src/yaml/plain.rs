@@ -23,7 +23,8 @@ impl Plain {
             "-.inf" | "-.Inf" | "-.INF" => Self::Float(f64::NEG_INFINITY),
             _ if text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => {
                 let digits = text.replace('_', "");
-                (integer(&digits).map(Self::Integer))
+                integer(&digits)
+                    .map(Self::Integer)
                     .or_else(|| float(&digits).map(Self::Float))
                     .unwrap_or(Self::Text)
             }

@@ -11,7 +11,7 @@ fn read_back(text: &str) -> Value {
     let mut report = Report::default();
     let source = input::decode("", text.as_bytes(), usize::MAX, &mut report).unwrap();
     let documents = syntax::documents(source, usize::MAX, &|_| None, &mut report);
-    documents.unwrap_or_else(|| panic!("{text:?}"))[0].root.to_json(&|_| false)
+    documents.unwrap_or_else(|| panic!("{text:?}"))[0].root.to_json()
 }
 
 fn any_string() -> impl Strategy<Value = String> {

@@ -40,7 +40,7 @@ fn workspace() -> Sandbox {
     for folder in ["upi", "fixtures/saved", "fixtures/mistakes"] {
         sandbox.copy(folder, folder);
     }
-    for case in ["static-ipv4", "single-zone-dhcp", "upi-no-vips"] {
+    for case in ["static-ipv4", "upi-no-vips"] {
         sandbox.write(&format!("fixtures/reference/{case}/install-config.yaml"), config(case));
     }
     sandbox.copy("fixtures/installer-state/offline.json", "recorded/.openshift_install_state.json");

@@ -52,6 +52,7 @@ fn what_a_tool_cannot_express_is_a_warning() {
             .contains("`/dc-east/vm/openshift/demo` exists")
     );
     assert!(warnings("folder-pool-template-tags", "ansible").contains("tags"));
+    assert!(warnings("three-zones", "ansible").contains("in every datacenter"));
     assert!(warnings("unrelated-fields", "govc").contains("diskType"));
     for tool in TOOLS {
         assert!(warnings("host-groups", tool).contains("hosts-site-b"));
@@ -89,4 +90,18 @@ fn exporting_a_config_warns_of_what_the_installer_cannot_take() {
     );
     let run = sandbox.run("export install-config --machine-pool pool.yaml").ok();
     run.says("crashes when bootstrap has two addresses").says("the gateway fd00:10::1 is left out");
+}
+
+#[test]
+fn an_alias_is_exported_as_each_of_its_fields_reads_it() {
+    let sandbox = Sandbox::with_case("single-zone-dhcp");
+    sandbox.edit("install-config.yaml", "replicas: 2", "replicas: &two 2");
+    sandbox.edit("install-config.yaml", "zone: east-1a", "zone: *two");
+    sandbox.edit("install-config.yaml", "not-a-real-password", "${PASSWORD}");
+    sandbox
+        .run("export install-config")
+        .ok()
+        .says("replicas: 2\n")
+        .says("zone: \"2\"\n")
+        .says("lacks a vCenter's user or password,");
 }

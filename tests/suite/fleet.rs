@@ -44,6 +44,7 @@ fn a_mistake_in_a_project_file_is_shown_at_its_line() {
     let sandbox = Sandbox::with_case("minimal");
     let cases = [
         ("openshift: 4.2", "invalid-value"),
+        ("output: ~/out", "invalid-value"),
         ("infraId: Demo", "invalid-value"),
         ("inlcude: [all]", "unknown-key"),
         ("allow: [duplicate-address]", "invalid-value"),
@@ -55,6 +56,8 @@ fn a_mistake_in_a_project_file_is_shown_at_its_line() {
     }
     sandbox.write("capvgen.yaml", "# every option has a default\n");
     sandbox.run("generate").ok();
+    std::fs::rename(sandbox.path("capvgen.yaml"), sandbox.path("capvgen.yml")).unwrap();
+    sandbox.run("validate").ok().says("rename it");
 }
 
 #[test]

@@ -81,6 +81,12 @@ fn a_state_gives_what_the_installer_learnt_and_no_secret() {
 fn what_is_not_a_listing_is_refused_at_its_line() {
     let sandbox = saved();
     sandbox.run("context import find.txt").exits(2).says("--server");
+    assert_no_secret(
+        &sandbox
+            .run("context import find.txt --server https://u:not-a-real-password@vc")
+            .exits(2)
+            .both(),
+    );
     sandbox.edit("find.txt", "Datacenter                   /dc-east", "./dc-east");
     sandbox.run(&format!("{IMPORT} find.txt")).exits(3).says("find.txt:2:1");
     assert_no_secret(&sandbox.run(&format!("{IMPORT} install-config.yaml")).exits(3).both());

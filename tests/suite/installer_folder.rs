@@ -137,3 +137,14 @@ fn a_finding_points_into_the_state_and_a_damaged_state_shows_nothing() {
         assert_no_secret(&sandbox.run("generate").exits(3).says(STATE).both());
     }
 }
+
+#[test]
+fn workers_that_were_written_before_the_installer_came_are_removed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("install-config.yaml", config("static-ipv4"));
+    sandbox.run("generate --include machines,workers").ok();
+    sandbox.copy("fixtures/installer-state/offline.json", STATE);
+    sandbox.run("diff").exits(1).says("6 machines removed");
+    sandbox.run("generate").ok();
+    assert_eq!(sandbox.tree("cluster-api/machines").len(), 8);
+}

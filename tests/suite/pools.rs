@@ -241,3 +241,12 @@ fn other_mistakes_in_pool_files() {
         assert_eq!(findings(&with_pool("minimal", &pool)), [expected], "{pool}");
     }
 }
+
+#[test]
+fn a_hive_pool_without_replicas_has_one_only_if_it_is_new() {
+    let unsized_pool = edit(HIVE, "  replicas: 1\n", "");
+    for (name, machines) in [("infra", 4 + 1), ("worker", 4 + 3), ("master", 4)] {
+        let pool = edit(&unsized_pool, "  name: infra", &format!("  name: {name}"));
+        assert_eq!(addresses(&with_pool("minimal", &pool)).len(), machines, "{name}");
+    }
+}

@@ -169,6 +169,26 @@ fn what_is_ambiguous_draws_one_finding_that_names_the_cause() {
         (edit(&text, "name: master", "name:master"), "syntax", 6),
         (edit(&text, "ssd-1", "Gold: replicated"), "syntax", 36),
         (edit(&text, "  name: demo", "name: demo"), "unknown-key", 4),
+        (edit(&text, "name: master", "name:\u{a0}master"), "syntax", 6),
+        (edit(&text, "    vcenters:", "    vcenter:"), "unknown-key", 20),
+        (edit(&text, "      region:", "    - region:"), "wrong-type", 28),
+        (edit(&text, "      user:", "    - user:"), "wrong-type", 22),
+        (
+            edit(&text, "  replicas: 2\n", "  replicas: 2\n  name: infra\n  replicas: 1\n"),
+            "duplicate-key",
+            11,
+        ),
+        (edit(&text, "- ocp-nodes", "- ocp-nodes\n          - ocp-storage"), "pasted-text", 35),
+        (edit(&text, "- ocp-nodes", "- “ocp-nodes”"), "pasted-text", 35),
+        (edit(&text, "not-a-real", "!not-a-real"), "unquoted-value", 23),
+        (edit(&text, "not-a-real", "&not-a-real"), "unquoted-value", 23),
+        (edit(&text, "not-a-real", "#not-a-real"), "unquoted-value", 23),
+        (edit(&text, "/dc-east/host", "dc-east/host"), "invalid-path", 33),
+        (
+            edit(&text, "ssd-1", "ssd-1\n        resourcePool: /dc-east/host/prod/ocp"),
+            "invalid-path",
+            37,
+        ),
         (edit(&text, "baseDomain", "baseDomian"), "unknown-key", 2),
         (edit(&text, "    failureDomains:", "    failureDomain:"), "unknown-key", 26),
         (edit(&text, "  replicas: 3", "  replicas: 3\n  Replicas: 5"), "duplicate-key", 8),
@@ -230,6 +250,14 @@ fn each_limit_is_named_in_its_refusal() {
     let cases = [
         (format!("{text}#{}\n", "x".repeat(16 << 20)), "16 MiB"),
         (nested(64), "64"),
+        (
+            edit(
+                &text,
+                "    apiVIPs:",
+                &format!("    hosts: [{}]\n    apiVIPs:", "{},".repeat(20_002)),
+            ),
+            "20,000",
+        ),
         (nested(100_000), "64"),
         (laughs, "16 MiB"),
         (replicas(json!(19_998)), "20,000"),
@@ -242,4 +270,13 @@ fn each_limit_is_named_in_its_refusal() {
     }
     assert_eq!(findings(&request(nested(63))), [""; 0]);
     assert_eq!(findings(&request(replicas(json!(19_997)))), [""; 0]);
+}
+
+#[test]
+fn findings_past_a_thousand_are_counted_and_an_error_among_them_is_shown() {
+    let strays: String = (0..1200).map(|n| format!("stray{n}: x\n")).collect();
+    let request = request(strays + &edit(&config("minimal"), "name: demo", "name: Demo"));
+    let found = request.release("4.21".parse().unwrap()).validate();
+    assert_eq!((found.len(), found[1000].code), (1001, "invalid-name"));
+    assert!(found[1000].message.ends_with("and 200 more findings not shown"));
 }

@@ -175,9 +175,9 @@ fn strict_and_allow_apply_to_warnings_only() {
         warned.clone().strict(true).generate().unwrap_err().diagnostics[0].severity,
         Severity::Error
     );
-    assert!(warned.strict(true).allow("ignored-field").validate().is_empty());
+    assert!(warned.strict(true).allow("ignored-field".parse().unwrap()).validate().is_empty());
     let unknown = request(format!("{}colour: red\n", config("minimal")));
-    assert!(unknown.allow("unknown-key").generate().is_err());
+    assert!(unknown.allow("unknown-key".parse().unwrap()).generate().is_err());
 }
 
 #[test]

@@ -21,6 +21,8 @@ fn no_format_shows_a_secret() {
         with("password: [not-a-real-password]"),
         with("password: {not-a-real-password}"),
         with("password: |\n      not-a-real-password"),
+        with("password:\n      not-a-real-password:"),
+        "platform: {vsphere: {password: a,not-a-real-password: x}}\nbaseDomain: a".to_owned(),
         with("password: a\n      password: not-a-real-password"),
         with("port: 8443 # was not-a-real-password"),
         with("port: !not-a-real-password x"),
@@ -75,4 +77,9 @@ fn control_characters_are_shown_escaped() {
         drawn.contains("\\u{1b}[2Jde\\u{202e}mo") && !drawn.contains(['\u{1b}', '\u{202e}']),
         "{drawn}"
     );
+}
+
+#[test]
+fn a_name_with_a_colon_and_an_at_sign_is_no_login() {
+    assert!(request(edit(&config("minimal"), "ocp-nodes", "vlan:10@dvs")).validate().is_empty());
 }

@@ -113,6 +113,10 @@ fn the_console_is_only_a_warning() {
         .ok()
         .says("Console: https://console-openshift-console.apps.demo.example.com");
     verify(|_| {}).ok().says("oc get route console");
+    let other = edit(&config("static-ipv4"), "name: demo", "name: other");
+    verify_config(&other, LATER, |items| items.extend(saved("route")))
+        .ok()
+        .says("is this the right cluster?");
     let mut route = saved("route");
     route[0]["status"]["ingress"][0]["conditions"][0]["status"] = "False".into();
     verify(|items| items.extend(route)).ok().says("no router has admitted it");

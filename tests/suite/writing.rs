@@ -251,3 +251,14 @@ fn runs_at_once_do_not_interleave() {
         assert!(expected.contains(&sandbox.tree("out")));
     }
 }
+
+#[test]
+fn not_even_force_replaces_the_input() {
+    let sandbox = Sandbox::new();
+    sandbox.write(MASTER, config("minimal"));
+    assert_refused(
+        &sandbox,
+        &format!("generate {MASTER} -o . --infra-id demo-x7k2p --force"),
+        "but an input",
+    );
+}

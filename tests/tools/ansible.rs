@@ -84,7 +84,7 @@ fn the_playbook_passes_the_syntax_check_and_uses_only_documented_options() {
     )
     .ok()
     .json();
-    assert_eq!(calls.len(), 8);
+    assert_eq!(calls.len(), 9);
     for (module, options) in &calls {
         for option in
             options.as_object().into_iter().flatten().map(|it| it.0).filter(|it| *it != "<<")

@@ -29,6 +29,11 @@
       password: "{{ lookup('env', 'VMWARE_PASSWORD_' ~ vm_login_suffix) or lookup('env', 'VMWARE_PASSWORD') }}"
     group/vmware.vmware.vmware: *login
   tasks:
+    - name: Read the Ignition file, before anything is created
+      ansible.builtin.assert:
+        that: settings['guestinfo.ignition.config.data'] | length > 0
+        quiet: true
+
     - name: Create the folder
       vmware.vmware.folder:
         absolute_path: "{{ vm_folder }}"

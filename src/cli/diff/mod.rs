@@ -117,8 +117,9 @@ fn with_output(cluster: &Cluster) -> Compared {
     let new = cluster::manifests(plan);
     // Without a lock, as when it was not committed, any object of our kinds may be a stale one.
     let knows_its_files = lock.is_some() || cluster.output_state.is_some();
+    let sets = cluster.managed_sets();
     let is_listed = |path: &str| {
-        lock.as_ref().and_then(|it| it.set_of(path)).is_some_and(|it| plan.sets.contains(&it))
+        lock.as_ref().and_then(|it| it.set_of(path)).is_some_and(|it| sets.contains(&it))
     };
     let mut report = Report::default();
     let may_be_stale = |path: &str| !knows_its_files || is_listed(path);

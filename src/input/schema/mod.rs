@@ -5,12 +5,14 @@
 //! | Keyword | Meaning |
 //! |---|---|
 //! | `x-opaque` | Keys of this mapping that are known and left alone. |
-//! | `x-required` | Keys that editors should ask for. Rules report what is missing. |
+//! | `x-required` | Keys that it must have. Rules, not the walk, report one that is missing. |
 //! | `x-format` | Text that one of the types in `value` must parse. |
 //! | `x-gate` | A key that releases without this feature do not know. |
 //! | `writeOnly` | A secret. |
 
 mod field;
+mod keys;
+mod pasted;
 #[cfg(feature = "cli")]
 mod publish;
 mod scalar;

@@ -56,7 +56,13 @@ pub fn convert(text: &str, style: Style, shape: &Shape) -> Result<Json, Problem>
         (Shape::Boolean, Plain::Bool(value)) => Ok(value.into()),
         (Shape::Integer { .. } | Shape::Boolean, _) => {
             let message = format!("expected {}, found `{text}`", expected(shape));
-            Err(Problem::new(Code::WrongType, message, example(shape)))
+            let netmask = text.parse().ok().and_then(|it| ipnet::ip_mask_to_prefix(it).ok());
+            let help = netmask.map(|length| format!("for that netmask, write {length}"));
+            Err(Problem::new(
+                Code::WrongType,
+                message,
+                help.unwrap_or_else(|| example(shape).into()),
+            ))
         }
         _ => Ok(text.into()),
     }
@@ -110,30 +116,27 @@ pub fn misread(text: &str, style: Style, shape: &Shape) -> Option<Problem> {
     Some(Problem::new(Code::UnquotedValue, message, help))
 }
 
-pub fn invisible(text: &str) -> Option<Problem> {
-    let is_odd = |c: char| words::is_invisible(c) || c == '\u{a0}';
-    let what = match text.chars().find(|c| is_odd(*c)) {
-        Some(c) => format!("holds the invisible character U+{:04X}", u32::from(c)),
-        None if text.trim() != text => "starts or ends with a space".to_owned(),
-        None => return None,
-    };
-    let help = "delete it, unless the name in vCenter has it too";
-    Some(Problem::new(Code::InvisibleCharacter, format!("this value {what}"), help))
-}
-
 /// A node of one kind where the shape wants another. Its text is not quoted: it may be a secret.
 pub fn mismatch(node: &Node, shape: &Shape) -> Problem {
+    let keys = words::quoted_list(
+        shape.keys().iter().filter(|it| !it.deprecated).take(5).map(|it| it.name),
+        "and",
+    );
+    let as_fields = format!("write it as `key: value` lines, with keys such as {keys}");
     let (found, help) = match (&node.value, shape) {
         (Value::List(_), Shape::Secret) => ("a list", "quote this value"),
         (Value::List(items), _) if items.is_empty() => ("an empty list", "remove the `[]`"),
-        (Value::List(items), _) if items.len() == 1 => ("a list", "remove the hyphen"),
+        (Value::List(items), _) if items.len() == 1 => ("a list", "remove the hyphen or brackets"),
         (Value::List(_), _) => ("a list", "keep one item, and remove the hyphen"),
         (Value::Map(_), Shape::List { .. }) => ("a mapping", "start each item with a hyphen"),
         (Value::Map(_), Shape::Secret | Shape::Text(_)) => ("a mapping", "quote this value"),
         (Value::Map(_), _) => ("a mapping", example(shape)),
-        (Value::Scalar(text, _), _) if !shape.is_public() && text.contains(':') => {
+        (Value::Scalar(text, _), _)
+            if text.split_once(':').is_some_and(|(key, _)| shape.lookup(key).is_some()) =>
+        {
             ("text", "put a space after the colon of each key")
         }
+        (_, Shape::Object(_)) => ("a single value", as_fields.as_str()),
         _ => ("a single value", example(shape)),
     };
     let message = format!("expected {}, found {found}", expected(shape));

@@ -19,6 +19,8 @@ pub fn is_within(text: &str) -> bool {
         after_key.any(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with([':', '=']))
     };
     let has_login = !text.starts_with('/')
-        && (text.rsplit_once('@')).is_some_and(|(before, _)| before.contains(':'));
+        && text.rsplit_once('@').is_some_and(|(login, host)| {
+            login.contains("://") || login.contains(':') && host.contains('.')
+        });
     has_login || ["password", "passwd", "pullsecret", "auths"].iter().any(is_assigned)
 }

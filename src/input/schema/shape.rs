@@ -33,6 +33,7 @@ pub struct Key {
     pub shape: Shape,
     pub feature: Option<Feature>,
     pub deprecated: bool,
+    pub required: bool,
 }
 
 pub(super) fn derive<T: JsonSchema>() -> Schema {
@@ -117,6 +118,7 @@ fn keys(schema: &'static Value) -> Vec<Key> {
             shape: Shape::compile(property),
             feature: Feature::EVERY.into_iter().find(|it| Some(it.gate()) == gate),
             deprecated: property.get("deprecated").is_some(),
+            required: strings(schema, "x-required").any(|it| it == name),
         }
     });
     let opaque = strings(schema, "x-opaque").map(|name| Key {
@@ -124,6 +126,7 @@ fn keys(schema: &'static Value) -> Vec<Key> {
         shape: Shape::Opaque,
         feature: None,
         deprecated: false,
+        required: false,
     });
     typed.chain(opaque).collect()
 }

@@ -5,7 +5,9 @@ use super::shape::Key;
 use crate::diagnostic::words;
 
 /// Names that other tools, or other places in the config, use for the same thing.
-const SYNONYMS: [(&str, &str); 12] = [
+const SYNONYMS: [(&str, &str); 14] = [
+    ("version", "openshift"),
+    ("release", "openshift"),
     ("username", "user"),
     ("vcenter", "server"),
     ("cluster", "computeCluster"),
@@ -40,7 +42,8 @@ pub fn guess<'a>(
         let names = free.iter().filter(|key| key.deprecated == deprecated);
         words::closest(name, names.map(|key| key.name)).and_then(by_name)
     };
-    let synonym = (SYNONYMS.iter())
+    let synonym = SYNONYMS
+        .iter()
         .find(|(other, _)| other.eq_ignore_ascii_case(name))
         .and_then(|(_, ours)| by_name(ours));
     let misspelt = synonym.or_else(|| near(false));
@@ -93,7 +96,7 @@ impl Guess<'_> {
                 Some(list) => format!("it belongs in an item of `{list}`: move it there"),
                 None => format!("it belongs under `{path}`: move or indent it there"),
             },
-            Self::None => "remove it; `capvgen schema` prints the keys of each kind of file".into(),
+            Self::None => "remove it, or indent it if it belongs to the key above; `capvgen schema` prints the known keys".into(),
         }
     }
 

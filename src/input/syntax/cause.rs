@@ -93,7 +93,8 @@ pub fn explain(text: &str, offset: usize, kind: &ErrorKind, keys: KeyLookup<'_>)
     let Some(line) = line else {
         return Fault::at(text, offset, general(kind));
     };
-    (so_far().find_map(|line| stray_line(text, line)))
+    so_far()
+        .find_map(|line| stray_line(text, line))
         .or_else(|| tab(text, line))
         // A tab ends a plain value on the line above, and that is where the parser points.
         .or_else(|| tab(text, lines(text).find(|next| next.start > line.start)?))
@@ -167,7 +168,7 @@ fn open_quote<'a>(
         return None;
     };
     let opens = |line: &Line<'_>, quote: char| {
-        (line.value().strip_prefix(quote)).is_some_and(|rest| !rest.contains(quote))
+        line.value().strip_prefix(quote).is_some_and(|rest| !rest.contains(quote))
     };
     let line = lines.filter(|it| opens(it, '\'') || opens(it, '"')).last()?;
     let message = "the quote that opens this value is never closed";
@@ -203,7 +204,8 @@ fn misindented(
         | K::InvalidBlockScalarIndent => "the indentation of this line matches no level above it",
         _ => return None,
     };
-    let help = "line it up with the keys or list items that it belongs among";
+    let help =
+        "line it up with the keys or items that it belongs among; if it is, check the line above";
     Some(line.fault(text, Code::Indentation, message, help))
 }
 
@@ -225,7 +227,7 @@ fn general(kind: &ErrorKind) -> Problem {
         }
         K::SimpleKeyExpected | K::InvalidSimpleKey => (
             "this line is neither `key: value` nor a list item",
-            "add the missing colon, indent it if it continues a value, or delete it",
+            "give a key its colon and an item a plain `- `; indent a line that continues a value",
         ),
         K::BlockSequenceEntryNotAllowed => (
             "a list item cannot start here",

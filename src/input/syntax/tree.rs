@@ -44,6 +44,10 @@ impl Node {
         }
     }
 
+    pub fn is_plain(&self) -> bool {
+        matches!(self.value, Value::Scalar(_, Style::Plain))
+    }
+
     pub fn entries(&self) -> &[Entry] {
         match &self.value {
             Value::Map(entries) => entries,
@@ -74,11 +78,11 @@ impl Node {
         key.or_else(|| self.items().first().map(Self::head)).unwrap_or(self.span)
     }
 
-    /// The tree as the installer would read it, but for the scalars that `is_text` picks out.
-    pub fn to_json(&self, is_text: &impl Fn(Span) -> bool) -> serde_json::Value {
+    /// The tree as the installer would read it.
+    pub fn to_json(&self) -> serde_json::Value {
         match &self.value {
             Value::Null => serde_json::Value::Null,
-            Value::Scalar(text, Style::Plain) if !is_text(self.span) => match Plain::of(text) {
+            Value::Scalar(text, Style::Plain) => match Plain::of(text) {
                 Plain::Bool(value) => Some(value.into()),
                 Plain::Integer(value) => serde_json::Number::from_i128(value).map(Into::into),
                 Plain::Float(value) => serde_json::Number::from_f64(value).map(Into::into),
@@ -86,9 +90,9 @@ impl Node {
             }
             .unwrap_or_else(|| (**text).into()),
             Value::Scalar(text, _) => (**text).into(),
-            Value::List(items) => items.iter().map(|item| item.to_json(is_text)).collect(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
             Value::Map(entries) => {
-                (entries.iter()).map(|entry| (&*entry.key, entry.value.to_json(is_text))).collect()
+                entries.iter().map(|entry| (&*entry.key, entry.value.to_json())).collect()
             }
         }
     }

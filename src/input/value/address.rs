@@ -112,6 +112,9 @@ impl Parse for AddressRange {
                     ("runs backwards", "put the lower address first")
                 }
                 (Ok(first), Ok(last)) => return Ok(Self { first, last }),
+                _ if text.contains(['–', '—']) => {
+                    ("has a dash for its hyphen", "write a plain `-`")
+                }
                 _ => (
                     "is not a range of addresses",
                     "write both ends in full, as in `192.168.10.40-192.168.10.49`",

@@ -9,13 +9,12 @@ mod secret;
 
 pub use address::{AddressRange, Cidr, HostAddress, Ip};
 pub use name::{BaseDomain, ClusterName, DiskName, LabelValue, PoolName, Server, TagId, label_key};
-pub use option::WarningCode;
 pub use path::InventoryPath;
 pub use secret::Secret;
 
 use crate::Release;
 use crate::diagnostic::Problem;
-use crate::options::{ApiVersion, Include, InfraId};
+use crate::options::{ApiVersion, Include, InfraId, WarningCode};
 
 /// A type that is written as text in an input file.
 pub trait Parse: Sized {
@@ -80,7 +79,7 @@ formats!(
     PoolName,
     Server,
     TagId,
-    WarningCode,
+    Written<WarningCode>,
     Written<ApiVersion>,
     Written<Include>,
     Written<InfraId>,

@@ -100,7 +100,8 @@ pub fn label_key(text: &str) -> Option<Problem> {
 }
 
 fn tag_id(text: &str) -> Option<Problem> {
-    let uuid = (text.strip_prefix("urn:vmomi:InventoryServiceTag:"))
+    let uuid = text
+        .strip_prefix("urn:vmomi:InventoryServiceTag:")
         .and_then(|rest| rest.strip_suffix(":GLOBAL"));
     let is_valid = uuid.is_some_and(|uuid| {
         uuid.split('-').map(str::len).eq([8, 4, 4, 4, 12])

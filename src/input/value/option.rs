@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::{Parse, Written};
 use crate::diagnostic::{Code, Problem, Severity};
-use crate::options::{ApiVersion, Include, InfraId};
+use crate::options::{ApiVersion, Include, InfraId, WarningCode};
 use crate::{ParseError, Release};
 
 fn invalid(text: &str, help: String) -> Problem {
@@ -17,7 +17,14 @@ fn written<T: FromStr<Err = ParseError>>(text: &str) -> Result<Written<T>, Probl
 
 impl Parse for Written<Release> {
     fn parse(text: &str) -> Result<Self, Problem> {
-        written(text)
+        let unknown = |error: ParseError| {
+            Problem::new(
+                Code::InvalidValue,
+                format!("capvgen does not know the release `{text}`"),
+                error.0,
+            )
+        };
+        text.parse().map(Written).map_err(unknown)
     }
 }
 
@@ -47,11 +54,9 @@ impl Parse for Written<Include> {
     }
 }
 
-pub struct WarningCode(pub Code);
-
-impl Parse for WarningCode {
+impl Parse for Written<WarningCode> {
     fn parse(text: &str) -> Result<Self, Problem> {
-        Code::warning_named(text).map(Self).map_err(|help| invalid(text, help))
+        written(text)
     }
 
     fn choices() -> Vec<&'static str> {

@@ -53,7 +53,7 @@ if command == "find":
     vm = state["vms"].get(name)
     is_vm = vm and (vm["on"] or "-runtime.powerState" not in flags)
     if is_vm or [server, f"{parent}/{name}"] in state["containers"]:
-        print(f"{parent}/{name}")
+        print(f"{names[0]}/{name}")
     sys.exit()
 if command == "device.ls":
     vm = machine(flag("-vm"))
@@ -75,7 +75,7 @@ elif command == "vm.clone":
     state["vms"][names[0]] = {
         "server": server, "folder": existing(flag("-folder")), "pool": existing(flag("-pool")),
         "datastore": literal(flag("-ds")), "template": literal(flag("-vm")), "networks": [literal(flag("-net"))],
-        "size": [int(flag("-c")), 1, int(flag("-m")), 16], "disks": [], "tags": [], "settings": {}, "on": False,
+        "size": [2, 1, 4096, 16], "disks": [], "tags": [], "settings": {}, "on": False,
     }
 elif command == "vm.disk.change":
     machine(flag("-vm"))["size"][3] = int(flag("-size").removesuffix("G"))
@@ -91,7 +91,7 @@ elif command == "vm.change":
     vm["settings"].update(pair.split("=", 1) for pair in flags["-e"])
     key, file = flag("-f").split("=", 1)
     vm["settings"][key] = open(file).read()
-    vm["size"][1] = int(vm["settings"].pop("cpuid.coresPerSocket"))
+    vm["size"][:3] = [int(flag("-c")), int(vm["settings"].pop("cpuid.coresPerSocket")), int(flag("-m"))]
 elif command == "vm.power":
     machine(names[0])["on"] = "-on" in flags
 else:

@@ -119,8 +119,12 @@ resource "vsphere_virtual_machine" "this" {
   )
 
   lifecycle {
-    # These count at first boot only. A new template or Ignition file is for new machines, and
-    # must never replace or restart one that is running.
-    ignore_changes = [clone, extra_config, guest_id, firmware, scsi_type, disk[0].thin_provisioned, disk[0].eagerly_scrub]
+    ignore_changes = [
+      # These count at first boot only. A new template or Ignition file is for new machines, and
+      # must never replace or restart one that is running.
+      clone, extra_config, guest_id, firmware, scsi_type,
+      # The cluster attaches its persistent volumes as disks, which Terraform would detach.
+      disk, scsi_controller_count, tags,
+    ]
   }
 }

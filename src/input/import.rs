@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::input::listing::{Command, Item};
-use crate::input::state;
-use crate::input::value::InventoryPath;
+use super::listing::{Command, Item};
+use super::state;
+use super::value::InventoryPath;
 
 type Paths = BTreeSet<InventoryPath>;
 

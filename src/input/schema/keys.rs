@@ -1,0 +1,227 @@
+//! The part of the walk that holds a mapping's keys to its shape: known, unknown and repeated.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use serde_json::{Map, Value as Json};
+
+use super::shape::Key;
+use super::stray_key::{self, Guess};
+use super::walk::Walk;
+use super::{Presence, Shape, scalar, secrets};
+use crate::Release;
+use crate::diagnostic::{Code, Place, Severity, Span, Step};
+use crate::input::syntax::{Entry, Node, Value};
+use crate::release::Support;
+
+/// The known key before an unknown one, with its entry.
+type Above<'a, 'e> = Option<(&'a Key, &'e Entry)>;
+
+impl<'a> Walk<'a> {
+    /// A scalar is pointed at itself; a list or mapping, at its key.
+    fn place_of(&mut self, entry: &Entry, name: Cow<'static, str>, parent: Place) -> Place {
+        let span = match entry.value.text() {
+            Some(text) if !text.is_empty() => entry.value.span,
+            _ => entry.key_span,
+        };
+        self.report.sources.child(parent, Step::Key(name), Some(span))
+    }
+
+    pub(super) fn map(&mut self, entries: &[Entry], shape: &'a Shape, parent: Place) -> Json {
+        self.repeated_keys(entries, parent);
+        let field = |entry: &Entry| {
+            if let Some(problem) = scalar::stray_secret(&format!("{}:", entry.key)) {
+                self.report.push(parent, problem);
+                return None;
+            }
+            self.report.sources.show(self.source, entry.key_span);
+            let place = self.place_of(entry, entry.key.to_string().into(), parent);
+            Some((entry.key.to_string(), self.field(&entry.value, shape, place)))
+        };
+        entries.iter().filter_map(field).collect()
+    }
+
+    pub(super) fn object(&mut self, entries: &[Entry], keys: &'a [Key], parent: Place) -> Json {
+        let mut fields = Map::new();
+        let mut strays = Vec::new();
+        let mut above = None;
+        let mut seen: Vec<(&str, Span)> = Vec::new();
+        // Once a key has repeated and the next does too, the rest is a second mapping run in.
+        let mut is_repeating = false;
+        for entry in entries {
+            let Some(key) = known(entry, keys) else {
+                strays.push((entry, above));
+                continue;
+            };
+            self.report.sources.show(self.source, entry.key_span);
+            above = Some((key, entry));
+            let first = seen.iter().find(|(name, _)| *name == key.name).map(|(_, span)| *span);
+            if let Some(first) = first {
+                if !is_repeating {
+                    self.repeated_key(key.name.into(), entry.key_span, first, parent);
+                }
+                fields.insert(key.name.to_owned(), self.vacant_key(key, parent, Presence::Bad));
+            } else {
+                seen.push((key.name, entry.key_span));
+                if self.is_known_to_release(key, entry, parent) {
+                    let place = self.place_of(entry, key.name.into(), parent);
+                    self.secret_is_text(key, entry, place);
+                    fields.insert(key.name.to_owned(), self.field(&entry.value, &key.shape, place));
+                }
+            }
+            is_repeating = first.is_some();
+        }
+        let free: Vec<&Key> = keys.iter().filter(|key| !fields.contains_key(key.name)).collect();
+        let meant: Vec<&str> = strays
+            .into_iter()
+            .filter_map(|(entry, above)| self.stray(entry, above, &free, parent))
+            .collect();
+        for key in free.into_iter().filter(|key| !matches!(key.shape, Shape::Opaque)) {
+            // An ignored key leaves its field absent, with all that follows from that.
+            let is_bad = self.dialect.unknown_keys == Severity::Error && meant.contains(&key.name);
+            let presence = if is_bad { Presence::Bad } else { Presence::Absent };
+            fields.insert(key.name.to_owned(), self.vacant_key(key, parent, presence));
+        }
+        Json::Object(fields)
+    }
+
+    /// A password that starts with `!`, `&` or `#` parses, as a tag, an anchor or a comment.
+    fn secret_is_text(&mut self, key: &Key, entry: &Entry, place: Place) {
+        let after_key = self.text.get(entry.key_span.end..).unwrap_or_default();
+        let is_blank = matches!(entry.value.value, Value::Null);
+        let is_swallowed = match after_key.trim_start_matches([':', ' ']).as_bytes() {
+            [b'!', next, ..] => is_blank || *next != b'!',
+            [b'&', ..] => is_blank,
+            [b'#', next, ..] => is_blank && next.is_ascii_alphanumeric(),
+            _ => false,
+        };
+        if is_swallowed && matches!(key.shape, Shape::Secret) {
+            let message =
+                "YAML reads the start of this value as a tag, an anchor or a comment, and drops it";
+            self.report.add(Code::UnquotedValue, place, message, "quote this value");
+        }
+    }
+
+    fn is_known_to_release(&mut self, key: &Key, entry: &Entry, parent: Place) -> bool {
+        let release = self.dialect.release;
+        let Some(feature) = key.feature.filter(|it| release.support(*it) == Support::Unknown)
+        else {
+            return true;
+        };
+        let first = Release::all().find(|it| it.support(feature) != Support::Unknown);
+        let step = Step::Key(key.name.into());
+        let place = self.report.sources.child(parent, step, Some(entry.key_span));
+        let message = format!("OpenShift {release} does not know `{}`, and ignores it", key.name);
+        let help = format!("remove it, or use {} or later", first.unwrap_or_default());
+        self.report.add(Code::UnknownKey, place, message, help);
+        false
+    }
+
+    /// Reports an unknown key, and returns the neighbour that it is a misspelling of.
+    fn stray(
+        &mut self,
+        entry: &Entry,
+        above: Above<'a, '_>,
+        free: &[&'a Key],
+        parent: Place,
+    ) -> Option<&'static str> {
+        let ancestors: Vec<(&Shape, String)> = self
+            .ancestors
+            .iter()
+            .map(|(shape, place)| (*shape, self.report.sources.path(*place)))
+            .collect();
+        // A plain secret may have run on into what is parsed as the next key.
+        let continues_secret = above.is_some_and(|(key, secret)| {
+            let is_adjacent = secret.value.span.end + 1 == entry.key_span.start
+                && secret.key_span.line == entry.key_span.line;
+            let are_blank = [secret, entry].iter().all(|it| matches!(it.value.value, Value::Null));
+            matches!(key.shape, Shape::Secret)
+                && (are_blank || is_adjacent && secret.value.is_plain())
+        });
+        let name = if continues_secret { None } else { self.name_if_harmless(entry) };
+        let above = above.map(|(key, _)| key);
+        let guess =
+            name.as_ref().map_or(Guess::None, |it| stray_key::guess(it, above, free, &ancestors));
+        if let Some(text) = entry.value.text() {
+            if secrets::is_suspect_key(&entry.key) {
+                self.report.sources.hide(text.trim());
+            } else if guess.key().is_some_and(|it| it.shape.is_public())
+                && !secrets::is_within(text)
+            {
+                self.show_value(entry.value.span);
+            }
+        }
+        let (message, help) = match &name {
+            Some(name) => (format!("unknown key `{name}`"), guess.help()),
+            None => (
+                "this is read as a key, and is not a known one".to_owned(),
+                "put a space after a key's colon, and quote any value with a comma in it"
+                    .to_owned(),
+            ),
+        };
+        let step = Step::Key(name.unwrap_or_else(|| "***".to_owned()).into());
+        let place = self.report.sources.child(parent, step, Some(entry.key_span));
+        let here = self.report.sources.path(parent);
+        let finding = self.report.add(Code::UnknownKey, place, message, help);
+        finding.severity(self.dialect.unknown_keys);
+        match guess {
+            Guess::Misspelt(key) => {
+                finding.meant(stray_key::join(&here, key.name));
+                return Some(key.name);
+            }
+            Guess::Misplaced(key, path) => finding.meant(stray_key::join(&path, key.name)),
+            Guess::None => {}
+        }
+        None
+    }
+
+    /// In `{password: a,b}` and `{password:a}`, part of a secret is parsed as a key.
+    fn name_if_harmless(&mut self, entry: &Entry) -> Option<String> {
+        let after = self.text.get(entry.key_span.end..).unwrap_or_default();
+        let is_word = entry.key.len() <= 64
+            && entry.key.chars().all(|c| c.is_alphanumeric() || "-_./ ".contains(c));
+        (is_word && after.trim_start_matches(' ').starts_with(':')).then(|| {
+            self.report.sources.show(self.source, entry.key_span);
+            entry.key.to_string()
+        })
+    }
+
+    /// Nothing is read here, but the installer refuses a repeated key at any depth.
+    pub(super) fn opaque(&mut self, node: &Node, place: Place) {
+        self.repeated_keys(node.entries(), place);
+        let values = node.entries().iter().map(|entry| &entry.value);
+        for child in values.chain(node.items()) {
+            self.opaque(child, place);
+        }
+    }
+
+    fn repeated_keys(&mut self, entries: &[Entry], parent: Place) {
+        let mut seen: HashMap<&str, &Entry> = HashMap::new();
+        for entry in entries {
+            if let Some(first) = seen.insert(&entry.key, entry) {
+                self.name_if_harmless(first);
+                let name = self.name_if_harmless(entry).unwrap_or_else(|| "***".to_owned());
+                self.repeated_key(name.into(), entry.key_span, first.key_span, parent);
+            }
+        }
+    }
+
+    fn repeated_key(&mut self, name: Cow<'static, str>, again: Span, first: Span, parent: Place) {
+        let message = format!("the key `{name}` appears twice in one mapping");
+        let help = match self.ancestors.len() {
+            1 => "remove one; if the second starts another pool, put a line of `---` before it",
+            _ => "remove one; if the second starts a new list item, put a hyphen before it",
+        };
+        let first = self.report.sources.child(parent, Step::Key(name.clone()), Some(first));
+        let again = self.report.sources.child(parent, Step::Key(name), Some(again));
+        self.report.add(Code::DuplicateKey, again, message, help).related(first, "first here");
+    }
+}
+
+/// A list under `vcenter` or `apiVIP` is meant for the plural, not for the legacy field.
+fn known<'a>(entry: &Entry, keys: &'a [Key]) -> Option<&'a Key> {
+    let named = |name: &str| keys.iter().find(|key| key.name.eq_ignore_ascii_case(name));
+    let has_plural = || named(&format!("{}s", entry.key)).is_some();
+    named(&entry.key)
+        .filter(|key| !(key.deprecated && !entry.value.items().is_empty() && has_plural()))
+}
