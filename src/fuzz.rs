@@ -1,4 +1,4 @@
-//! Entry points for the targets in `fuzz`, one for each reader. Built only with `--cfg fuzzing`.
+//! Entry points for the targets in `.ci/fuzz`, one for each reader. Built only with `--cfg fuzzing`.
 //!
 //! Each takes its input as far as a command would, and returns all that the command would show.
 

@@ -12,6 +12,3 @@ pub const NESTING: usize = 64;
 
 /// Control-plane and compute machines in one cluster.
 pub const MACHINES: u64 = 20_000;
-
-/// Findings that are shown for one cluster. Any further ones are counted.
-pub const FINDINGS: usize = 1000;

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use super::source::Sources;
 use super::{Code, Diagnostic, Location, Place, Related, Severity, words};
-use crate::limits;
+
+/// Any further findings are only counted.
+const MOST_SHOWN: usize = 1000;
 
 /// No sentence of ours is longer; a value that is quoted in one may be.
 const LONGEST_MESSAGE: usize = 1000;
@@ -115,6 +117,11 @@ impl Report {
         errors.map(|finding| finding.place).collect()
     }
 
+    /// Whether further findings are unlikely to be shown, and so not worth a costly remedy.
+    pub fn is_full(&self) -> bool {
+        self.findings.len() > MOST_SHOWN
+    }
+
     pub fn has_errors(&self, policy: &Policy) -> bool {
         let mut findings = self.findings.iter();
         findings.any(|it| policy.judge(it.problem.code, it.severity) == Some(Severity::Error))
@@ -131,7 +138,7 @@ impl Report {
             .filter(|(it, _)| seen.insert((self.sources.position(it.place), &it.problem.message)))
             .filter_map(|(it, severity)| Some((it, policy.judge(it.problem.code, severity)?)))
             .collect();
-        let (shown, rest) = judged.split_at(judged.len().min(limits::FINDINGS));
+        let (shown, rest) = judged.split_at(judged.len().min(MOST_SHOWN));
         let mut diagnostics: Vec<_> =
             shown.iter().map(|(it, severity)| self.resolve(it, *severity)).collect();
         // The first of the rest stands for them all; an error, if there is one.

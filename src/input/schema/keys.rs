@@ -125,6 +125,12 @@ impl<'a> Walk<'a> {
         free: &[&'a Key],
         parent: Place,
     ) -> Option<&'static str> {
+        if self.report.is_full() {
+            let place = self.report.sources.at(self.source, entry.key_span);
+            let finding = self.report.add(Code::UnknownKey, place, "unknown key", "remove it");
+            finding.severity(self.dialect.unknown_keys);
+            return None;
+        }
         let ancestors: Vec<(&Shape, String)> = self
             .ancestors
             .iter()

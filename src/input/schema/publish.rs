@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
 pub fn json_schema<T: JsonSchema>() -> Value {
-    let mut schema = super::shape::derive::<T>();
+    let mut schema = super::shape::generator().into_root_schema_for::<T>();
     RecursiveTransform(standardise).transform(&mut schema);
     schema.to_value()
 }

@@ -1,7 +1,7 @@
 //! A JSON Schema, boiled down to what the walk over a tree needs.
 
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema};
+use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::Value;
 
 use crate::input::value::{Format, format_named};
@@ -36,15 +36,14 @@ pub struct Key {
     pub required: bool,
 }
 
-pub(super) fn derive<T: JsonSchema>() -> Schema {
-    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    settings.into_generator().into_root_schema_for::<T>()
+pub(super) fn generator() -> SchemaGenerator {
+    SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator()
 }
 
 impl Shape {
     /// For a static: key names borrow from a schema that is kept for the life of the process.
     pub fn of<T: JsonSchema>() -> Self {
-        Self::compile(Box::leak(Box::new(derive::<T>().to_value())))
+        Self::compile(Box::leak(Box::new(generator().subschema_for::<T>().to_value())))
     }
 
     fn compile(schema: &'static Value) -> Self {

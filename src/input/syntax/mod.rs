@@ -5,6 +5,8 @@ mod decode;
 #[cfg(feature = "cli")]
 pub mod json;
 mod parse;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use decode::{decode, to_text};

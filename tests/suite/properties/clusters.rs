@@ -147,7 +147,7 @@ impl Cluster {
     }
 
     pub fn pool_file(&self) -> String {
-        let mut pools = vec![
+        let mut pools = [
             json!({"name": "master", "platform": {"vsphere": {"memoryMB": 20000}}}),
             json!({"name": "worker"}),
             self.pool(2),
