@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Code, Place, Problem, Report, SourceId};
-use crate::input::{self, project, state};
+use crate::input::{self, project, state, syntax};
 
 pub const CONFIG_NAME: &str = "install-config.yaml";
 
@@ -32,6 +32,10 @@ pub fn read(
     let name = name_of(path);
     let error = match read_bytes(path, limit) {
         Ok(bytes) => return input::decode(&name, &bytes, limit, report),
+        Err(error) if error.kind() == ErrorKind::FileTooLarge => {
+            report.push_for_file(&name, syntax::too_large(limit));
+            return None;
+        }
         Err(error) => error,
     };
     let (reason, help) = match error.kind() {
@@ -51,7 +55,7 @@ pub fn read(
     None
 }
 
-/// One byte more than the limit at most, which is enough to refuse it.
+/// Of a stream, whose length is not known, one byte past the limit is enough to refuse it.
 fn read_bytes(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let most = limit as u64 + 1;
@@ -59,7 +63,11 @@ fn read_bytes(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
         io::stdin().lock().take(most).read_to_end(&mut bytes)?;
     } else {
         let file = File::open(path)?;
-        bytes.reserve(file.metadata()?.len().min(most) as usize);
+        let length = file.metadata()?.len();
+        if length >= most {
+            return Err(ErrorKind::FileTooLarge.into());
+        }
+        bytes.reserve(length as usize);
         file.take(most).read_to_end(&mut bytes)?;
     }
     Ok(bytes)

@@ -54,6 +54,8 @@ fn wrong_usage_is_exit_2_and_unreadable_input_exit_3() {
     for arguments in wrong {
         sandbox.run(arguments).exits(2);
     }
+    std::fs::File::create(sandbox.path("huge.json")).unwrap().set_len((256 << 20) + 1).unwrap();
+    sandbox.run("verify --cluster huge.json").exits(3).says("limit of 256 MiB");
     sandbox.write("empty/note.txt", "");
     for arguments in [
         "generate missing",

@@ -8,9 +8,7 @@ use crate::limits::MIB;
 /// Adds a file to the report's sources, as UTF-8 with `\n` for line ends.
 pub fn decode(name: &str, bytes: &[u8], limit: usize, report: &mut Report) -> Option<SourceId> {
     if bytes.len() > limit {
-        let message = format!("the file is larger than the limit of {} MiB", limit / MIB);
-        let help = "check that this is the file that you meant to give";
-        report.push_for_file(name, Problem::new(Code::LimitExceeded, message, help));
+        report.push_for_file(name, too_large(limit));
         return None;
     }
     match to_text(bytes) {
@@ -24,6 +22,11 @@ pub fn decode(name: &str, bytes: &[u8], limit: usize, report: &mut Report) -> Op
             None
         }
     }
+}
+
+pub fn too_large(limit: usize) -> Problem {
+    let message = format!("the file is larger than the limit of {} MiB", limit / MIB);
+    Problem::new(Code::LimitExceeded, message, "check that this is the file that you meant to give")
 }
 
 /// The error is the text up to the first byte that could not be read.

@@ -9,6 +9,6 @@ mod parse;
 mod tests;
 mod tree;
 
-pub use decode::{decode, to_text};
+pub use decode::{decode, to_text, too_large};
 pub use parse::{Document, KeyLookup, documents};
 pub use tree::{Entry, Node, Style, Value};
