@@ -61,10 +61,8 @@ pub fn run(args: &Args) -> Outcome {
             }
             Some(Err(error)) => terminal::store_error(&error),
             None => {
-                terminal::note(format_args!(
-                    "Nothing was written for {}.",
-                    words::printable(&cluster.label)
-                ));
+                let input = terminal::folder(Path::new(&cluster.label));
+                terminal::note(format_args!("Nothing was written for {input}."));
                 Exit::INVALID
             }
         });
