@@ -49,7 +49,7 @@ fn respelling(text: &str) -> Option<String> {
     if let Some((addr, _)) = text.split_once('/') {
         return Some(format!("write `{}`, without a prefix length", addr.parse::<IpAddr>().ok()?));
     }
-    let octets: Vec<u8> = text.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
+    let octets = text.split('.').map(|part| part.parse::<u8>().ok()).collect::<Option<Vec<_>>>()?;
     let addr = Ipv4Addr::from(<[u8; 4]>::try_from(octets).ok()?);
     Some(format!("write `{addr}`, without leading zeros"))
 }
