@@ -5,7 +5,8 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Code, Place, Problem, Report, SourceId};
-use crate::input::{self, project, state, syntax};
+use crate::input::{self, objects, project, state, syntax};
+use crate::limits;
 
 pub const CONFIG_NAME: &str = "install-config.yaml";
 
@@ -53,6 +54,11 @@ pub fn read(
         None => report.push_for_file(&name, problem),
     };
     None
+}
+
+/// The Kubernetes objects in a file of manifests or of saved `oc get` output.
+pub fn read_objects(path: &Path, report: &mut Report) -> Option<Vec<serde_json::Value>> {
+    objects::read(read(path, limits::DUMP_BYTES, None, report)?, report)
 }
 
 /// Of a stream, whose length is not known, one byte past the limit is enough to refuse it.

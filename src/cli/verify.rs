@@ -7,8 +7,7 @@ use jiff::Timestamp;
 use super::cluster::Cluster;
 use super::flags::{Flags, OneInput};
 use super::{Exit, Outcome, files, terminal};
-use crate::input::objects;
-use crate::{limits, verify};
+use crate::verify;
 
 /// Check saved `oc get` output for the planned cluster, installed and stable
 #[derive(clap::Args)]
@@ -41,9 +40,7 @@ enum Format {
 pub fn run(args: &Args) -> Outcome {
     let mut cluster = Cluster::load(&args.input.input, &args.flags, None);
     let verdict = cluster.finish(|plan, report| {
-        let read = |path: &PathBuf| {
-            objects::read(files::read(path, limits::DUMP_BYTES, None, report)?, report)
-        };
+        let read = |path: &PathBuf| files::read_objects(path, report);
         let saved: Vec<_> = args.cluster.iter().map(read).collect();
         let objects: Vec<_> =
             saved.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();

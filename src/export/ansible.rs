@@ -176,7 +176,7 @@ fn host<'a>(vm: &'a Vm<'_>, export: &Export<'_>) -> Host<'a> {
             .collect(),
         vm_networks: vm.network_names().map(unescape).collect(),
         vm_hostname: vm.name,
-        vm_addresses: vm.addresses(),
+        vm_addresses: vm.machine.cidrs(),
         vm_kargs: vm.machine.kargs(),
         vm_ignition_file: &vm.ignition_file,
     }

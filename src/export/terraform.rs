@@ -153,7 +153,7 @@ fn machine<'a>(vm: &'a Vm<'_>, export: &Export<'_>) -> Machine<'a> {
         networks: zone.networks.iter().map(|network| network.path.as_str()).collect(),
         tag_ids: &zone.tag_ids,
         hostname: vm.name,
-        addresses: vm.addresses(),
+        addresses: vm.machine.cidrs(),
         kargs: vm.machine.kargs(),
         ignition_file: &vm.ignition_file,
     }

@@ -27,11 +27,6 @@ impl<'a> Vm<'a> {
         }
     }
 
-    /// With their prefix lengths.
-    pub fn addresses(&self) -> Vec<String> {
-        self.machine.addresses().iter().map(|it| it.host.net.to_string()).collect()
-    }
-
     /// For tools that look a network up by name.
     pub fn network_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.zone.networks.iter().map(Network::bare_name)

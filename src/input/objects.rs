@@ -29,6 +29,12 @@ pub fn read(source: SourceId, report: &mut Report) -> Option<Vec<Value>> {
     Some(objects)
 }
 
+/// The objects in a text that is no file of the user's, so that its faults go unreported.
+pub fn parse(text: &str, limit: usize) -> Option<Vec<Value>> {
+    let mut scratch = Report::default();
+    read(syntax::decode("", text.as_bytes(), limit, &mut scratch)?, &mut scratch)
+}
+
 /// The items of a typed list, such as a `NodeList`, may leave their kind out.
 fn open(value: Value, implied_kind: &str, objects: &mut Vec<Value>) {
     match value {

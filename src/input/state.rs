@@ -178,9 +178,7 @@ impl File {
 
 /// The N of a `version` of the form `v4.N…` in the installer's ConfigMap.
 fn minor_version(file: File) -> Option<u32> {
-    let mut scratch = Report::default();
-    let source = syntax::decode("", file.text()?.as_bytes(), limits::CONFIG_BYTES, &mut scratch)?;
-    let config_map = objects::read(source, &mut scratch)?.pop()?;
+    let config_map = objects::parse(&file.text()?, limits::CONFIG_BYTES)?.pop()?;
     let rest = objects::text_at(&config_map, "/data/version").strip_prefix("v4.")?;
     rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }

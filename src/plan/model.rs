@@ -230,6 +230,11 @@ impl Machine {
         self.network.as_ref().map_or(&[], |network| &network.addresses)
     }
 
+    /// Each address as text, with its prefix length.
+    pub fn cidrs(&self) -> Vec<String> {
+        self.addresses().iter().map(|it| it.host.net.to_string()).collect()
+    }
+
     pub fn nameservers(&self) -> &[Ip] {
         self.network.as_ref().map_or(&[], |network| &network.nameservers)
     }

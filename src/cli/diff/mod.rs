@@ -136,9 +136,14 @@ fn with_folder(cluster: &mut Cluster, folder: &Path) -> Compared {
     let ours = plan.infra_id.clone();
     let theirs = diff::infra_id_of(&old).unwrap_or_else(|| ours.clone());
     old.retain(|object| diff::is_covered(object, plan));
-    // Planning again under their ID sets it aside exactly; replacing it in text would not.
-    let plan = cluster.replan(&theirs).ok_or_else(|| invalid(&cluster.report))?;
-    let mut changes = diff::compare(old, sides::objects_of(cluster::manifests(&plan)));
+    let new = match theirs == ours {
+        true => cluster::manifests(plan),
+        // Planning again under their ID sets it aside exactly; replacing it in text would not.
+        false => {
+            cluster::manifests(&cluster.replan(&theirs).ok_or_else(|| invalid(&cluster.report))?)
+        }
+    };
+    let mut changes = diff::compare(old, sides::objects_of(new));
     diff::rename(&mut changes, &theirs, &ours);
     Ok((changes, id_change(&theirs, &ours)))
 }

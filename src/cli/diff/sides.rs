@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::cli::files::{self, CONFIG_NAME};
 use crate::diagnostic::{Code, Problem, Report};
-use crate::input::{self, objects, project, state};
+use crate::input::{objects, project, state};
 use crate::options::Set;
 use crate::render::{self, FOLDERS, Manifest};
 use crate::{limits, parallel};
@@ -20,12 +20,7 @@ pub fn is_config(path: &Path) -> bool {
 }
 
 pub fn objects_of(manifests: Vec<Manifest>) -> Vec<Value> {
-    let parse = |manifest: Manifest| {
-        let mut report = Report::default();
-        let source =
-            input::decode("", manifest.contents.as_bytes(), limits::DUMP_BYTES, &mut report);
-        source.and_then(|source| objects::read(source, &mut report)).unwrap_or_default()
-    };
+    let parse = |it: Manifest| objects::parse(&it.contents, limits::DUMP_BYTES).unwrap_or_default();
     parallel::map(manifests, parallel::MANY_FILES, parse).into_iter().flatten().collect()
 }
 
@@ -61,7 +56,7 @@ pub fn differing(
         parallel::map(manifests, parallel::MANY_FILES, is_wrong).into_iter().flatten().collect();
     let mut old = Vec::new();
     for path in wrong.iter().map(|it| folder.join(&it.path)).filter(|path| path.is_file()) {
-        old.extend(read(&path, report)?);
+        old.extend(files::read_objects(&path, report)?);
     }
     let present = FOLDERS.iter().flat_map(|inner| {
         let names = children(&folder.join(inner)).unwrap_or_default().into_iter();
@@ -70,7 +65,9 @@ pub fn differing(
     for path in
         present.filter(|path| !wanted.contains(path) && has_our_name(path) && may_be_stale(path))
     {
-        old.extend(read(&folder.join(&path), report)?.into_iter().filter(|it| is_stale(it)));
+        old.extend(
+            files::read_objects(&folder.join(&path), report)?.into_iter().filter(|it| is_stale(it)),
+        );
     }
     Some((old, objects_of(wrong)))
 }
@@ -96,9 +93,10 @@ pub fn objects_below(root: &Path, report: &mut Report) -> Option<Vec<Value>> {
             } else if path.is_dir() && !path.is_symlink() {
                 folders.push(path);
             } else if FOLDERS.iter().any(|inner| has_our_name(&format!("{inner}/{name}"))) {
-                objects.extend(read(&path, report)?);
+                objects.extend(files::read_objects(&path, report)?);
             } else if is_data && path.is_file() {
-                objects.extend(read(&path, &mut Report::default()).unwrap_or_default());
+                objects
+                    .extend(files::read_objects(&path, &mut Report::default()).unwrap_or_default());
             }
         }
     }
@@ -115,8 +113,4 @@ fn children(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
         .collect::<std::io::Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
-}
-
-fn read(path: &Path, report: &mut Report) -> Option<Vec<Value>> {
-    objects::read(files::read(path, limits::DUMP_BYTES, None, report)?, report)
 }

@@ -131,7 +131,7 @@ impl<'a> Row<'a> {
             disk_gib: pool.size.disk_gib.value,
             data_disks: &pool.data_disks,
             networks: machine.zone.networks.iter().map(|it| it.name.as_str()).collect(),
-            addresses: machine.addresses().iter().map(|it| it.host.net.to_string()).collect(),
+            addresses: machine.cidrs(),
         }
     }
 
