@@ -21,6 +21,7 @@ mod pools;
 mod properties;
 mod reading;
 mod recordings;
+mod released;
 mod rules;
 mod secrets;
 mod verify;
