@@ -143,6 +143,89 @@ fn growth(root: &Path) {
     }
 }
 
+/// Writes the files of a case whose two lists both grow with `scale`, and returns what to validate.
+type Product = fn(&Path, u32) -> String;
+
+fn lines(count: u32, line: impl Fn(u32) -> String) -> String {
+    (0..count).map(|index| line(index) + "\n").collect()
+}
+
+fn with_domains(count: u32, suffix: &str) -> String {
+    config("c", 3, false)
+        + &lines(count, |n| {
+            format!(
+                "    - {{name: fd-{n}, region: r, zone: z{n}, server: vcenter.example.com, topology: \
+                 {{datacenter: dc, computeCluster: c{n}, datastore: ssd-{n}{suffix}, networks: [nodes]}}}}"
+            )
+        })
+}
+
+fn write_context(folder: &Path, entries: u32) {
+    let listed = lines(entries, |n| format!("  - /dc/datastore/ssd-{n}"));
+    let text = format!("vcenters:\n- server: vcenter.example.com\n  datastores:\n{listed}");
+    fs::write(folder.join("context.yaml"), text).unwrap();
+}
+
+const PRODUCTS: [(&str, Product); 4] = [
+    ("200 clusters, one context of 10,000 entries", |folder, scale| {
+        write_context(folder, 10_000 * scale);
+        prepare(folder, 200 * scale as usize, 3, false)[3..].join(" ") + " --context context.yaml"
+    }),
+    ("300 misses in a context of 10,000 entries", |folder, scale| {
+        write_context(folder, 10_000 * scale);
+        fs::write(folder.join("install-config.yaml"), with_domains(300 * scale, "x")).unwrap();
+        "--context context.yaml".to_owned()
+    }),
+    ("100 pools, 100 failure domains", |folder, scale| {
+        fs::write(folder.join("install-config.yaml"), with_domains(100 * scale, "")).unwrap();
+        fs::write(folder.join("pools.yaml"), lines(100 * scale, |n| format!("---\nname: p{n}")))
+            .unwrap();
+        "--machine-pool pools.yaml".to_owned()
+    }),
+    ("1,000 hosts, 1,000 machine networks", |folder, scale| {
+        let network = |n: u32| format!("  - cidr: {}/32", Ipv4Addr::from_bits(0x0a00_0010 + 2 * n));
+        let networks = format!("networking:\n  machineNetwork:\n{}", lines(1000 * scale, network));
+        fs::write(folder.join("install-config.yaml"), config("c", 1000 * scale, true) + &networks)
+            .unwrap();
+        String::new()
+    }),
+];
+
+/// Processor time in milliseconds, of the binary and of any program that it starts, and peak MiB.
+fn cost(folder: &Path, arguments: &str) -> (f64, f64) {
+    let once = |_| {
+        let mut timed = command(
+            folder,
+            "bash",
+            &["-c", "TIMEFORMAT='%3U %3S'; time env time -f %M \"$@\"", "-", BINARY],
+        );
+        let text =
+            String::from_utf8(timed.args(arguments.split_whitespace()).output().unwrap().stderr)
+                .unwrap();
+        let numbers: Vec<f64> =
+            text.split_whitespace().rev().take(3).map(|it| it.parse().unwrap()).collect();
+        ((numbers[0] + numbers[1]) * 1000.0, numbers[2] / 1024.0)
+    };
+    let (times, peaks) = (0..5).map(once).unzip();
+    (median(times), median(peaks))
+}
+
+fn products(root: &Path) {
+    println!(
+        "\n| `validate` | Processor time | Peak memory | Ten times both | Peak memory |\n|---|---|---|---|---|"
+    );
+    for (index, (label, write)) in PRODUCTS.iter().enumerate() {
+        let [(small, small_peak), (large, large_peak)] = [1, 10].map(|scale| {
+            let folder = root.join(format!("product-{index}-{scale}"));
+            fs::create_dir(&folder).unwrap();
+            cost(&folder, &format!("validate --format json {}", write(&folder, scale)))
+        });
+        println!(
+            "| {label} | {small:.0} ms | {small_peak:.0} MiB | {large:.0} ms | {large_peak:.0} MiB |"
+        );
+    }
+}
+
 fn main() {
     let root = tempfile::tempdir().unwrap();
     println!(
@@ -153,4 +236,5 @@ fn main() {
     against_copy(root.path(), "5,000 workers", 1, 5000, 7);
     against_copy(root.path(), "1,000 clusters like the first", 1000, 3, 5);
     growth(root.path());
+    products(root.path());
 }

@@ -1,8 +1,8 @@
 //! Writes the machine manifests of `openshift-install create manifests` for vSphere, byte for
 //! byte, without vCenter.
 //!
-//! A [`Request`] takes text and options, and returns manifests and diagnostics as values. It
-//! touches no file, clock or socket.
+//! A [`Request`] takes text and options, and returns manifests, a plan, a diff, an export and
+//! diagnostics as values. It touches no file, clock or socket.
 //!
 //! ```
 //! let config = std::fs::read("fixtures/reference/static-ipv4/install-config.yaml")?;
@@ -31,48 +31,45 @@
         clippy::unwrap_used
     )
 )]
-// Parts of the plan serve only the command line's exports, diff and verify.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-mod check;
+// A module imports only from those in the groups above it; `tests/suite/shape.rs` holds them to it.
 mod diagnostic;
-mod dns;
-mod input;
-mod limits;
-mod options;
-mod parse_error;
-mod pipeline;
-mod plan;
-mod release;
-mod render;
-mod request;
+
 mod yaml;
 
-// Public only so that the binary can call it; not part of the library's interface.
+mod model;
+
+mod input;
+
+mod plan;
+
+mod check;
+
+mod render;
+
+mod diff;
+mod export;
+mod import;
+mod verify;
+
+// Public only for the command line and the fuzzer; not part of the library's interface.
+#[doc(hidden)]
+pub mod workspace;
+
+#[cfg(feature = "cli")]
+mod store;
+
+// Public only so that the binary can call it.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-#[cfg(feature = "cli")]
-mod diff;
-#[cfg(feature = "cli")]
-mod export;
-#[cfg(all(fuzzing, feature = "cli"))]
-pub mod fuzz;
-#[cfg(feature = "cli")]
-mod markdown;
-#[cfg(feature = "cli")]
-mod parallel;
-#[cfg(feature = "cli")]
-mod store;
-#[cfg(feature = "cli")]
-mod verify;
 
-pub use diagnostic::{Diagnostic, Location, Related, Severity};
-pub use options::{ApiVersion, InfraId, Set, WarningCode};
-pub use parse_error::ParseError;
-pub use release::Release;
+pub use diagnostic::{Diagnostic, Edit, Location, Related, Severity};
+pub use diff::Diff;
+pub use export::{Export, Overview, PlannedMachine, Tool};
+pub use model::{ApiVersion, InfraId, ParseError, Release, Set, WarningCode};
 pub use render::Manifest;
-pub use request::{InvalidInput, Output, Request};
+pub use workspace::request::{Answer, InvalidInput, Output, Request};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

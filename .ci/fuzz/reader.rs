@@ -1,6 +1,9 @@
 //! Fuzzes the reader that the variable `READER` names, for panics, hangs and leaked secrets.
 #![no_main]
 
+#[path = "../../tests/suite/harness/readers.rs"]
+mod readers;
+
 use std::sync::LazyLock;
 
 static READER: LazyLock<String> = LazyLock::new(|| std::env::var("READER").expect("READER is set"));
@@ -14,7 +17,7 @@ const SECRETS: [(&str, &str); 4] = [
 ];
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let shown = capvgen::fuzz::read(&READER, data);
+    let shown = readers::read(&READER, data);
     let text = String::from_utf8_lossy(data);
     for (_, secret) in SECRETS.iter().filter(|(_, secret)| shown.contains(secret)) {
         // Once the fuzzer has copied it under some other key, it is an ordinary value.

@@ -7,17 +7,16 @@ use indexmap::IndexMap;
 use ipnet::IpNet;
 
 use super::Subject;
-use super::networks::machine_networks;
 use crate::diagnostic::{Code, Place, Report, words};
 use crate::input::config::NetworkDevice;
-use crate::plan::{self, Ip};
+use crate::model::{Coverage, Ip};
 
 /// Something other than a machine that has an address, and what to call it.
 pub type Fixture = (IpAddr, Place, &'static str);
 
 impl<'a> Subject<'a> {
     pub(super) fn devices(&self) -> Vec<&'a NetworkDevice> {
-        let hosts = plan::hosts_in_use(self.input, self.sources);
+        let hosts = self.sources.hosts_in_use(self.input);
         hosts.into_iter().map(|host| &host.network_device.inner).collect()
     }
 
@@ -35,7 +34,7 @@ impl<'a> Subject<'a> {
             .map(|device| &device.gateway)
             .chain(entries.map(|entry| &entry.gateway))
             .filter_map(|gateway| gateway.placed());
-        let vips = self.vsphere.vips().map(|(vip, place)| (vip.addr, place, "a VIP"));
+        let vips = self.plan.networks.vips().map(|vip| (vip.addr, vip.place, "a VIP"));
         vips.chain(gateways.map(|(it, place)| (it.addr, place, "a gateway"))).collect()
     }
 }
@@ -72,7 +71,7 @@ pub fn addresses_have_one_owner(subject: &Subject<'_>, report: &mut Report) {
         let (first, what) = *owners.entry(net.addr()).or_insert((place, "a host's address"));
         if first != place {
             let message = format!("{} is already {what}", net.addr());
-            let label = report.sources.path(first);
+            let label = report.sources.path(first).to_string();
             let help = "give this host an address that nothing else has";
             report.add(Code::DuplicateAddress, place, message, help).related(first, label);
         }
@@ -80,8 +79,8 @@ pub fn addresses_have_one_owner(subject: &Subject<'_>, report: &mut Report) {
 }
 
 pub fn gateways_are_reachable(subject: &Subject<'_>, report: &mut Report) {
-    let machine_networks = machine_networks(&subject.config.networking);
-    let is_inside = |addr: IpAddr| machine_networks.iter().any(|it| it.net.contains(&addr));
+    let machine_networks = Coverage::of(subject.plan.networks.machines.iter().map(|it| it.net));
+    let is_inside = |addr: IpAddr| machine_networks.contains(addr);
     for device in subject.devices().into_iter().filter(|device| device.ip_addrs.is_sound()) {
         let subnets: Vec<IpNet> = device.ip_addrs.values().map(|address| address.net).collect();
         // If the gateway is in the machine network and the host is not, the host is the mistake.
@@ -117,23 +116,22 @@ pub fn addresses_are_in_the_machine_network(subject: &Subject<'_>, report: &mut 
     if listed.is_bad() || !listed.iter().all(|entry| entry.cidr.is_given()) {
         return;
     }
-    let networks = machine_networks(&subject.config.networking);
-    let faulted = report.faulted();
-    let is_outside = |addr: IpAddr| !networks.iter().any(|it| it.net.contains(&addr));
+    let planned = &subject.plan.networks;
+    let networks = &planned.machines;
+    let covered = Coverage::of(networks.iter().map(|it| it.net));
     let mut outside: IndexMap<IpNet, (IpAddr, Place, usize)> = IndexMap::new();
     for (net, place) in subject.host_addresses().chain(subject.range_ends()) {
-        if is_outside(net.addr()) && !faulted.contains(&place) {
+        if !covered.contains(net.addr()) {
             outside.entry(net.trunc()).or_insert((net.addr(), place, 0)).2 += 1;
         }
     }
-    let managed = subject.vsphere.vips().filter(|_| !subject.vsphere.is_user_managed());
-    for (vip, place) in
-        managed.filter(|(vip, place)| is_outside(vip.addr) && !faulted.contains(place))
-    {
+    // No more than two of each kind are valid.
+    let managed = planned.vips().filter(|_| !planned.is_user_managed).take(4);
+    for vip in managed.filter(|vip| !covered.contains(vip.addr)) {
         // A VIP has no prefix length; those on no host's subnet are grouped by family.
         let family = IpNet::new_assert(vip.addr, 0).trunc();
         let subnet = outside.keys().find(|net| net.contains(&vip.addr)).copied();
-        outside.entry(subnet.unwrap_or(family)).or_insert((vip.addr, place, 0)).2 += 1;
+        outside.entry(subnet.unwrap_or(family)).or_insert((vip.addr, vip.place, 0)).2 += 1;
     }
     let default = if listed.is_empty() { "default " } else { "" };
     let names = words::list(networks.iter().take(5).map(|it| it.net), "and");
@@ -141,7 +139,8 @@ pub fn addresses_are_in_the_machine_network(subject: &Subject<'_>, report: &mut 
         let others = if count > 1 { ", as are others like it" } else { "" };
         let message = format!("{addr} is outside the {default}machine network {names}{others}");
         let help = "correct the address, or add its subnet to `networking.machineNetwork`";
-        let finding = report.add(Code::OutsideMachineNetwork, place, message, help);
+        let finding =
+            report.add(Code::OutsideMachineNetwork, place, message, help).unless_faulted([place]);
         if let Some(place) = networks.first().and_then(|it| it.place) {
             finding.related(place, "the machine network");
         }

@@ -2,26 +2,19 @@
 
 use super::{Subject, require, require_distinct};
 use crate::diagnostic::{Code, Report, words};
-use crate::input::context::Networks;
-use crate::plan::{InventoryPath, Lookup, Miss};
+use crate::input::context::{Context, Networks};
+use crate::model::InventoryPath;
+use crate::plan::{Lookup, Miss};
 
-pub fn entries_are_complete(subject: &Subject<'_>, report: &mut Report) {
-    let Some(context) = &subject.input.context else {
-        return;
-    };
-    if context.vcenters.is_unset() {
-        report.missing(context.vcenters.place, "list a vCenter, or use `capvgen context import`");
-    }
-    let servers = context.vcenters.iter().filter_map(|it| it.server.placed());
-    let servers = servers.map(|(server, place)| (server.0.as_str(), place));
+/// Needs no config, and so is run once for all the clusters that share the file.
+pub fn file_is_sound(context: &Context, report: &mut Report) {
+    let servers = context.vcenters.iter().filter_map(|it| it.server.placed_text());
     require_distinct(servers, "vCenter", "merge the two entries", report);
     for vcenter in context.vcenters.iter() {
-        require(&vcenter.server, "give the vCenter's `server`, as in the install-config", report);
         let paths = vcenter.clusters.iter().filter_map(|it| it.path.placed());
         let paths = paths.map(|(path, place)| (path.as_str(), place));
         require_distinct(paths, "cluster", "merge the two entries", report);
         for cluster in vcenter.clusters.iter() {
-            require(&cluster.path, "give it as `/<datacenter>/host/<cluster>`", report);
             if let Networks::Paths(paths) = &cluster.networks.inner {
                 let help = "give the network's inventory path, or make `networks` a list of names";
                 paths.values().for_each(|path| require(path, help, report));
@@ -30,14 +23,16 @@ pub fn entries_are_complete(subject: &Subject<'_>, report: &mut Report) {
     }
 }
 
-pub fn names_are_in_the_context(subject: &Subject<'_>, report: &mut Report) {
-    let faulted = report.faulted();
-    let is_news =
-        |miss: &&Miss| !miss.premises.iter().chain([&miss.place]).any(|it| faulted.contains(it));
-    for miss in subject.misses.iter().filter(is_news) {
+pub(super) fn names_are_in_the_context(subject: &Subject<'_>, report: &mut Report) {
+    for miss in subject.misses {
         let Miss { kind, name, .. } = miss;
         let otherwise = "add it to the context";
         let (code, message, help) = match &miss.lookup {
+            _ if report.is_full() => (
+                Code::NotInContext,
+                format!("the context does not resolve `{name}`"),
+                otherwise.to_owned(),
+            ),
             Lookup::Absent(paths) => (
                 Code::NotInContext,
                 format!("the {kind} `{name}` is not in the vCenter context"),
@@ -54,7 +49,10 @@ pub fn names_are_in_the_context(subject: &Subject<'_>, report: &mut Report) {
                 format!("write its full path: {}", words::quoted_list(paths.iter().take(5), "or")),
             ),
         };
-        report.add(code, miss.place, message, help).related(miss.list, "the context's list");
+        report
+            .add(code, miss.place, message, help)
+            .related(miss.list, "the context's list")
+            .unless_faulted(miss.premises.iter().copied().chain([miss.place]));
     }
 }
 
@@ -69,21 +67,17 @@ fn nearest_first<'a>(name: &str, paths: &'a [String]) -> Vec<&'a str> {
     }
 }
 
-pub fn context_is_used(subject: &Subject<'_>, report: &mut Report) {
-    let Some(context) = &subject.input.context else {
-        return;
-    };
+pub(super) fn context_is_used(subject: &Subject<'_>, report: &mut Report) {
     let ours: Option<Vec<&str>> =
-        subject.vsphere.vcenters.iter().map(|it| Some(it.server.get()?.0.as_str())).collect();
-    let is_ours =
-        |server: &str| ours.as_ref().is_none_or(|it| it.is_empty() || it.contains(&server));
-    let mut listed = context.vcenters.iter().map(|it| it.server.get());
-    if let Some((server, place)) = context.vcenters.first().and_then(|it| it.server.placed())
-        && !listed.any(|server| server.is_none_or(|it| is_ours(&it.0)))
+        subject.vsphere.vcenters.iter().map(|it| it.server.text()).collect();
+    if let Some(listed) = subject.inventory.filter(|it| it.is_sound).map(|it| &it.vcenters)
+        && let Some((server, (_, place))) = listed.first()
+        && let Some(ours) = ours.filter(|it| !it.is_empty())
+        && !ours.iter().any(|server| listed.contains_key(*server))
     {
         let message =
             "the context lists none of the config's vCenters, so nothing is checked against it";
-        let help = words::choose(&server.0, ours.into_iter().flatten(), "leave the context out");
-        report.add(Code::UnusedContext, place, message, help);
+        let help = words::choose(server, ours, "leave the context out");
+        report.add(Code::UnusedContext, *place, message, help);
     }
 }

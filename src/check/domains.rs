@@ -1,99 +1,107 @@
 //! The entries of `failureDomains`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Subject, repeats, require, require_distinct};
-use crate::diagnostic::{Code, Report, words};
-use crate::dns;
-use crate::input::config::{DomainType, FailureDomain, VCenter};
-use crate::input::value::InventoryPath;
+use crate::diagnostic::{Code, Nearby, Place, Problem, Report};
+use crate::input::config::{FailureDomain, VCenter};
+use crate::model::{InventoryPath, dns, host_in};
 
+/// What legacy fields can supply, and so the schema cannot require.
 pub fn domains_are_complete(subject: &Subject<'_>, report: &mut Report) {
     let domains = &subject.vsphere.failure_domains;
     if domains.is_unset() {
         report.missing(domains.place, "list a failure domain: a place in vCenter for machines");
     }
     for domain in domains.iter() {
-        require(&domain.name, "name the failure domain, as in `name: east-1`", report);
-        require(&domain.region, "give its tag of the category `openshift-region`", report);
-        require(&domain.zone, "give its tag of the category `openshift-zone`", report);
         require(&domain.server, "give the `server` of one of the `vcenters`", report);
-        let topology = &domain.topology;
-        if topology.is_absent() {
-            let help = "add it, with `datacenter`, `computeCluster`, `datastore` and `networks`";
-            report.missing(topology.place, help);
-            continue;
-        }
-        require(&topology.datacenter, "name the datacenter that the machines go in", report);
-        require(
-            &topology.compute_cluster,
-            "name the vSphere cluster that runs the machines",
-            report,
-        );
-        require(&topology.datastore, "name the datastore for the machines' disks", report);
-        if topology.networks.is_unset() {
-            report.missing(topology.networks.place, "name the port group that the machines use");
+        if domain.topology.is_given() {
+            require(
+                &domain.topology.datacenter,
+                "name the datacenter that the machines go in",
+                report,
+            );
         }
     }
 }
 
 pub fn domains_are_distinct(subject: &Subject<'_>, report: &mut Report) {
     let domains = &subject.vsphere.failure_domains;
-    let names = domains.iter().filter_map(|it| Some((it.name.text()?, it.name.place)));
+    let names = domains.iter().filter_map(|it| it.name.placed_text());
     require_distinct(names, "failure domain", "give each its own name", report);
 
-    let faulted = report.faulted();
-    let zones = domains
-        .iter()
-        .filter(|it| !faulted.contains(&it.name.place))
-        .filter_map(|it| Some(((it.region.text()?, it.zone.text()?), it.zone.place)));
+    let names: HashMap<Place, Place> =
+        domains.iter().map(|it| (it.zone.place, it.name.place)).collect();
+    let zones =
+        domains.iter().filter_map(|it| Some(((it.region.text()?, it.zone.text()?), it.zone.place)));
     for ((region, zone), place, first) in repeats(zones) {
         let message = format!("the region `{region}` has the zone `{zone}` twice");
         let help = "give each failure domain of a region its own zone";
-        report.add(Code::DuplicateName, place, message, help).related(first, "first here");
+        report
+            .add(Code::DuplicateName, place, message, help)
+            .related(first, "first here")
+            .unless_faulted([place, first].iter().filter_map(|zone| names.get(zone).copied()));
     }
 }
 
 pub fn domains_are_in_a_listed_vcenter(subject: &Subject<'_>, report: &mut Report) {
     let listed = &subject.vsphere.vcenters;
-    let by_server: HashMap<&str, &VCenter> = listed
-        .iter()
-        .rev()
-        .filter_map(|vcenter| Some((vcenter.server.get()?.0.as_str(), &vcenter.inner)))
-        .collect();
-    let are_sound = !listed.is_empty() && by_server.len() == listed.len();
+    let by_server: HashMap<&str, Datacenters> =
+        listed.iter().filter_map(|it| Some((it.server.text()?, Datacenters::of(it)))).collect();
+    if listed.is_empty() || by_server.len() != listed.len() {
+        return;
+    }
+    let servers = Nearby::new(listed.iter().filter_map(|it| it.server.text()));
     for domain in subject.vsphere.failure_domains.iter() {
-        let Some(server) = domain.server.text() else { continue };
+        let Some((server, place)) = domain.server.placed_text() else { continue };
         match by_server.get(server) {
-            Some(vcenter) if are_sound => datacenter_is_listed(domain, vcenter, report),
-            None if are_sound => {
-                let servers = listed.iter().filter_map(|it| Some(it.server.get()?.0.as_str()));
+            Some(datacenters) => datacenters.hold(domain, report),
+            None => {
                 let message = format!("`{server}` is not one of the `vcenters`");
-                let help = words::choose(server, servers, "list it under `vcenters`");
-                report.add(Code::UnknownServer, domain.server.place, message, help);
+                let help = report.choose(server, &servers, "list it under `vcenters`");
+                let meant = Some(host_in(server).to_ascii_lowercase());
+                let meant = meant.filter(|it| by_server.contains_key(it.as_str()));
+                report
+                    .push(place, Problem::new(Code::UnknownServer, message, help).fixed_by(meant));
             }
-            _ => {}
         }
     }
 }
 
-fn datacenter_is_listed(domain: &FailureDomain, vcenter: &VCenter, report: &mut Report) {
-    let listed = &vcenter.datacenters;
-    let Some((datacenter, place)) = domain.topology.datacenter.placed() else {
-        return;
-    };
-    let is_it = |other: &String| InventoryPath::new(other) == InventoryPath::new(datacenter);
-    if !listed.is_empty() && listed.is_sound() && !listed.values().any(is_it) {
-        let message = format!("`{datacenter}` is not one of this vCenter's `datacenters`");
-        let help = words::choose(datacenter, listed.values().map(String::as_str), "add it there");
-        report
-            .add(Code::UnknownDatacenter, place, message, help)
-            .related(listed.place, "listed here");
+struct Datacenters {
+    /// Empty if the list is not sound.
+    paths: HashSet<InventoryPath>,
+    names: Nearby,
+    place: Place,
+}
+
+impl Datacenters {
+    fn of(vcenter: &VCenter) -> Self {
+        let listed = &vcenter.datacenters;
+        let is_sound = listed.is_sound();
+        Self {
+            paths: listed.values().filter(|_| is_sound).map(|it| InventoryPath::new(it)).collect(),
+            names: Nearby::new(listed.values()),
+            place: listed.place,
+        }
+    }
+
+    fn hold(&self, domain: &FailureDomain, report: &mut Report) {
+        if let Some((datacenter, place)) = domain.topology.datacenter.placed()
+            && !self.paths.is_empty()
+            && !self.paths.contains(&InventoryPath::new(datacenter))
+        {
+            let message = format!("`{datacenter}` is not one of this vCenter's `datacenters`");
+            let help = report.choose(datacenter, &self.names, "add it there");
+            report
+                .add(Code::UnknownDatacenter, place, message, help)
+                .related(self.place, "listed here");
+        }
     }
 }
 
 pub fn zone_types_agree(subject: &Subject<'_>, report: &mut Report) {
-    use DomainType::{ComputeCluster, Datacenter, HostGroup};
+    use crate::model::DomainType::{ComputeCluster, Datacenter, HostGroup};
     for domain in subject.vsphere.failure_domains.iter() {
         let (region, zone, group) =
             (&domain.region_type, &domain.zone_type, &domain.topology.host_group);

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::net::IpAddr;
+use std::path::PathBuf;
 
 use indexmap::IndexMap;
 
-use super::Checked;
 use crate::diagnostic::{Code, Place, Problem};
-use crate::plan::{Network, Role, Zone};
+use crate::model::Role;
+use crate::plan::{Network, Plan, Zone};
 
 /// A finding for one cluster, about another.
 pub struct Clash {
@@ -32,8 +33,45 @@ struct Claim {
     is_brief: bool,
 }
 
-/// `plans` pairs each plan with its number in the caller's list.
-pub fn clashes<'a>(plans: impl IntoIterator<Item = (usize, &'a Checked)>) -> Vec<Clash> {
+/// A cluster, as far as it could be read, and the folder that it writes into.
+pub struct Writer {
+    pub cluster: usize,
+    pub place: Place,
+    /// The same for any two spellings of the folder.
+    pub folder: PathBuf,
+    /// This cluster alone is reason enough to report a folder that it shares.
+    pub is_meant: bool,
+}
+
+/// Each would remove the other's files as stale.
+pub fn shared_outputs(writers: &[Writer]) -> Vec<Clash> {
+    let mut by_folder: IndexMap<&PathBuf, Vec<&Writer>> = IndexMap::new();
+    for writer in writers {
+        by_folder.entry(&writer.folder).or_default().push(writer);
+    }
+    let shared = by_folder.into_values().filter(|all| all.iter().any(|it| it.is_meant));
+    let clashes = shared.flat_map(|all| {
+        let clash = |writer: &&Writer| {
+            let other = all.iter().find(|other| other.cluster != writer.cluster)?;
+            Some(Clash {
+                cluster: writer.cluster,
+                place: writer.place,
+                other: other.cluster,
+                other_place: other.place,
+                problem: Problem::new(
+                    Code::SharedOutput,
+                    "another cluster writes into the same folder",
+                    "give each cluster a folder of its own, or its own `output` in a capvgen.yaml",
+                ),
+            })
+        };
+        all.iter().filter_map(clash).collect::<Vec<_>>()
+    });
+    clashes.collect()
+}
+
+/// `plans` pairs each plan, sound or not, with its number in the caller's list.
+pub fn clashes<'a>(plans: impl IntoIterator<Item = (usize, &'a Plan)>) -> Vec<Clash> {
     let mut claims: IndexMap<Shared<'a>, Vec<Claim>> = IndexMap::new();
     for (cluster, plan) in plans {
         for (shared, place, is_brief) in holdings(plan) {
@@ -62,9 +100,14 @@ pub fn clashes<'a>(plans: impl IntoIterator<Item = (usize, &'a Checked)>) -> Vec
     clashes
 }
 
-fn holdings(plan: &Checked) -> Vec<(Shared<'_>, Place, bool)> {
+fn holdings(plan: &Plan) -> Vec<(Shared<'_>, Place, bool)> {
     let id = plan.infra_id.as_str();
-    let ids = plan.vcenters.iter().map(|it| Shared::InfraId { id, server: &it.server });
+    let is_known = !(plan.name.is_empty() && plan.infra_id_is_derived);
+    let ids = plan
+        .vcenters
+        .iter()
+        .filter(|it| is_known && !it.server.is_empty())
+        .map(|it| Shared::InfraId { id, server: &it.server });
     let mut held: Vec<_> = ids.map(|shared| (shared, plan.name_place, false)).collect();
     let mut occupied = HashSet::new();
     for (pool, machine) in plan.machines() {
@@ -72,7 +115,11 @@ fn holdings(plan: &Checked) -> Vec<(Shared<'_>, Place, bool)> {
         let own = machine.addresses().iter().map(|it| (it.host.net.addr(), it.place, is_brief));
         // A VIP may land on any machine, and so on any of their networks.
         let is_new = occupied.insert(&machine.zone.name);
-        let vips = plan.vips.iter().filter(|_| is_new).map(|(addr, place)| (*addr, *place, false));
+        let vips = plan
+            .networks
+            .vips()
+            .take(if is_new { 4 } else { 0 })
+            .map(|it| (it.addr, it.place, false));
         let all = own.chain(vips);
         held.extend(
             all.map(|(addr, place, is_brief)| (on_network(addr, &machine.zone), place, is_brief)),
@@ -87,7 +134,7 @@ fn on_network(addr: IpAddr, zone: &Zone) -> Shared<'_> {
     Shared::Address {
         addr,
         server: &zone.server,
-        datacenter: zone.datacenter.trim_matches('/'),
+        datacenter: zone.datacenter.path.as_str(),
         network: name.unwrap_or_default(),
     }
 }

@@ -1,25 +1,14 @@
 //! The entries of `hosts`.
 
-use super::{Subject, require};
+use super::Subject;
 use crate::diagnostic::{Code, Report, words};
-use crate::input::config::HostRole;
+use crate::model::Role;
 
-pub fn hosts_are_complete(subject: &Subject<'_>, report: &mut Report) {
-    let listed = &subject.vsphere.hosts;
-    for host in listed.iter() {
-        require(&host.role, "use `bootstrap`, `control-plane` or `compute`", report);
-    }
+pub fn pinned_zones_are_declared(subject: &Subject<'_>, report: &mut Report) {
     let from_files = subject.input.pools.iter().flat_map(|pool| pool.hosts.iter());
-    let hosts: Vec<_> =
-        listed.iter().map(|it| &it.machine).chain(from_files.map(|it| &it.inner)).collect();
-    for device in hosts.iter().map(|host| &host.network_device) {
-        if device.is_absent() {
-            report.missing(device.place, "add it, with `ipAddrs`, `gateway` and `nameservers`");
-        } else if device.ip_addrs.is_unset() {
-            report.missing(device.ip_addrs.place, "list an address, such as `192.168.10.21/24`");
-        }
-    }
-    subject.require_declared(hosts.iter().filter_map(|host| host.failure_domain.placed()), report);
+    let hosts =
+        subject.vsphere.hosts.iter().map(|it| &it.machine).chain(from_files.map(|it| &it.inner));
+    subject.require_declared(hosts.filter_map(|host| host.failure_domain.placed()), report);
 }
 
 /// Counted against the config's own replicas, before any pool file applies, as the installer will.
@@ -28,18 +17,16 @@ pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
     if hosts.is_empty() || !hosts.iter().all(|host| host.role.is_given()) {
         return;
     }
-    let faulted = report.faulted();
-    let listed = |role: HostRole| subject.vsphere.hosts_with(role).count() as u64;
+    let listed = |role: Role| subject.vsphere.hosts_with(role).count() as u64;
     let mut wrong = Vec::new();
     let mut related = Vec::new();
-    if listed(HostRole::Bootstrap) != 1 {
-        wrong.push(format!("{} for `bootstrap`, which needs 1", listed(HostRole::Bootstrap)));
+    if listed(Role::Bootstrap) != 1 {
+        wrong.push(format!("{} for `bootstrap`, which needs 1", listed(Role::Bootstrap)));
     }
-    for source in subject.sources {
+    for source in subject.sources.iter() {
         let replicas = source.own_replicas();
-        let is_known = !replicas.is_guess
-            && !replicas.place().is_some_and(|place| faulted.contains(&place))
-            && (source.own.is_some() || !subject.config.compute.is_bad());
+        let is_known =
+            !replicas.is_guess && (source.own.is_some() || !subject.config.compute.is_bad());
         if let Some(role) =
             source.host_role().filter(|it| is_known && listed(*it) != replicas.value)
         {
@@ -52,7 +39,8 @@ pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
     if !wrong.is_empty() {
         let message = format!("`hosts` lists {}", words::list(wrong, "and"));
         let help = "list one host for bootstrap and one for each replica, or change `replicas`";
-        let finding = report.add(Code::HostCount, hosts.place, message, help);
+        let finding =
+            report.add(Code::HostCount, hosts.place, message, help).unless_faulted(related.clone());
         for place in related {
             finding.related(place, "the replicas");
         }
@@ -60,7 +48,7 @@ pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
 }
 
 pub fn bootstrap_zone_takes_effect(subject: &Subject<'_>, report: &mut Report) {
-    let host = subject.sources.first().and_then(|source| source.bootstrap_host());
+    let host = subject.sources.control_plane.bootstrap_host();
     let Some((wanted, place)) = host.and_then(|host| host.failure_domain.placed()) else {
         return;
     };

@@ -1,14 +1,7 @@
 //! What makes a file an install-config for vSphere.
 
-use super::{Subject, require};
+use super::Subject;
 use crate::diagnostic::{Code, Report};
-
-pub fn cluster_is_named(subject: &Subject<'_>, report: &mut Report) {
-    let config = subject.config;
-    require(&config.api_version, "add `apiVersion: v1`", report);
-    require(&config.base_domain, "add the DNS domain, as in `baseDomain: example.com`", report);
-    require(&config.metadata.name, "give the cluster's name, as in `name: demo`", report);
-}
 
 pub fn platform_is_vsphere(subject: &Subject<'_>, report: &mut Report) {
     let platform = &subject.config.platform;
@@ -22,10 +15,8 @@ pub fn platform_is_vsphere(subject: &Subject<'_>, report: &mut Report) {
             let message =
                 format!("the platform is `{name}`, and capvgen makes vSphere machines only");
             let help = "describe the vCenter under `platform.vsphere`";
-            report.add(Code::NotVSphere, platform.place, message, help);
-        }
-        None if platform.vsphere.is_absent() => {
-            report.missing(platform.vsphere.place, "add it, with `vcenters` and `failureDomains`");
+            let vsphere = report.sources.path(platform.vsphere.place);
+            report.add(Code::NotVSphere, platform.place, message, help).meant(vsphere);
         }
         None => {}
     }

@@ -1,20 +1,24 @@
-//! The rules, one function each. All run on every input; each skips what is already reported.
+//! The rules, one function each, in any order. Each skips a value that is marked bad, and names
+//! the fields that a finding rests on, so that one mistake gives one finding.
 
 mod addresses;
-mod context;
+pub mod context;
 mod domains;
-#[cfg(feature = "cli")]
 pub mod fleet;
 mod hosts;
 mod identity;
+pub mod installer;
 mod names;
 mod networks;
+pub mod output;
 mod paths;
 mod pool_files;
 mod pools;
 mod ranges;
 mod releases;
 mod sizes;
+#[cfg(test)]
+mod tests;
 mod vcenters;
 
 use std::collections::HashMap;
@@ -23,9 +27,9 @@ use std::ops::Deref;
 
 use crate::diagnostic::{Code, Place, Policy, Report};
 use crate::input::config::{Config, VSphere};
-use crate::input::value::AddressRange;
 use crate::input::{Field, Input};
-use crate::plan::{Draft, Miss, Plan, Pool, PoolSource};
+use crate::model::AddressRange;
+use crate::plan::{Draft, Inventory, Miss, Plan, Pool, PoolSource, PoolSources};
 
 /// A plan that has passed every rule. Nothing can be rendered or exported from any other.
 pub struct Checked(Plan);
@@ -38,37 +42,49 @@ impl Deref for Checked {
     }
 }
 
+/// A plan that the rules have seen, whatever they found.
+pub struct Examined(Checked);
+
+impl Examined {
+    /// `None` once the report has an error, even one that was found later.
+    pub fn passed(&self, report: &Report, policy: &Policy) -> Option<&Checked> {
+        (!report.has_errors(policy)).then_some(&self.0)
+    }
+
+    /// As much as could be worked out, for the rules that hold it against other things.
+    pub fn draft(&self) -> &Plan {
+        &self.0
+    }
+}
+
 /// All that a rule may look at.
 struct Subject<'a> {
     input: &'a Input,
     config: &'a Config,
     vsphere: &'a VSphere,
     plan: &'a Plan,
-    sources: &'a [PoolSource<'a>],
+    sources: &'a PoolSources<'a>,
+    inventory: Option<&'a Inventory>,
     misses: &'a [Miss],
 }
 
 type Rule = fn(&Subject<'_>, &mut Report);
 
 const FOR_ANY_CONFIG: &[Rule] = &[
-    identity::cluster_is_named,
     identity::platform_is_vsphere,
-    networks::entries_have_a_cidr,
     networks::networks_are_disjoint,
     pools::pools_are_named,
     pools::control_plane_has_machines,
-    pools::machines_are_within_the_limit,
-    pools::data_disks_are_complete,
+    pools::pools_are_within_the_limits,
+    pools::data_disks_are_distinct,
     pool_files::pools_are_named_once,
     pool_files::added_pools_are_meant,
     pool_files::labels_and_taints_are_valid,
     sizes::cpus_fill_sockets,
-    context::entries_are_complete,
 ];
 
-/// A rule that asks what is already faulted comes after the rules that it defers to.
 const FOR_VSPHERE: &[Rule] = &[
-    vcenters::vcenters_are_complete,
+    vcenters::vcenters_are_listed_once,
     vcenters::port_is_the_default,
     vcenters::credentials_are_real,
     domains::domains_are_complete,
@@ -82,8 +98,9 @@ const FOR_VSPHERE: &[Rule] = &[
     context::names_are_in_the_context,
     context::context_is_used,
     pools::zones_are_declared,
+    pools::zones_are_well_named,
     pools::default_zones_take_effect,
-    hosts::hosts_are_complete,
+    hosts::pinned_zones_are_declared,
     hosts::hosts_match_replicas,
     hosts::bootstrap_zone_takes_effect,
     pool_files::addresses_come_from_one_source,
@@ -93,7 +110,6 @@ const FOR_VSPHERE: &[Rule] = &[
     addresses::addresses_are_usable,
     addresses::addresses_have_one_owner,
     addresses::gateways_are_reachable,
-    ranges::entries_are_complete,
     ranges::ranges_fit_their_subnet,
     ranges::ranges_have_one_owner,
     ranges::ranges_are_large_enough,
@@ -105,12 +121,17 @@ const FOR_VSPHERE: &[Rule] = &[
     sizes::machines_meet_the_minimum,
 ];
 
-pub fn run(
-    input: &Input,
-    draft: Draft<'_>,
-    policy: &Policy,
-    report: &mut Report,
-) -> Option<Checked> {
+pub fn run(input: &Input, draft: Draft<'_>, report: &mut Report) -> Examined {
+    apply(&rules_for(input), input, &draft, report);
+    Examined(Checked(draft.plan))
+}
+
+fn rules_for(input: &Input) -> Vec<Rule> {
+    let for_vsphere = if input.config.vsphere().is_given() { FOR_VSPHERE } else { &[] };
+    [FOR_ANY_CONFIG, for_vsphere].concat()
+}
+
+fn apply(rules: &[Rule], input: &Input, draft: &Draft<'_>, report: &mut Report) {
     let vsphere = input.config.vsphere();
     let subject = Subject {
         input,
@@ -118,29 +139,28 @@ pub fn run(
         vsphere,
         plan: &draft.plan,
         sources: &draft.sources,
+        inventory: draft.inventory,
         misses: &draft.misses,
     };
-    let for_vsphere = if vsphere.is_given() { FOR_VSPHERE } else { &[] };
-    for rule in FOR_ANY_CONFIG.iter().chain(for_vsphere) {
+    for rule in rules {
         rule(&subject, report);
     }
-    if report.has_errors(policy) {
-        return None;
-    }
-    debug_assert!(subject.is_whole(), "the plan left something out, and no rule said why");
-    Some(Checked(draft.plan))
+    debug_assert!(
+        subject.is_whole() || report.has_errors(&Policy::default()),
+        "the plan left something out, and no rule said why"
+    );
 }
 
 impl<'a> Subject<'a> {
     /// Each pool but bootstrap, with where it came from.
     fn pools(&self) -> impl Iterator<Item = (&'a PoolSource<'a>, &'a Pool)> + use<'a> {
-        self.sources.iter().zip(&self.plan.pools)
+        self.sources.iter().zip(self.plan.pools())
     }
 
     fn is_whole(&self) -> bool {
         self.plan.bootstrap.is_some()
             && self.plan.zones.len() == self.vsphere.failure_domains.len()
-            && self.plan.pools.iter().all(|it| it.machines.len() as u64 == it.replicas.value)
+            && self.plan.pools().all(|it| it.machines.len() as u64 == it.replicas.value)
     }
 }
 

@@ -2,8 +2,7 @@
 
 use super::Subject;
 use crate::diagnostic::{Code, Report, Severity};
-use crate::dns;
-use crate::options::Set;
+use crate::model::{Set, dns};
 
 /// vCenter's limit for a VM or a template.
 const VM_NAME_LENGTH: usize = 80;
@@ -23,7 +22,7 @@ pub fn names_fit(subject: &Subject<'_>, report: &mut Report) {
             report.add(Code::NameTooLong, zone.template_place.unwrap_or(zone.place), message, help);
         }
     }
-    for pool in &plan.pools {
+    for pool in plan.pools() {
         let place = pool.file.unwrap_or(plan.name_place);
         let help = "use a shorter pool name or infra ID";
         // A MachineSet's name is also the value of a label, which the API server would refuse.

@@ -1,62 +1,11 @@
 //! The cluster's networks and virtual addresses.
 
-use std::net::Ipv4Addr;
-
-use ipnet::{IpNet, Ipv4Net};
-
-use super::{Subject, overlaps, repeats, require};
-use crate::diagnostic::{Code, Place, Report};
-use crate::input::config::Networking;
-use crate::input::value::Cidr;
-use crate::input::{Field, List};
-
-pub struct Network {
-    pub net: IpNet,
-    /// `None` for a default.
-    pub place: Option<Place>,
-    noun: &'static str,
-}
-
-fn listed<T>(
-    list: &List<T>,
-    cidr: fn(&T) -> &Field<Cidr>,
-    noun: &'static str,
-    default: ([u8; 4], u8),
-) -> Vec<Network> {
-    let default = Ipv4Net::new(Ipv4Addr::from(default.0), default.1).ok();
-    let default = default.filter(|_| list.is_unset()).map(|net| (net.into(), None));
-    let given = list.iter().filter_map(|item| cidr(item).placed());
-    let all = given.map(|(cidr, place)| (cidr.0, Some(place))).chain(default);
-    all.map(|(net, place)| Network { net, place, noun }).collect()
-}
-
-pub fn machine_networks(networking: &Networking) -> Vec<Network> {
-    listed(&networking.machine_network, |it| &it.cidr, "machine network", ([10, 0, 0, 0], 16))
-}
-
-pub fn entries_have_a_cidr(subject: &Subject<'_>, report: &mut Report) {
-    let networking = &subject.config.networking;
-    let machines = networking.machine_network.iter().map(|entry| &entry.cidr);
-    for cidr in machines.chain(networking.cluster_network.iter().map(|entry| &entry.cidr)) {
-        require(cidr, "give the network, as in `cidr: 192.168.10.0/24`", report);
-    }
-}
+use super::{Subject, overlaps, repeats};
+use crate::diagnostic::{Code, Report};
+use crate::plan::Subnet;
 
 pub fn networks_are_disjoint(subject: &Subject<'_>, report: &mut Report) {
-    let networking = &subject.config.networking;
-    let mut all = machine_networks(networking);
-    all.extend(listed(
-        &networking.service_network,
-        |it| it,
-        "service network",
-        ([172, 30, 0, 0], 16),
-    ));
-    all.extend(listed(
-        &networking.cluster_network,
-        |it| &it.cidr,
-        "pod network",
-        ([10, 128, 0, 0], 14),
-    ));
+    let all: Vec<Subnet> = subject.plan.networks.subnets().copied().collect();
     for (earlier, later) in overlaps(&all, |network| network.net.into()) {
         let (blamed, other) =
             if later.place.is_some() { (later, earlier) } else { (earlier, later) };

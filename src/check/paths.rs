@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::Subject;
-use crate::diagnostic::{Code, Place, Report};
+use crate::diagnostic::{Code, Place, Problem, Report};
 use crate::input::Field;
 use crate::input::config::Topology;
-use crate::input::value::InventoryPath;
+use crate::model::InventoryPath;
 
 /// A full path that has the right form, and the datacenter that it names.
 struct Claim<'a> {
@@ -17,10 +17,8 @@ struct Claim<'a> {
 }
 
 pub fn paths_are_in_their_datacenter(subject: &Subject<'_>, report: &mut Report) {
-    let faulted = report.faulted();
     for domain in subject.vsphere.failure_domains.iter() {
         let topology = &domain.topology;
-        let declared = topology.datacenter.placed().filter(|(_, place)| !faulted.contains(place));
         let fields = [
             (&topology.compute_cluster, "host", "cluster"),
             (&topology.datastore, "datastore", "datastore"),
@@ -30,7 +28,7 @@ pub fn paths_are_in_their_datacenter(subject: &Subject<'_>, report: &mut Report)
             .into_iter()
             .filter_map(|(field, branch, noun)| well_formed(field, branch, noun, topology, report))
             .collect();
-        if let Some((datacenter, place)) = declared {
+        if let Some((datacenter, place)) = topology.datacenter.placed() {
             claims_agree(&claims, datacenter, place, report);
         }
     }
@@ -50,7 +48,8 @@ fn well_formed<'a>(
         if InventoryPath::new(typed).is_below(&root) {
             let message =
                 format!("`{typed}` lacks its first slash, and so would be sought below `{root}`");
-            report.add(Code::InvalidPath, field.place, message, format!("write `/{typed}`"));
+            let problem = Problem::new(Code::InvalidPath, message, format!("write `/{typed}`"));
+            report.push(field.place, problem.fixed_by(Some(format!("/{typed}"))));
         }
         return None;
     }
@@ -89,7 +88,8 @@ fn claims_agree(claims: &[Claim<'_>], datacenter: &str, place: Place, report: &m
         let help = format!("write `{theirs}` here, or correct the paths");
         report
             .add(Code::PathMismatch, place, message, help)
-            .related(first.field.place, "one of them");
+            .related(first.field.place, "one of them")
+            .unless_faulted([place]);
         return;
     }
     for claim in outside {
@@ -98,12 +98,12 @@ fn claims_agree(claims: &[Claim<'_>], datacenter: &str, place: Place, report: &m
         let help = format!("use a path below `{root}`");
         report
             .add(Code::PathMismatch, claim.field.place, message, help)
-            .related(place, "the datacenter");
+            .related(place, "the datacenter")
+            .unless_faulted([place]);
     }
 }
 
 pub fn resource_pools_are_in_their_cluster(subject: &Subject<'_>, report: &mut Report) {
-    let faulted = report.faulted();
     let resolved: HashMap<Place, &InventoryPath> =
         subject.plan.zones.iter().map(|zone| (zone.place, &zone.cluster)).collect();
     for domain in subject.vsphere.failure_domains.iter() {
@@ -114,8 +114,7 @@ pub fn resource_pools_are_in_their_cluster(subject: &Subject<'_>, report: &mut R
         let cluster = resolved
             .get(&domain.name.place)
             .map(|it| (*it).clone())
-            .or(written.map(InventoryPath::new))
-            .filter(|_| !premises.iter().any(|place| faulted.contains(place)));
+            .or(written.map(InventoryPath::new));
         let path = InventoryPath::new(pool);
         let is_full = pool.starts_with('/');
         let inner = cluster.as_ref().and_then(|cluster| path.below(cluster)).filter(|_| is_full);
@@ -125,7 +124,9 @@ pub fn resource_pools_are_in_their_cluster(subject: &Subject<'_>, report: &mut R
             let cluster = cluster.as_ref().map_or("<cluster>", InventoryPath::as_str);
             let full = InventoryPath::clean(&format!("{cluster}/Resources/{name}"));
             let message = format!("`{pool}` is not of the form `<cluster>/Resources/<pool>`");
-            report.add(Code::InvalidPath, place, message, format!("did you mean `{full}`?"));
+            report
+                .add(Code::InvalidPath, place, message, format!("did you mean `{full}`?"))
+                .unless_faulted(premises.into_iter().filter(|_| is_full));
         } else if let Some(cluster) = cluster.as_ref().filter(|_| inner.is_none()) {
             let message = format!("the resource pool `{pool}` is not in the cluster `{cluster}`");
             let help = format!(
@@ -133,7 +134,8 @@ pub fn resource_pools_are_in_their_cluster(subject: &Subject<'_>, report: &mut R
             );
             report
                 .add(Code::PathMismatch, place, message, help)
-                .related(topology.compute_cluster.place, "the cluster");
+                .related(topology.compute_cluster.place, "the cluster")
+                .unless_faulted(premises);
         }
     }
 }

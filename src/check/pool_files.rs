@@ -1,14 +1,13 @@
 //! What only a machine-pool file can get wrong.
 
-use super::{Subject, require, require_distinct};
+use super::{Subject, require_distinct};
 use crate::diagnostic::{Code, Report, words};
-use crate::input::value::label_key;
-use crate::plan::{MASTER, Role, WORKER};
+use crate::model::names::{MASTER, WORKER};
+use crate::model::{Role, label_key};
 
 pub fn pools_are_named_once(subject: &Subject<'_>, report: &mut Report) {
     let pools = &subject.input.pools;
     for pool in pools {
-        require(&pool.name, "name the pool, as in `name: infra`", report);
         let help = match pool.name() {
             Some("bootstrap") => {
                 "bootstrap is a copy of the first machine of `master`; use another name"
@@ -49,10 +48,6 @@ pub fn labels_and_taints_are_valid(subject: &Subject<'_>, report: &mut Report) {
                 report.push(place, problem);
             }
         }
-        for taint in pool.taints.iter() {
-            require(&taint.key, "give the taint a key", report);
-            require(&taint.effect, "use `NoSchedule`, `PreferNoSchedule` or `NoExecute`", report);
-        }
     }
 }
 
@@ -72,7 +67,7 @@ pub fn addresses_come_from_one_source(subject: &Subject<'_>, report: &mut Report
 }
 
 pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
-    for source in subject.sources {
+    for source in subject.sources.iter() {
         let replicas = source.replicas();
         let Some(hosts) = source.file.map(|file| &file.hosts).filter(|it| !it.is_empty()) else {
             continue;
@@ -95,8 +90,7 @@ pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
 
 /// Where the control plane has static addresses, there is often no DHCP.
 pub fn static_clusters_stay_static(subject: &Subject<'_>, report: &mut Report) {
-    let plan = subject.plan;
-    if !plan.pools.first().is_some_and(|control_plane| control_plane.is_static) {
+    if !subject.plan.control_plane.is_static {
         return;
     }
     for (source, pool) in subject.pools() {

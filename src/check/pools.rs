@@ -1,12 +1,13 @@
 //! The names, replicas, zones and disks of pools.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::{Subject, require, require_distinct};
-use crate::diagnostic::{Code, Place, Report, words};
+use super::{Subject, repeats, require, require_distinct};
+use crate::diagnostic::{Code, Nearby, Place, Problem, Report, words};
 use crate::input::config::MachinePlatform;
-use crate::limits;
-use crate::plan::{MASTER, WORKER, total_replicas};
+use crate::model::limits;
+use crate::model::names::{MASTER, WORKER};
+use crate::plan::{Demand, Setting};
 
 impl<'a> Subject<'a> {
     /// Every block that gives a size or zones, whether or not it takes effect.
@@ -33,21 +34,24 @@ impl<'a> Subject<'a> {
         if declared.len() < names.len() {
             return;
         }
+        let domains = self.vsphere.failure_domains.iter().rev();
+        let by_tag: HashMap<&str, &str> =
+            domains.filter_map(|it| it.zone.text().zip(it.name.text())).collect();
+        let tags_are_distinct = by_tag.len() == names.len();
+        let nearby = Nearby::new(names);
         for (zone, place) in zones.into_iter().filter(|(zone, _)| !declared.contains(zone.as_str()))
         {
             let message = format!("no failure domain is named `{zone}`");
-            let mut domains = self.vsphere.failure_domains.iter();
-            let tagged =
-                domains.find(|it| it.zone.text() == Some(zone)).and_then(|it| it.name.text());
-            let help = match tagged {
+            let help = match by_tag.get(zone.as_str()) {
                 Some(name) => {
                     format!("that is a failure domain's `zone`; write its `name`, `{name}`")
                 }
-                None => {
-                    words::choose(zone, names.iter().copied(), "declare it as a failure domain")
-                }
+                None => report.choose(zone, &nearby, "declare it as a failure domain"),
             };
-            report.add(Code::UnknownZone, place, message, help);
+            let lower = zone.to_ascii_lowercase();
+            let by_tag = by_tag.get(zone.as_str()).filter(|_| tags_are_distinct);
+            let meant = by_tag.or(declared.get(lower.as_str())).copied();
+            report.push(place, Problem::new(Code::UnknownZone, message, help).fixed_by(meant));
         }
     }
 }
@@ -58,72 +62,96 @@ pub fn pools_are_named(subject: &Subject<'_>, report: &mut Report) {
     {
         let message =
             format!("the name `{name}` is ignored: the control plane is always `{MASTER}`");
-        report.add(Code::IgnoredField, place, message, format!("write `{MASTER}`"));
+        let problem = Problem::new(Code::IgnoredField, message, format!("write `{MASTER}`"));
+        report.push(place, problem.fixed_by(Some(MASTER)));
     }
     let compute = &subject.config.compute;
     for pool in compute.iter() {
         require(&pool.name, "add `name: worker`", report);
         if let Some((name, place)) = pool.name.placed().filter(|(name, _)| *name != WORKER) {
             let message = format!("the installer's one compute pool is `{WORKER}`, not `{name}`");
-            let help = "write `worker`; describe any other pool in a file for `--machine-pool`";
-            report.add(Code::PoolName, place, message, help);
+            let help = "write `worker`; describe any other pool in a machine-pool file";
+            let is_slip = compute.len() == 1 && words::closest(name, [WORKER]).is_some();
+            report.push(
+                place,
+                Problem::new(Code::PoolName, message, help).fixed_by(is_slip.then_some(WORKER)),
+            );
         }
     }
     let workers = compute.iter().filter(|pool| pool.name.text() == Some(WORKER));
-    let help = "keep one; describe the other, under another name, in a file for `--machine-pool`";
+    let help = "keep one; describe the other, under another name, in a machine-pool file";
     require_distinct(workers.map(|pool| (WORKER, pool.name.place)), "pool", help, report);
 }
 
 pub fn control_plane_has_machines(subject: &Subject<'_>, report: &mut Report) {
-    let settings =
-        subject.sources.first().into_iter().flat_map(|it| [it.own_replicas(), it.replicas()]);
-    for place in settings.filter(|it| it.value == 0).filter_map(|it| it.place()) {
+    let source = &subject.sources.control_plane;
+    for place in [source.own_replicas(), source.replicas()]
+        .into_iter()
+        .filter(|it| it.value == 0)
+        .filter_map(|it| it.place())
+    {
         report.add(Code::OutOfRange, place, "the control plane has no machines", "use 3");
     }
 }
 
-pub fn machines_are_within_the_limit(subject: &Subject<'_>, report: &mut Report) {
-    let total = total_replicas(subject.sources);
-    if total > limits::MACHINES {
-        let replicas = subject.plan.pools.iter().map(|pool| pool.replicas);
-        let largest = replicas.max_by_key(|it| it.value).and_then(|it| it.place());
-        let message = format!("{total} machines are past the limit of 20,000 machines a cluster");
-        let place = largest.unwrap_or(subject.plan.name_place);
-        report.add(Code::LimitExceeded, place, message, "use fewer replicas");
-    }
+pub fn pools_are_within_the_limits(subject: &Subject<'_>, report: &mut Report) {
+    let Demand { machines, machine_sets, ranged_addresses } = subject.sources.demand();
+    let (message, help) = if machines > limits::MACHINES {
+        (
+            format!("{machines} machines are past the limit of 20,000 machines a cluster"),
+            "use fewer replicas",
+        )
+    } else if machine_sets > limits::MACHINE_SETS {
+        let message = format!(
+            "{machine_sets} MachineSets, one for each zone of each pool, are past the limit of 20,000"
+        );
+        (message, "give each pool the `zones` that it needs")
+    } else if ranged_addresses > limits::RANGED_ADDRESSES {
+        let message =
+            format!("{ranged_addresses} addresses from ranges are past the limit of 200,000");
+        (message, "each entry of `addresses` gives every machine an address: use fewer")
+    } else {
+        return;
+    };
+    let largest = subject.plan.pools().map(|pool| pool.replicas).max_by_key(|it| it.value);
+    let place = largest.and_then(Setting::place).unwrap_or(subject.plan.name_place);
+    report.add(Code::LimitExceeded, place, message, help);
 }
 
-pub fn data_disks_are_complete(subject: &Subject<'_>, report: &mut Report) {
+pub fn data_disks_are_distinct(subject: &Subject<'_>, report: &mut Report) {
     for disks in subject.platforms().map(|platform| &platform.data_disks) {
-        for disk in disks.iter() {
-            require(&disk.name, "name the disk, as in `name: etcd`", report);
-            require(&disk.size_gib, "give a size from 1 to 16384, as in `sizeGiB: 50`", report);
-        }
-        let names = disks.iter().filter_map(|disk| disk.name.placed());
-        let names = names.map(|(name, place)| (name.0.as_str(), place));
+        let names = disks.iter().filter_map(|disk| disk.name.placed_text());
         require_distinct(names, "data disk", "give each its own name", report);
     }
 }
 
 pub fn zones_are_declared(subject: &Subject<'_>, report: &mut Report) {
-    let every = || subject.platforms().flat_map(|platform| platform.zones.placed());
-    subject.require_declared(every(), report);
-    let faulted = report.faulted();
-    for (zone, place) in every().filter(|(_, place)| !faulted.contains(place)) {
-        if !zone.starts_with(|c: char| c.is_ascii_lowercase()) {
-            let message = format!("the zone `{zone}` does not start with a lower-case letter");
-            report.add(
-                Code::InvalidName,
-                place,
-                message,
-                "rename the failure domain so that it does",
-            );
-        }
-    }
+    subject
+        .require_declared(subject.platforms().flat_map(|platform| platform.zones.placed()), report);
+}
+
+pub fn zones_are_well_named(subject: &Subject<'_>, report: &mut Report) {
     for platform in subject.platforms() {
-        let zones = platform.zones.placed().filter(|(_, place)| !faulted.contains(place));
-        let zones = zones.map(|(zone, place)| (zone.as_str(), place));
-        require_distinct(zones, "zone", "list it once: machines take the zones in turn", report);
+        let zones = || platform.zones.placed();
+        for (zone, place) in
+            zones().filter(|it| !it.0.starts_with(|c: char| c.is_ascii_lowercase()))
+        {
+            let message = format!("the zone `{zone}` does not start with a lower-case letter");
+            let help = "rename the failure domain so that it does";
+            report.add(Code::InvalidName, place, message, help).unless_faulted([place]);
+        }
+        for (zone, place, first) in repeats(zones()) {
+            let message = format!("the zone `{zone}` is listed twice");
+            report
+                .add(
+                    Code::DuplicateName,
+                    place,
+                    message,
+                    "list it once: machines take the zones in turn",
+                )
+                .related(first, "first here")
+                .unless_faulted([place]);
+        }
     }
 }
 
@@ -133,7 +161,7 @@ pub fn default_zones_take_effect(subject: &Subject<'_>, report: &mut Report) {
     if shared.is_empty() || shared.iter().map(|zone| zone.get()).eq(every) {
         return;
     }
-    for source in subject.sources {
+    for source in subject.sources.iter() {
         if let Some(block) = source.block_without_zones() {
             let message = format!(
                 "`{}` goes to every failure domain, because this block hides the default zones",

@@ -6,11 +6,10 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::addresses::{Fixture, gateway_is_on, reserved};
-use super::{Subject, overlaps, require};
+use super::{Subject, overlaps};
 use crate::diagnostic::{Code, Place, Report, words};
 use crate::input::pool::Addresses;
-use crate::input::value::AddressRange;
-use crate::limits;
+use crate::model::{AddressRange, limits};
 
 impl<'a> Subject<'a> {
     fn range_entries(&self) -> impl Iterator<Item = &'a Addresses> + use<'a> {
@@ -30,16 +29,6 @@ impl<'a> Subject<'a> {
 
 fn on_subnet(addr: IpAddr, entry: &Addresses) -> Option<IpNet> {
     IpNet::new(addr, *entry.prefix.get()?).ok()
-}
-
-pub fn entries_are_complete(subject: &Subject<'_>, report: &mut Report) {
-    for entry in subject.range_entries() {
-        require(&entry.prefix, "give the subnet's prefix length, as in `prefix: 24`", report);
-        if entry.ranges.is_unset() {
-            report
-                .missing(entry.ranges.place, "list a range, such as `192.168.10.40-192.168.10.49`");
-        }
-    }
 }
 
 pub fn ranges_fit_their_subnet(subject: &Subject<'_>, report: &mut Report) {
@@ -120,7 +109,7 @@ fn taken_addresses(subject: &Subject<'_>) -> BTreeMap<IpAddr, Fixture> {
 }
 
 pub fn ranges_are_large_enough(subject: &Subject<'_>, report: &mut Report) {
-    for source in subject.sources {
+    for source in subject.sources.iter() {
         let replicas = source.replicas();
         let with_bootstrap = source.file_leads_with_bootstrap();
         let entries = source.file.iter().flat_map(|file| file.addresses.iter());

@@ -1,10 +1,8 @@
 //! What the chosen release, or the chosen API version, does not allow.
 
 use super::Subject;
-use crate::Release;
 use crate::diagnostic::{Code, Place, Report};
-use crate::options::ApiVersion;
-use crate::release::{Feature, Support};
+use crate::model::{ApiVersion, Feature, Release, Support};
 
 /// Only a warning, because gates open within a release.
 pub fn gates_are_open(subject: &Subject<'_>, report: &mut Report) {
@@ -13,7 +11,7 @@ pub fn gates_are_open(subject: &Subject<'_>, report: &mut Report) {
     if config.feature_set.is_bad() || !config.feature_gates.is_sound() {
         return;
     }
-    let closed = Feature::EVERY.into_iter().filter(|it| release.support(*it) == Support::Gated);
+    let closed = Feature::every().filter(|it| release.support(*it) == Support::Gated);
     for feature in closed.filter(|feature| !config.opens(*feature)) {
         if let Some((what, place)) = first_use(feature, subject) {
             let gate = feature.gate();
@@ -55,14 +53,14 @@ fn first_use(feature: Feature, subject: &Subject<'_>) -> Option<(&'static str, P
 
 pub fn single_node_is_supported(subject: &Subject<'_>, report: &mut Report) {
     let release = subject.plan.release;
-    let replicas = subject.plan.pools.first().map(|control_plane| control_plane.replicas);
-    let place = replicas.filter(|it| it.value == 1).and_then(|it| it.place());
+    let replicas = subject.plan.control_plane.replicas;
+    let place = replicas.place().filter(|_| replicas.value == 1);
     if let Some(place) = place.filter(|_| !release.traits().single_node) {
         let last = Release::all().filter(|it| it.traits().single_node).last().unwrap_or(release);
         let message =
             format!("OpenShift {release} refuses a control plane of one machine on vSphere");
         let help =
-            format!("use 3, or `--openshift {last}` if that is the release that you install");
+            format!("use 3, or choose OpenShift {last} if that is the release that you install");
         report.add(Code::SingleNode, place, message, help);
     }
 }
@@ -73,13 +71,12 @@ pub fn v1beta2_can_express_the_plan(subject: &Subject<'_>, report: &mut Report) 
     }
     let written = subject
         .plan
-        .pools
-        .iter()
-        .filter(|it| it.cluster_api_set.is_some() && !it.machines.is_empty());
+        .pools()
+        .filter(|it| it.cluster_api_set(&subject.plan.sets).is_some() && !it.machines.is_empty());
     for place in
         written.map(|pool| pool.size.cpus).filter(|it| it.value < 2).filter_map(|it| it.place())
     {
         let message = "a v1beta2 VSphereMachine cannot have one CPU";
-        report.add(Code::NotInV1Beta2, place, message, "use 2 or more, or `--api-version v1beta1`");
+        report.add(Code::NotInV1Beta2, place, message, "use 2 or more, or the API version v1beta1");
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::Subject;
-use crate::diagnostic::{Code, Report};
-use crate::plan::{Layer, Role, Size};
+use crate::diagnostic::{Code, Problem, Report};
+use crate::model::Role;
+use crate::plan::{Layer, Size};
 
 fn is_uneven(size: &Size) -> bool {
     let (cpus, cores) = (size.cpus, size.cores_per_socket);
@@ -52,8 +53,8 @@ fn report_uneven(code: Code, size: &Size, report: &mut Report) {
 }
 
 pub fn machines_meet_the_minimum(subject: &Subject<'_>, report: &mut Report) {
-    let mut reported: HashSet<_> = report.faulted();
-    for pool in &subject.plan.pools {
+    let mut reported = HashSet::new();
+    for pool in subject.plan.pools() {
         let (who, cpus, memory) = match pool.role {
             Role::Compute => ("a compute machine", 2, 8192),
             _ => ("a control-plane machine", 4, 16384),
@@ -71,13 +72,17 @@ pub fn machines_meet_the_minimum(subject: &Subject<'_>, report: &mut Report) {
             };
             let message =
                 format!("{who} needs at least {least} {unit}, and this gives it {}", setting.value);
-            let help = match setting.value * 1024 {
-                mebibytes if least == memory && setting.value <= 512 => {
+            let meant = (least == memory && setting.value <= 512).then(|| setting.value * 1024);
+            let help = match meant {
+                Some(mebibytes) => {
                     format!("the unit is MiB: for {} GiB write {mebibytes}", setting.value)
                 }
-                _ => format!("use {least} or more"),
+                None => format!("use {least} or more"),
             };
-            report.add(Code::Undersized, place, message, help);
+            let problem = Problem::new(Code::Undersized, message, help);
+            report
+                .push(place, problem.fixed_by(meant.map(|it| it.to_string())))
+                .unless_faulted([place]);
         }
     }
 }

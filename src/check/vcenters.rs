@@ -1,22 +1,15 @@
 //! The entries of `vcenters`.
 
-use super::{Subject, require, require_distinct};
+use super::{Subject, require_distinct};
 use crate::diagnostic::{Code, Report};
-use crate::options::Set;
+use crate::model::Set;
 
-pub fn vcenters_are_complete(subject: &Subject<'_>, report: &mut Report) {
+pub fn vcenters_are_listed_once(subject: &Subject<'_>, report: &mut Report) {
     let vcenters = &subject.vsphere.vcenters;
     if vcenters.is_unset() {
         report.missing(vcenters.place, "list a vCenter, with its `server` and `datacenters`");
     }
-    for vcenter in vcenters.iter() {
-        require(&vcenter.server, "give the vCenter's host name or address", report);
-        if vcenter.datacenters.is_unset() {
-            report.missing(vcenter.datacenters.place, "list the datacenters that the cluster uses");
-        }
-    }
-    let servers = vcenters.iter().filter_map(|vcenter| vcenter.server.placed());
-    let servers = servers.map(|(server, place)| (server.0.as_str(), place));
+    let servers = vcenters.iter().filter_map(|vcenter| vcenter.server.placed_text());
     require_distinct(servers, "vCenter", "list it once, with all its datacenters", report);
 }
 
@@ -41,7 +34,7 @@ pub fn credentials_are_real(subject: &Subject<'_>, report: &mut Report) {
         };
         let path = report.sources.path(field.place);
         let message = format!("`{path}` {fault}, and the set `credentials` needs it");
-        let help = "give the real value, or leave `credentials` out of `--include`";
+        let help = "give the real value, or leave `credentials` out of the sets to include";
         report.add(Code::MissingCredentials, field.place, message, help);
     }
 }

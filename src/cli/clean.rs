@@ -1,18 +1,16 @@
 //! `capvgen clean`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::files::{self, Target};
 use super::flags::{Flags, Inputs};
-use super::settings::Settings;
 use super::{Exit, Outcome, terminal};
-use crate::diagnostic::{Code, Policy, Problem, Report, words};
-use crate::options::Set;
-use crate::store::{self, Job, RealDisk};
+use crate::diagnostic::words;
+use crate::store::{self, RealDisk};
+use crate::workspace::{Cleaning, name_of};
 
 /// Remove what `generate` wrote, and nothing else
 ///
-/// The lock file says what that is, so the config is not read. Every set is removed, unless
+/// The lock file says what that is, so the config need not be valid. Every set is removed, unless
 /// `--include` names some.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,7 +22,7 @@ pub struct Args {
     /// The folder that was written into [default: the input's folder]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
-    /// Also remove files that were edited by hand
+    /// Also remove files that were edited by hand, or that are another cluster's
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -33,36 +31,26 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     args.inputs.refuse_several(&args.flags, &[("-o", args.output.is_some())])?;
-    args.inputs.paths.iter().try_fold(Exit::DONE, |exit, input| Ok(exit.max(clean(input, args)?)))
+    let workspace = args.flags.workspace(args.output.as_ref());
+    let mut inputs = args.inputs.paths.iter();
+    inputs.try_fold(Exit::DONE, |exit, input| {
+        Ok(exit.max(clean(workspace.cleaning(input), args.force)?))
+    })
 }
 
-fn clean(input: &Path, args: &Args) -> Outcome {
-    let mut report = Report::default();
-    let settings =
-        Settings::new(&Target::of(input), &args.flags, args.output.as_deref(), &mut report);
-    // A misspelt folder must not be taken for a config in the folder above it.
-    if !files::is_stdin(input) && !input.exists() {
-        let problem =
-            Problem::new(Code::UnreadableFile, "the input does not exist", "check the path");
-        report.push_for_file(&files::name_of(input), problem);
-    }
-    let sets = match args.flags.include.is_empty() {
-        true => Set::EVERY.into(),
-        false => settings.options(None, &mut report).sets,
+fn clean(Cleaning { diagnostics, job }: Cleaning, force: bool) -> Outcome {
+    terminal::findings(&diagnostics);
+    let Some(job) = job else { return Ok(Exit::INVALID) };
+    let tally = match store::write(&job, force, &RealDisk) {
+        Ok(tally) => tally,
+        Err(error) => return Ok(terminal::store_error(&error)),
     };
-    terminal::findings(&report.diagnostics(&Policy::default()));
-    if report.has_errors(&Policy::default()) {
-        return Ok(Exit::INVALID);
+    for path in &tally.kept {
+        terminal::note(format_args!(
+            "Kept {}: these credentials are not the ones that the config yields. Pass `--force` to remove them.",
+            words::printable(&name_of(&job.folder.join(path)))
+        ));
     }
-    let folder = &settings.output;
-    let job =
-        Job { folder, manifests: &[], sets: &sets, force: args.force, beside_installer: false };
-    match store::write(&job, &RealDisk) {
-        Ok(tally) => terminal::print(format!(
-            "Removed {} from {}.\n",
-            words::count(tally.removed, "file"),
-            terminal::folder(folder)
-        )),
-        Err(error) => Ok(terminal::store_error(&error)),
-    }
+    let (removed, folder) = (words::count(tally.removed, "file"), terminal::folder(&job.folder));
+    terminal::print(format!("Removed {removed} from {folder}.\n"))
 }

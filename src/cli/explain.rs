@@ -1,7 +1,8 @@
 //! `capvgen explain`
 
 use super::{Outcome, terminal};
-use crate::diagnostic::{Code, explain};
+use crate::diagnostic::Code;
+use crate::workspace;
 
 /// Say why a finding matters, with a wrong example and its correction
 #[derive(clap::Args)]
@@ -14,17 +15,5 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let explained = Code::EVERY.iter().filter_map(|code| Some((code, explain::find(code.name())?)));
-    let text: String = match args.code {
-        Some(wanted) => explained
-            .filter(|(code, _)| **code == wanted)
-            .map(|(code, it)| format!("{}[{code}]: {it}", code.severity()))
-            .collect(),
-        None => explained
-            .map(|(code, it)| {
-                format!("{:25} {:8} {}\n", code.name(), code.severity().to_string(), it.summary)
-            })
-            .collect(),
-    };
-    terminal::print(text)
+    terminal::print(workspace::explanation(args.code))
 }

@@ -1,11 +1,8 @@
 //! `capvgen export`
 
-use super::cluster::Cluster;
 use super::flags::{Flags, OneInput};
-use super::{Outcome, terminal};
-use crate::diagnostic::words;
-use crate::export::{self, Choices, Tool};
-use crate::input::install_config;
+use super::{Exit, Outcome, terminal};
+use crate::export::{Export, Tool};
 
 /// Print the plan for another tool
 #[derive(clap::Args)]
@@ -71,35 +68,24 @@ pub fn run(args: &Args) -> Outcome {
         Target::Ansible(args) => for_tool(Tool::Ansible, args),
         Target::Govc(args) => for_tool(Tool::Govc, args),
         Target::Powercli(args) => for_tool(Tool::PowerCli, args),
-        Target::InstallConfig(args) => for_installer(args),
+        Target::InstallConfig(args) => {
+            print(&Export::new(Tool::Installer), &args.input, &args.flags)
+        }
     }
 }
 
 fn for_tool(tool: Tool, args: &ForTool) -> Outcome {
-    let mut cluster = Cluster::load(&args.input.input, &args.flags, None);
-    if let Some(plan) = cluster.plan() {
-        let names = || plan.every_pool().map(|pool| pool.name.as_str());
-        if let Some(unknown) = args.pool.iter().find(|wanted| !names().any(|name| name == *wanted))
-        {
-            let help = format!("use {}", words::quoted_list(names(), "or"));
-            return Err(terminal::usage(format!("there is no pool `{unknown}`"), &help));
-        }
-    }
-    let choices = Choices {
-        pools: &args.pool,
-        template: args.template.as_deref(),
-        ignition_dir: &args.ignition_dir,
-    };
-    terminal::print(
-        cluster.finish(|plan, report| Some(export::for_tool(tool, plan, &choices, report)))?,
-    )
+    let export =
+        args.pool.iter().fold(Export::new(tool), Export::pool).ignition_dir(&args.ignition_dir);
+    print(&args.template.iter().fold(export, Export::template), &args.input, &args.flags)
 }
 
-fn for_installer(args: &ForInstaller) -> Outcome {
-    let mut cluster = Cluster::load(&args.input.input, &args.flags, None);
-    let source = cluster.files.config;
-    terminal::print(cluster.finish(|plan, report| {
-        let config = install_config::as_json(source?, report)?;
-        Some(export::install_config::merge(plan, config, report))
-    })?)
+fn print(export: &Export, input: &OneInput, flags: &Flags) -> Outcome {
+    let mut cluster = flags.workspace(None).cluster(&input.input);
+    if let Some((message, help)) = cluster.plan().and_then(|plan| export.unknown_pool(plan)) {
+        return Err(terminal::usage(message, &help));
+    }
+    let text = cluster.export(export);
+    terminal::findings(&cluster.diagnostics());
+    terminal::print(text.ok_or(Exit::INVALID)?)
 }

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantNames;
 
-use super::{Exit, files, terminal};
-use crate::Release;
-use crate::options::{ApiVersion, Include, InfraId, WarningCode};
+use super::disk::Disk;
+use super::{Exit, terminal};
+use crate::diagnostic::Policy;
+use crate::model::{ApiVersion, Include, InfraId, Release, WarningCode};
+use crate::workspace::{self, Choices, Workspace};
 
 #[derive(clap::Args)]
 pub struct OneInput {
@@ -46,7 +49,7 @@ pub struct Flags {
     pub include: Vec<Include>,
     /// Of Cluster API and its vSphere provider [default: v1beta1]
     #[arg(long, value_name = "VERSION")]
-    #[arg(value_parser = PossibleValuesParser::new(ApiVersion::EVERY.map(ApiVersion::name)).try_map(|it| it.parse::<ApiVersion>()))]
+    #[arg(value_parser = PossibleValuesParser::new(ApiVersion::VARIANTS).try_map(|it| it.parse::<ApiVersion>()))]
     pub api_version: Option<ApiVersion>,
     /// Count warnings as errors
     #[arg(long)]
@@ -54,6 +57,29 @@ pub struct Flags {
     /// Silence the warnings with this code; repeatable
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     pub allow: Vec<WarningCode>,
+}
+
+impl Flags {
+    pub fn choices(&self) -> Choices {
+        Choices {
+            release: self.openshift,
+            infra_id: self.infra_id.clone(),
+            pools: self.machine_pool.clone(),
+            context: self.context.clone(),
+            include: (!self.include.is_empty()).then(|| self.include.clone()),
+            api_version: self.api_version,
+            output: None,
+            policy: Policy {
+                strict: self.strict,
+                allow: self.allow.iter().map(|code| code.0).collect(),
+                is_validating: false,
+            },
+        }
+    }
+
+    pub fn workspace(&self, output: Option<&PathBuf>) -> Workspace<'static> {
+        Workspace::new(&Disk, Choices { output: output.cloned(), ..self.choices() })
+    }
 }
 
 impl Inputs {
@@ -65,7 +91,7 @@ impl Inputs {
             let help = "run it once for each, or put each cluster's options in its capvgen.yaml";
             return Err(terminal::usage(format!("`{option}` takes a single input"), help));
         }
-        if self.paths.iter().filter(|path| files::is_stdin(path)).count() > 1 {
+        if self.paths.iter().filter(|path| workspace::is_stdin(path)).count() > 1 {
             return Err(terminal::usage("standard input can be read only once", "give `-` once"));
         }
         Ok(())

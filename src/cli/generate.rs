@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::cluster::{self, Cluster};
 use super::flags::{Flags, Inputs};
-use super::{Exit, Outcome, files, fleet, terminal};
+use super::{Exit, Outcome, progress, terminal};
 use crate::check::Checked;
-use crate::diagnostic::{Code, words};
-use crate::options::Set;
-use crate::render::{MACHINES_FOLDER, Manifest};
-use crate::store::{self, Job, RealDisk, StoreError, Tally};
+use crate::diagnostic::words;
+use crate::model::Set;
+use crate::model::layout::MACHINES_FOLDER;
+use crate::render::Manifest;
+use crate::store::{self, RealDisk, StoreError, Tally};
+use crate::workspace::{Cluster, Job, Purpose, Workspace, parallel};
 
 /// Write the manifests
 #[derive(clap::Args)]
@@ -26,7 +27,7 @@ pub struct Args {
     /// Print the manifests, and write no file
     #[arg(long, conflicts_with_all = ["output", "force"])]
     stdout: bool,
-    /// Also replace or remove files that were edited by hand, or that capvgen did not write
+    /// Also replace or remove files that were edited by hand, or that capvgen did not write for this cluster
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -36,18 +37,21 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     args.inputs
         .refuse_several(&args.flags, &[("-o", args.output.is_some()), ("--stdout", args.stdout)])?;
-    let mut clusters = fleet::load(&args.inputs, |input| {
-        Cluster::load(input, &args.flags, args.output.as_deref())
-    });
-    if let (true, [cluster]) = (args.stdout, &mut clusters[..]) {
-        let manifests = cluster.finish(|plan, _| Some(cluster::manifests(plan)))?;
-        let section = |it: &Manifest| format!("---\n# Source: {}\n{}", it.path, it.contents);
-        return terminal::print(manifests.iter().map(section).collect::<String>());
+    let (workspace, paths) = (args.flags.workspace(args.output.as_ref()), &args.inputs.paths);
+    if let (true, [input]) = (args.stdout, &paths[..]) {
+        let cluster = workspace.cluster(input);
+        terminal::findings(&cluster.diagnostics());
+        let section = |it: Manifest| format!("---\n# Source: {}\n{}", it.path, it.contents);
+        let manifests = cluster.manifests().ok_or(Exit::INVALID)?;
+        return terminal::print(manifests.into_iter().map(section).collect::<String>());
     }
-    fleet::refuse_shared_outputs(&mut clusters);
-    clusters.iter_mut().for_each(refuse_early_state);
-    let results = fleet::each("Writing", clusters.iter().collect(), |cluster| {
-        cluster.plan().map(|plan| write(cluster, plan, args.force))
+    let mut clusters = progress::shown("Planning", paths.len(), |progress| {
+        workspace.fleet(paths, Purpose::Writing, progress)
+    });
+    let results = progress::shown("Writing", clusters.len(), |progress| {
+        parallel::clusters(clusters.iter_mut().collect(), progress, |cluster| {
+            workspace.job(cluster).map(|job| write(&workspace, cluster, &job, args.force))
+        })
     });
 
     let mut exit = Exit::DONE;
@@ -71,34 +75,22 @@ pub fn run(args: &Args) -> Outcome {
     Ok(exit)
 }
 
-/// The installer would load our files, and then draw an ID that none of them has.
-fn refuse_early_state(cluster: &mut Cluster) {
-    if let Some(place) = cluster.output_state.filter(|_| !cluster.options.beside_installer) {
-        let message =
-            "the installer has been in the output folder, but has not drawn its infra ID yet";
-        let help = "run `openshift-install create manifests` first, or write elsewhere with `-o`";
-        cluster.report.add(Code::InstallerConflict, place, message, help);
-    }
-}
-
 /// Returns the line that says what was done.
-fn write(cluster: &Cluster, plan: &Checked, force: bool) -> Result<String, StoreError> {
-    let folder = &cluster.settings.output;
-    let manifests = cluster::manifests(plan);
-    if force {
-        spare_inputs(cluster, &manifests)?;
+fn write(
+    workspace: &Workspace<'_>,
+    cluster: &mut Cluster,
+    job: &Job,
+    force: bool,
+) -> Result<String, StoreError> {
+    // Without `--force` it is refused as any other file of the user's is.
+    if let Some(path) = force.then(|| workspace.input_in_the_way(cluster, job)).flatten() {
+        return Err(StoreError::InTheWay { path, wanted: "a manifest, but an input" });
     }
-    let beside_installer = cluster.output_state.is_some();
-    let job = Job {
-        folder,
-        manifests: &manifests,
-        sets: &cluster.managed_sets(),
-        force,
-        beside_installer,
-    };
-    let Tally { written, unchanged, removed } = store::write(&job, &RealDisk)?;
+    let Tally { written, unchanged, removed, lock, .. } = store::write(job, force, &RealDisk)?;
+    workspace.warn_of_leftovers(cluster, &lock);
 
-    let only_machines = plan.sets.iter().all(|set| [Set::Machines, Set::Workers].contains(set));
+    let folder = &job.folder;
+    let only_machines = job.sets.iter().all(|set| [Set::Machines, Set::Workers].contains(set));
     let place = terminal::folder(&if only_machines {
         folder.join(MACHINES_FOLDER)
     } else {
@@ -113,29 +105,9 @@ fn write(cluster: &Cluster, plan: &Checked, force: bool) -> Result<String, Store
         _ => format!(
             "Wrote {} for OpenShift {} to {place}{also}.\n",
             words::count(written, "file"),
-            plan.release
+            cluster.release()
         ),
     })
-}
-
-/// Not even `--force` may replace an input file that has the path of a manifest.
-fn spare_inputs(cluster: &Cluster, manifests: &[Manifest]) -> Result<(), StoreError> {
-    let settings = &cluster.settings;
-    let root = files::identity(&settings.output);
-    let others = settings.pools.iter().chain(&settings.context).map(|(path, _)| path);
-    for path in others.chain([&cluster.source]) {
-        let whole = files::identity(path);
-        if whole
-            .strip_prefix(&root)
-            .is_ok_and(|inner| manifests.iter().any(|it| inner == Path::new(&it.path)))
-        {
-            return Err(StoreError::InTheWay {
-                path: path.clone(),
-                wanted: "a manifest, but an input",
-            });
-        }
-    }
-    Ok(())
 }
 
 fn derived_note(plans: &[&Checked]) -> String {

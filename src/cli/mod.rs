@@ -1,21 +1,18 @@
-//! The command line: arguments, files and exit codes. Nothing else reads any of them.
+//! The command line: arguments, the disk, printing and exit codes. It decides nothing.
 
 mod clean;
-mod cluster;
 mod completions;
 mod context;
 mod diff;
+mod disk;
 mod explain;
 mod export;
-mod files;
 mod flags;
-mod fleet;
 mod generate;
 mod man;
 mod plan;
+mod progress;
 mod schema;
-mod settings;
-mod states;
 mod terminal;
 mod validate;
 mod verify;

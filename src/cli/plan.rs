@@ -1,9 +1,7 @@
 //! `capvgen plan`
 
-use super::cluster::Cluster;
 use super::flags::{Flags, OneInput};
 use super::{Exit, Outcome, terminal};
-use crate::export::overview::{Overview, markdown, table};
 
 /// Show every machine, with totals for each failure domain
 #[derive(clap::Args)]
@@ -29,12 +27,12 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let cluster = Cluster::load(&args.input.input, &args.flags, None);
+    let cluster = args.flags.workspace(None).cluster(&args.input.input);
     terminal::findings(&cluster.diagnostics());
-    let overview = Overview::of(cluster.plan().ok_or(Exit::INVALID)?);
+    let overview = cluster.overview().ok_or(Exit::INVALID)?;
     match args.format {
-        Format::Table => terminal::print(table::draw(&overview)),
-        Format::Markdown => terminal::print(markdown::draw(&overview)),
+        Format::Table => terminal::print(overview.to_string()),
+        Format::Markdown => terminal::print(overview.to_markdown()),
         Format::Json => terminal::print_json(&overview),
     }
 }

@@ -1,8 +1,10 @@
 //! `capvgen schema`
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantNames;
+
 use super::{Outcome, terminal};
-use crate::input::schema::json_schema;
-use crate::input::{config, context, pool, project};
+use crate::workspace::SchemaName;
 
 /// Print the JSON Schema of a kind of input file, for editors
 #[derive(clap::Args)]
@@ -10,22 +12,10 @@ use crate::input::{config, context, pool, project};
   capvgen schema install-config > install-config.schema.json")]
 pub struct Args {
     /// The kind of file
-    name: Name,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Name {
-    InstallConfig,
-    MachinePool,
-    Context,
-    Project,
+    #[arg(value_parser = PossibleValuesParser::new(SchemaName::VARIANTS).try_map(|it| it.parse::<SchemaName>()))]
+    name: SchemaName,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    terminal::print_json(&match args.name {
-        Name::InstallConfig => json_schema::<config::Config>(),
-        Name::MachinePool => json_schema::<pool::EitherPool>(),
-        Name::Context => json_schema::<context::Context>(),
-        Name::Project => json_schema::<project::Project>(),
-    })
+    terminal::print(args.name.json_schema())
 }

@@ -6,9 +6,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Exit, Outcome, files};
+use super::{Exit, Outcome};
 use crate::diagnostic::{Diagnostic, human, words};
 use crate::store::StoreError;
+use crate::workspace::name_of;
 
 pub fn has_colour() -> bool {
     io::stderr().is_terminal()
@@ -29,12 +30,7 @@ pub fn print(text: impl AsRef<[u8]>) -> Outcome {
 }
 
 pub fn print_json(value: &impl Serialize) -> Outcome {
-    let text = serde_json::to_string_pretty(value).unwrap_or_default();
-    // JSON lets these through, and a terminal would obey some of them.
-    let is_hazard = |c: char| c != '\n' && words::is_invisible(c);
-    let escape =
-        |c: char| if is_hazard(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
-    print(if text.contains(is_hazard) { text.chars().map(escape).collect() } else { text } + "\n")
+    print(words::json(value))
 }
 
 /// If standard error fails, there is nowhere left to say so.
@@ -69,7 +65,7 @@ pub fn store_error(error: &StoreError) -> Exit {
 
 /// What to call a folder in a sentence.
 pub fn folder(path: &Path) -> String {
-    match files::name_of(path).as_str() {
+    match name_of(path).as_str() {
         "." => "this folder".to_owned(),
         name => words::printable(name).into_owned(),
     }

@@ -1,11 +1,11 @@
 //! `capvgen validate`
 
-use serde::Serialize;
-
-use super::cluster::Cluster;
+use super::disk::Disk;
 use super::flags::{Flags, Inputs};
-use super::{Exit, Outcome, fleet, terminal};
-use crate::diagnostic::{Diagnostic, github, sarif, words};
+use super::{Exit, Outcome, progress, terminal};
+use crate::Severity;
+use crate::diagnostic::words;
+use crate::workspace::{Cluster, FindingsForm, Purpose, Workspace};
 
 /// Report every mistake, and write nothing
 #[derive(clap::Args)]
@@ -31,20 +31,24 @@ enum Format {
     Github,
 }
 
-#[derive(Serialize)]
-struct Json {
-    diagnostics: Vec<Diagnostic>,
-}
-
 pub fn run(args: &Args) -> Outcome {
     args.inputs.refuse_several(&args.flags, &[])?;
-    let clusters = fleet::load(&args.inputs, |input| Cluster::load(input, &args.flags, None));
-    let all = || clusters.iter().flat_map(Cluster::diagnostics).collect::<Vec<_>>();
+    let (mut choices, paths) = (args.flags.choices(), &args.inputs.paths);
+    choices.policy.is_validating = true;
+    let workspace = Workspace::new(&Disk, choices);
+    let clusters = progress::shown("Planning", paths.len(), |progress| {
+        workspace.fleet(paths, Purpose::Validating, progress)
+    });
+    let print = |form: FindingsForm| {
+        terminal::print(
+            form.write(&clusters.iter().flat_map(Cluster::diagnostics).collect::<Vec<_>>()),
+        )
+    };
     match args.format {
         Format::Human => clusters.iter().try_fold(Exit::DONE, |_, cluster| report(cluster))?,
-        Format::Json => terminal::print_json(&Json { diagnostics: all() })?,
-        Format::Sarif => terminal::print_json(&sarif::log(&all()))?,
-        Format::Github => terminal::print(all().iter().map(github::command).collect::<String>())?,
+        Format::Json => print(FindingsForm::Json)?,
+        Format::Sarif => print(FindingsForm::Sarif)?,
+        Format::Github => print(FindingsForm::Github)?,
     };
     Ok(if clusters.iter().all(|it| it.plan().is_some()) { Exit::DONE } else { Exit::INVALID })
 }
@@ -52,7 +56,7 @@ pub fn run(args: &Args) -> Outcome {
 fn report(cluster: &Cluster) -> Outcome {
     let diagnostics = cluster.diagnostics();
     terminal::findings(&diagnostics);
-    let errors = diagnostics.iter().filter(|it| it.is_error()).count();
+    let errors = diagnostics.iter().filter(|it| it.severity == Severity::Error).count();
     let warnings = match diagnostics.len() - errors {
         0 => None,
         count => Some(words::count(count, "warning")),
@@ -61,8 +65,8 @@ fn report(cluster: &Cluster) -> Outcome {
         "." => "The config".into(),
         label => words::printable(label),
     };
-    let release = cluster.options.release;
-    match diagnostics.iter().find(|it| it.is_error()) {
+    let release = cluster.release();
+    match diagnostics.iter().find(|it| it.severity == Severity::Error) {
         Some(first) => {
             let found =
                 words::list([words::count(errors, "error")].into_iter().chain(warnings), "and");

@@ -4,10 +4,8 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::cluster::Cluster;
 use super::flags::{Flags, OneInput};
-use super::{Exit, Outcome, files, terminal};
-use crate::verify;
+use super::{Exit, Outcome, terminal};
 
 /// Check saved `oc get` output for the planned cluster, installed and stable
 #[derive(clap::Args)]
@@ -38,18 +36,14 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let mut cluster = Cluster::load(&args.input.input, &args.flags, None);
-    let verdict = cluster.finish(|plan, report| {
-        let read = |path: &PathBuf| files::read_objects(path, report);
-        let saved: Vec<_> = args.cluster.iter().map(read).collect();
-        let objects: Vec<_> =
-            saved.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
-        let first = files::name_of(args.cluster.first()?);
-        let verdict = verify::run(plan, &objects, args.now.unwrap_or_else(Timestamp::now));
-        verdict.map_err(|problem| _ = report.push_for_file(&first, problem)).ok()
-    })?;
+    let workspace = args.flags.workspace(None);
+    let mut cluster = workspace.cluster(&args.input.input);
+    let verdict =
+        workspace.verify(&mut cluster, &args.cluster, args.now.unwrap_or_else(Timestamp::now));
+    terminal::findings(&cluster.diagnostics());
+    let verdict = verdict.ok_or(Exit::INVALID)?;
     match args.format {
-        Format::Human => terminal::print(verify::human::report(&verdict))?,
+        Format::Human => terminal::print(verdict.to_string())?,
         Format::Json => terminal::print_json(&verdict)?,
     };
     Ok(Exit(verdict.exit_code))

@@ -1,29 +1,31 @@
 //! The stable name and the usual severity of each kind of finding.
 
-use std::fmt;
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::{Severity, words};
 
+/// A finding on input that an earlier release generated from is advisory: it fails `validate`
+/// alone. Elsewhere it is a warning, even when warnings are strict, and it can be allowed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Error,
+    Warning,
+    AdvisoryWarning,
+}
+
 macro_rules! codes {
-    ($($variant:ident $name:literal $severity:ident,)*) => {
+    ($($variant:ident $name:literal $class:ident,)*) => {
         /// Each has an entry in `explanations.yaml`.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Display, IntoStaticStr, VariantArray)]
         pub enum Code {
-            $($variant,)*
+            $(#[strum(to_string = $name)] $variant,)*
         }
 
         impl Code {
-            pub const EVERY: &[Self] = &[$(Self::$variant,)*];
-
-            pub fn name(self) -> &'static str {
+            fn class(self) -> Class {
                 match self {
-                    $(Self::$variant => $name,)*
-                }
-            }
-
-            pub fn severity(self) -> Severity {
-                match self {
-                    $(Self::$variant => Severity::$severity,)*
+                    $(Self::$variant => Class::$class,)*
                 }
             }
         }
@@ -101,6 +103,9 @@ codes! {
     NotInV1Beta2 "not-in-v1beta2" Error,
     InstallerConflict "installer-conflict" Error,
     ForeignState "foreign-state" Warning,
+    // The output folder
+    StaleFile "stale-file" AdvisoryWarning,
+    OrphanedFile "orphaned-file" AdvisoryWarning,
     // Several clusters
     SharedAddress "shared-address" Error,
     SharedBootstrapAddress "shared-bootstrap-address" Warning,
@@ -117,18 +122,34 @@ codes! {
 }
 
 impl Code {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn severity(self) -> Severity {
+        match self.class() {
+            Class::Error => Severity::Error,
+            Class::Warning | Class::AdvisoryWarning => Severity::Warning,
+        }
+    }
+
+    pub(super) fn is_advisory(self) -> bool {
+        self.class() == Class::AdvisoryWarning
+    }
+
+    pub fn can_be_allowed(self) -> bool {
+        self.class() != Class::Error
+    }
+
+    pub fn every() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied()
+    }
+
     /// The error is a remedy.
     pub fn named(name: &str) -> Result<Self, String> {
-        let codes = || Self::EVERY.iter().copied();
-        codes().find(|code| code.name() == name).ok_or_else(|| {
-            words::did_you_mean(name, codes().map(Self::name))
-                .unwrap_or_else(|| "`capvgen explain` lists the codes".to_owned())
+        Self::every().find(|code| code.name() == name).ok_or_else(|| {
+            words::did_you_mean(name, Self::every().map(Self::name))
+                .unwrap_or_else(|| "use the code of a finding, such as `undersized`".to_owned())
         })
-    }
-}
-
-impl fmt::Display for Code {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
     }
 }

@@ -7,8 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Span;
-
-pub const MASK: &str = "***";
+use super::masking::MASK;
 
 /// How many bytes of a long line are kept on each side of a finding's start.
 const REACH: usize = 200;

@@ -1,7 +1,6 @@
 //! The long form of each code, from which `explain` and the reference page both come.
 
 use std::fmt;
-use std::sync::LazyLock;
 
 use serde::Deserialize;
 
@@ -17,18 +16,6 @@ pub struct Explanation {
     command: Option<String>,
     wrong: String,
     right: String,
-}
-
-// A test runs every example, so a file that does not parse cannot be released.
-static EXPLANATIONS: LazyLock<Vec<Explanation>> =
-    LazyLock::new(|| serde_yaml::from_str(include_str!("explanations.yaml")).unwrap_or_default());
-
-pub fn every() -> &'static [Explanation] {
-    &EXPLANATIONS
-}
-
-pub fn find(code: &str) -> Option<&'static Explanation> {
-    every().iter().find(|explanation| explanation.code == code)
 }
 
 /// Markdown, which reads well enough in a terminal.

@@ -27,8 +27,9 @@
   summary: The input is past one of the limits.
   why: |
     A config, pool, context or project file may have 16 MiB, also once its aliases are written
-    out; a state file, listing or saved cluster output 256 MiB. Nesting may be 64 deep, and a
-    cluster may have 20,000 machines. No more than 1,000 findings are shown for one cluster.
+    out; a state file, listing or saved cluster output 256 MiB. Aliases may add a million values,
+    and nesting may be 64 deep. A cluster may have 20,000 machines, 20,000 MachineSets and 200,000
+    addresses from ranges. No more than 1,000 findings are shown for one cluster.
   file: pools.yaml
   wrong: |
     replicas: 30000
@@ -740,6 +741,27 @@
     capvgen generate other/install-config.yaml -o installed --infra-id demo-x7k2p
   right: |
     capvgen generate other/install-config.yaml -o fresh
+
+- code: stale-file
+  summary: A file that capvgen wrote is now wrong, and its set is not included.
+  why: |
+    A run changes only the sets that it includes. After a new infra ID, API version or number of
+    replicas, the files of any other set still describe the cluster as it was, and whatever applies
+    the folder would mix the two. This never fails a run.
+  wrong: |
+    capvgen generate -o again --include all; capvgen generate -o again --infra-id demo-other
+  right: |
+    capvgen generate -o out --include all; capvgen generate -o out --include all --infra-id demo-other
+
+- code: orphaned-file
+  summary: The installer's folder holds machines of another infra ID.
+  why: |
+    The installer loads every `10_*` file that it finds, and `create cluster` waits for each of
+    those Machines. capvgen removes only what its lock lists. This never fails a run.
+  wrong: |
+    touch installed/cluster-api/machines/10_machine_demo-other-master-0.yaml; capvgen generate installed
+  right: |
+    capvgen generate installed
 
 - code: shared-address
   summary: Two clusters use one address or VIP on the same network.

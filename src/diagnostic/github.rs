@@ -11,12 +11,19 @@ pub fn command(diagnostic: &Diagnostic) -> String {
     let related = diagnostic.related.iter();
     lines.extend(related.map(|it| format!("{}: {}", it.location, it.message)));
     lines.push(format!("help: {}", diagnostic.help));
+    // GitHub takes columns only within one line.
+    let end = match location.end_line == location.line {
+        true => format!(
+            "col={},endLine={},endColumn={}",
+            location.column, location.end_line, location.end_column
+        ),
+        false => format!("endLine={}", location.end_line),
+    };
     format!(
-        "::{} file={},line={},col={},title={}::{}\n",
+        "::{} file={},line={},{end},title={}::{}\n",
         diagnostic.severity,
         property(&location.file),
         location.line,
-        location.column,
         property(diagnostic.code),
         data(&lines.join("\n")),
     )

@@ -2,25 +2,35 @@
 
 mod code;
 mod excerpt;
-#[cfg(feature = "cli")]
-pub(crate) mod explain;
-#[cfg(feature = "cli")]
-pub(crate) mod github;
-pub(crate) mod human;
+pub mod explain;
+mod finding;
+mod fix;
+pub mod github;
+pub mod human;
+pub mod markdown;
+pub mod masking;
+mod nearby;
+mod path;
 mod report;
-#[cfg(feature = "cli")]
-pub(crate) mod sarif;
+pub mod sarif;
 mod source;
-pub(crate) mod words;
+mod span;
+pub mod words;
 
 use std::fmt;
 
 use serde::Serialize;
 
-pub(crate) use code::Code;
 use excerpt::Excerpt;
-pub(crate) use report::{Policy, Problem, Report};
-pub(crate) use source::{Origin, Place, SourceId, Span, Step};
+
+pub use code::Code;
+pub use finding::{Finding, Policy, Problem};
+pub use fix::{Edit, Fix};
+pub use nearby::Nearby;
+pub use path::{FieldPath, Step};
+pub use report::{Report, SharedReport};
+pub use source::{Origin, Place, SourceId, Sources};
+pub use span::{Region, Span};
 
 /// Whether a finding stops the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -61,6 +71,9 @@ pub struct Diagnostic {
     pub location: Location,
     /// The other places that are involved.
     pub related: Vec<Related>,
+    /// The edits that correct it, where only one correction is plausible; else empty.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fix: Vec<Edit>,
 }
 
 /// Another place that bears on a [`Diagnostic`].
@@ -76,6 +89,7 @@ pub struct Related {
 
 /// A place in an input file. A finding about a whole file is at line 1, column 1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Location {
     /// The name that the file was given by.
@@ -84,16 +98,14 @@ pub struct Location {
     pub line: u32,
     /// Counted in characters, from 1.
     pub column: u32,
+    /// The line of its last character.
+    pub end_line: u32,
+    /// One past its last character.
+    pub end_column: u32,
     /// The field, such as `platform.vsphere.hosts[3].role`; empty if there is none.
     pub path: String,
     #[serde(skip)]
     excerpt: Option<Excerpt>,
-}
-
-impl Diagnostic {
-    pub(crate) fn is_error(&self) -> bool {
-        self.severity == Severity::Error
-    }
 }
 
 impl fmt::Display for Diagnostic {

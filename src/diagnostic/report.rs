@@ -1,9 +1,13 @@
 //! Collects the findings of one run, and puts them in order.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use super::source::Sources;
-use super::{Code, Diagnostic, Location, Place, Related, Severity, words};
+use super::finding::Other;
+use super::{
+    Code, Diagnostic, FieldPath, Finding, Nearby, Origin, Place, Policy, Problem, Related,
+    Severity, Sources, words,
+};
 
 /// Any further findings are only counted.
 const MOST_SHOWN: usize = 1000;
@@ -11,71 +15,33 @@ const MOST_SHOWN: usize = 1000;
 /// No sentence of ours is longer; a value that is quoted in one may be.
 const LONGEST_MESSAGE: usize = 1000;
 
-/// What becomes of warnings.
-#[derive(Clone, Debug, Default)]
-pub struct Policy {
-    pub strict: bool,
-    pub allow: Vec<Code>,
-}
-
-/// A finding that has yet to be given its place.
-#[derive(Debug)]
-pub struct Problem {
-    code: Code,
-    message: String,
-    help: String,
-}
-
-impl Problem {
-    pub fn new(code: Code, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { code, message: message.into(), help: help.into() }
-    }
-}
-
-pub struct Finding {
-    problem: Problem,
-    severity: Severity,
-    place: Place,
-    related: Vec<(Other, String)>,
-    meant: Option<String>,
-}
-
-enum Other {
-    Here(Place),
-    /// In the files of another cluster.
-    Elsewhere(Box<Location>),
-}
-
-impl Finding {
-    pub fn related(&mut self, place: Place, label: impl Into<String>) -> &mut Self {
-        self.related.push((Other::Here(place), label.into()));
-        self
-    }
-
-    pub fn related_elsewhere(&mut self, location: Location, label: impl Into<String>) {
-        let other = Other::Elsewhere(Box::new(location));
-        self.related.push((other, label.into()));
-    }
-
-    pub fn severity(&mut self, severity: Severity) -> &mut Self {
-        self.severity = severity;
-        self
-    }
-
-    /// Names the field that a stray key was meant to be, so that its absence is not reported
-    /// as a second mistake. `[]` stands for any index.
-    pub fn meant(&mut self, path: String) {
-        self.meant = Some(path);
-    }
-}
-
 #[derive(Default)]
 pub struct Report {
     pub sources: Sources,
     findings: Vec<Finding>,
 }
 
+/// What came of reading a file that several clusters use.
+pub struct SharedReport {
+    sources: Arc<Sources>,
+    findings: Vec<Finding>,
+}
+
+impl SharedReport {
+    pub fn record<T>(read: impl FnOnce(&mut Report) -> T) -> (T, Self) {
+        let mut report = Report { sources: Sources::for_sharing(), findings: Vec::new() };
+        let value = read(&mut report);
+        (value, Self { sources: Arc::new(report.sources), findings: report.findings })
+    }
+}
+
 impl Report {
+    /// Takes on the findings and places of a shared file, which it knows by this name.
+    pub fn adopt(&mut self, shared: &SharedReport, name: &str) {
+        self.sources.adopt(Arc::clone(&shared.sources), name);
+        self.findings.extend_from_slice(&shared.findings);
+    }
+
     pub fn add(
         &mut self,
         code: Code,
@@ -89,21 +55,19 @@ impl Report {
     #[expect(clippy::indexing_slicing, reason = "the finding was just pushed")]
     pub fn push(&mut self, place: Place, problem: Problem) -> &mut Finding {
         let index = self.findings.len();
-        self.findings.push(Finding {
-            severity: problem.code.severity(),
-            problem,
-            place,
-            related: Vec::new(),
-            meant: None,
-        });
+        self.findings.push(Finding::new(place, problem));
         &mut self.findings[index]
     }
 
     /// Reports a problem with a file that has no text to point into.
     pub fn push_for_file(&mut self, name: &str, problem: Problem) -> &mut Finding {
-        let source = self.sources.add(name, "".into(), super::Origin::File);
-        let place = self.sources.whole(source);
+        let place = self.whole_file(name);
         self.push(place, problem)
+    }
+
+    pub fn whole_file(&mut self, name: &str) -> Place {
+        let source = self.sources.add(name, "".into(), Origin::File);
+        self.sources.whole(source)
     }
 
     pub fn missing(&mut self, place: Place, help: impl Into<String>) -> &mut Finding {
@@ -111,32 +75,36 @@ impl Report {
         self.add(Code::MissingField, place, message, help)
     }
 
-    /// The places that have an error so far, for rules that would only repeat it.
-    pub fn faulted(&self) -> HashSet<Place> {
-        let errors = self.findings.iter().filter(|it| it.severity == Severity::Error);
-        errors.map(|finding| finding.place).collect()
-    }
-
     /// Whether further findings are unlikely to be shown, and so not worth a costly remedy.
     pub fn is_full(&self) -> bool {
         self.findings.len() > MOST_SHOWN
     }
 
+    /// A remedy that offers the nearest names, if the finding stands to be shown.
+    pub fn choose(&self, name: &str, candidates: &Nearby, otherwise: &str) -> String {
+        words::choose(
+            name,
+            if self.is_full() { Vec::new() } else { candidates.to(name) },
+            otherwise,
+        )
+    }
+
     pub fn has_errors(&self, policy: &Policy) -> bool {
-        let mut findings = self.findings.iter();
-        findings.any(|it| policy.judge(it.problem.code, it.severity) == Some(Severity::Error))
+        self.findings.iter().any(|it| policy.judge(it, it.severity) == Some(Severity::Error))
     }
 
     /// The findings in file order, each once.
     pub fn diagnostics(&self, policy: &Policy) -> Vec<Diagnostic> {
         let mut findings = self.without_echoes();
-        findings.sort_by_key(|(finding, _)| self.sources.position(finding.place));
+        findings.sort_by_key(|&(it, _)| {
+            (self.sources.position(it.place), it.place, it.problem.code, &it.problem.message)
+        });
         // An alias or a shared default brings one line before a rule several times.
         let mut seen = HashSet::new();
         let judged: Vec<(&Finding, Severity)> = findings
             .into_iter()
             .filter(|(it, _)| seen.insert((self.sources.position(it.place), &it.problem.message)))
-            .filter_map(|(it, severity)| Some((it, policy.judge(it.problem.code, severity)?)))
+            .filter_map(|(it, severity)| Some((it, policy.judge(it, severity)?)))
             .collect();
         let (shown, rest) = judged.split_at(judged.len().min(MOST_SHOWN));
         let mut diagnostics: Vec<_> =
@@ -154,20 +122,34 @@ impl Report {
         diagnostics
     }
 
-    /// Drops each missing field that a stray key accounts for; that key is then an error.
+    /// The findings that do not defer to an error at one of their premises.
+    fn independent(&self) -> impl Iterator<Item = &Finding> {
+        let errors =
+            || self.findings.iter().filter(|it| it.severity == Severity::Error && !it.is_advisory);
+        let faulted: HashSet<Place> = errors().map(|it| it.place).collect();
+        // Two findings at one place that each defer to it must not hide one another.
+        let firm = errors().filter(|it| !it.premises.contains(&it.place));
+        let firm: HashSet<Place> = firm.map(|it| it.place).collect();
+        self.findings.iter().filter(move |finding| {
+            let against = |place: &Place| if *place == finding.place { &firm } else { &faulted };
+            !finding.premises.iter().any(|place| against(place).contains(place))
+        })
+    }
+
+    /// Also drops each missing field that another finding accounts for; that one is then an error.
     fn without_echoes(&self) -> Vec<(&Finding, Severity)> {
-        let meant: HashSet<&str> =
-            self.findings.iter().filter_map(|finding| finding.meant.as_deref()).collect();
-        let mut needed: HashSet<String> = HashSet::new();
+        let meant: HashSet<&FieldPath> =
+            self.findings.iter().filter_map(|finding| finding.meant.as_ref()).collect();
+        let mut needed: HashSet<&FieldPath> = HashSet::new();
         let mut kept: Vec<&Finding> = Vec::new();
-        for finding in &self.findings {
-            let is_missing = finding.problem.code == Code::MissingField;
-            let cause = (is_missing && !meant.is_empty())
-                .then(|| patterns_over(&self.sources.path(finding.place)))
-                .and_then(|patterns| patterns.into_iter().find(|it| meant.contains(it.as_str())));
-            match cause {
-                Some(pattern) => _ = needed.insert(pattern),
-                None => kept.push(finding),
+        for finding in self.independent() {
+            let may_echo = finding.problem.code == Code::MissingField && finding.meant.is_none();
+            let path = (may_echo && !meant.is_empty()).then(|| self.sources.path(finding.place));
+            let causes =
+                meant.iter().filter(|it| path.as_ref().is_some_and(|path| path.is_within(it)));
+            match causes.collect::<Vec<_>>() {
+                causes if causes.is_empty() => kept.push(finding),
+                causes => needed.extend(causes),
             }
         }
         let severity = |finding: &Finding| match &finding.meant {
@@ -193,31 +175,9 @@ impl Report {
             help: safe(&finding.problem.help),
             location: self.sources.locate(finding.place),
             related: related.collect(),
-        }
-    }
-}
-
-/// The path and those of its ancestors, each also with its last index left open.
-fn patterns_over(path: &str) -> Vec<String> {
-    let ends = path.match_indices('.').map(|(at, _)| at);
-    let ancestors = ends.filter_map(|end| path.get(..end)).chain([path]);
-    ancestors
-        .flat_map(|it| {
-            let open = it
-                .rsplit_once('[')
-                .and_then(|(list, rest)| Some(format!("{list}[]{}", rest.split_once(']')?.1)));
-            [Some(it.to_owned()), open]
-        })
-        .flatten()
-        .collect()
-}
-
-impl Policy {
-    fn judge(&self, code: Code, severity: Severity) -> Option<Severity> {
-        match severity {
-            Severity::Warning if self.allow.contains(&code) => None,
-            Severity::Warning if !self.strict => Some(Severity::Warning),
-            _ => Some(Severity::Error),
+            fix: Vec::from_iter(
+                finding.problem.fix.as_ref().and_then(|fix| self.sources.edit(finding.place, fix)),
+            ),
         }
     }
 }

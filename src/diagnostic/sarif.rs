@@ -1,11 +1,16 @@
 //! Findings as a SARIF 2.1.0 log, for code scanning.
 
 use indexmap::IndexSet;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Diagnostic, Location, explain};
+use super::explain::Explanation;
+use super::{Diagnostic, Location};
 
-pub fn log(diagnostics: &[Diagnostic]) -> Value {
+const RESERVED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+pub fn log(diagnostics: &[Diagnostic], explanations: &[Explanation]) -> Value {
     let codes: IndexSet<&str> = diagnostics.iter().map(|it| it.code).collect();
     let results: Vec<Value> =
         diagnostics.iter().map(|it| result(it, codes.get_index_of(it.code))).collect();
@@ -16,7 +21,7 @@ pub fn log(diagnostics: &[Diagnostic]) -> Value {
             "tool": {"driver": {
                 "name": env!("CARGO_PKG_NAME"),
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": codes.iter().map(|code| rule(code)).collect::<Vec<_>>(),
+                "rules": codes.iter().map(|code| rule(code, explanations)).collect::<Vec<_>>(),
             }},
             "columnKind": "unicodeCodePoints",
             "results": results,
@@ -24,8 +29,8 @@ pub fn log(diagnostics: &[Diagnostic]) -> Value {
     })
 }
 
-fn rule(code: &str) -> Value {
-    let Some(explanation) = explain::find(code) else {
+fn rule(code: &str, explanations: &[Explanation]) -> Value {
+    let Some(explanation) = explanations.iter().find(|it| it.code == code) else {
         return json!({"id": code});
     };
     json!({
@@ -51,7 +56,7 @@ fn result(diagnostic: &Diagnostic, rule_index: Option<usize>) -> Value {
         .collect();
     let path = Some(&diagnostic.location.path).filter(|path| !path.is_empty());
     let logical: Vec<Value> = Vec::from_iter(path.map(|path| json!({"fullyQualifiedName": path})));
-    json!({
+    let mut result = json!({
         "ruleId": diagnostic.code,
         "ruleIndex": rule_index,
         "level": diagnostic.severity,
@@ -61,6 +66,26 @@ fn result(diagnostic: &Diagnostic, rule_index: Option<usize>) -> Value {
             "logicalLocations": logical,
         }],
         "relatedLocations": related,
+    });
+    if let Some(fields) = result.as_object_mut().filter(|_| !diagnostic.fix.is_empty()) {
+        fields.insert("fixes".to_owned(), json!([fix(diagnostic)]));
+    }
+    result
+}
+
+fn fix(diagnostic: &Diagnostic) -> Value {
+    let replacements = diagnostic.fix.iter().map(|edit| {
+        json!({
+            "deletedRegion": region([edit.line, edit.column, edit.end_line, edit.end_column]),
+            "insertedContent": {"text": edit.replacement},
+        })
+    });
+    json!({
+        "description": message(&diagnostic.help),
+        "artifactChanges": [{
+            "artifactLocation": artifact(&diagnostic.location),
+            "replacements": replacements.collect::<Vec<_>>(),
+        }],
     })
 }
 
@@ -71,16 +96,16 @@ fn message(text: &str) -> Value {
 
 fn physical(location: &Location) -> Value {
     json!({
-        "artifactLocation": {"uri": uri(&location.file)},
-        "region": {"startLine": location.line, "startColumn": location.column},
+        "artifactLocation": artifact(location),
+        "region": region([location.line, location.column, location.end_line, location.end_column]),
     })
 }
 
-fn uri(file: &str) -> String {
-    let encode = |byte: u8| match byte {
-        b'\\' if cfg!(windows) => "/".to_owned(),
-        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => char::from(byte).into(),
-        _ => format!("%{byte:02X}"),
-    };
-    file.bytes().map(encode).collect()
+fn region([line, column, end_line, end_column]: [u32; 4]) -> Value {
+    json!({"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column})
+}
+
+fn artifact(location: &Location) -> Value {
+    let file = location.file.replace(std::path::MAIN_SEPARATOR, "/");
+    json!({"uri": utf8_percent_encode(&file, RESERVED).to_string()})
 }

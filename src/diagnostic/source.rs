@@ -1,57 +1,29 @@
 //! The files of one run, and the places in them that values came from.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::excerpt::{Excerpt, MASK};
-use super::{Location, words};
+use super::excerpt::Excerpt;
+use super::masking::{self, MASK};
+use super::{Edit, FieldPath, Fix, Location, Region, Span, Step, words};
 
-/// A stretch of a file: offsets in bytes, and the line and column of its start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Span {
-    pub start: usize,
-    pub end: usize,
-    pub line: u32,
-    pub column: u32,
-}
-
-impl Span {
-    /// The span from `start` to the end of its line.
-    pub fn rest_of_line(text: &str, start: usize) -> Self {
-        let start = (0..=start.min(text.len())).rfind(|at| text.is_char_boundary(*at));
-        let (before, after) = text.split_at(start.unwrap_or(0));
-        let one_based = |count: usize| u32::try_from(count + 1).unwrap_or(u32::MAX);
-        Self {
-            start: before.len(),
-            end: before.len() + after.find('\n').unwrap_or(after.len()),
-            line: one_based(before.matches('\n').count()),
-            column: one_based(before.chars().rev().take_while(|c| *c != '\n').count()),
-        }
-    }
-}
+/// Set in each place of a file that several clusters share.
+const SHARED: usize = 1 << (usize::BITS - 1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SourceId(usize);
 
 /// A field of an input, present or not. Its [`Sources`] know its file, position and path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 pub struct Place(usize);
 
 impl From<Place> for serde_json::Value {
     fn from(place: Place) -> Self {
         place.0.into()
     }
-}
-
-/// How a place hangs below its parent.
-#[derive(Clone, Debug)]
-pub enum Step {
-    Key(Cow<'static, str>),
-    Index(usize),
 }
 
 /// Where a text lies in the file that the user has.
@@ -64,7 +36,7 @@ pub enum Origin {
         columns: u32,
     },
     /// Encoded in one value, so that every finding points there.
-    Encoded(Span),
+    Encoded(Region),
 }
 
 struct Source {
@@ -86,10 +58,33 @@ struct Spot {
 pub struct Sources {
     files: Vec<Source>,
     spots: Vec<Spot>,
-    secrets: BTreeSet<String>,
+    /// Each text that is kept out of findings, with what stands for it.
+    secrets: BTreeMap<String, String>,
+    /// `SHARED`, or nothing.
+    mark: usize,
+    /// A file that was read once for several clusters, and what this one calls it.
+    shared: Option<(Arc<Sources>, String)>,
 }
 
 impl Sources {
+    /// For a file whose places are to stay valid in each of the sources that [`Self::adopt`] it.
+    pub(super) fn for_sharing() -> Self {
+        Self { mark: SHARED, ..Self::default() }
+    }
+
+    pub(super) fn adopt(&mut self, shared: Arc<Self>, name: &str) {
+        self.shared = Some((shared, name.to_owned()));
+    }
+
+    /// A place, the file that it is in, and that file's name.
+    fn find(&self, place: Place) -> Option<(&Spot, &Source, &str)> {
+        let shared = self.shared.as_ref().filter(|_| place.0 & SHARED != 0);
+        let owner = shared.map_or(self, |(owner, _)| owner);
+        let spot = owner.spots.get(place.0 & !SHARED)?;
+        let file = owner.files.get(spot.source.0)?;
+        Some((spot, file, shared.map_or(&file.name, |(_, name)| name)))
+    }
+
     pub fn add(&mut self, name: &str, text: Arc<str>, origin: Origin) -> SourceId {
         self.files.push(Source { name: name.to_owned(), text, origin, shown: BTreeMap::new() });
         SourceId(self.files.len() - 1)
@@ -118,7 +113,14 @@ impl Sources {
         // Masking a common word in our own sentences would garble them, and give it away.
         let is_word = secret.len() < 12 && secret.bytes().all(|c| c.is_ascii_lowercase());
         if secret.len() >= 6 && !is_word {
-            self.secrets.insert(secret.to_owned());
+            self.secrets.insert(secret.to_owned(), MASK.to_owned());
+        }
+    }
+
+    /// Masks the password if the text has the form `user:password@host`, however short it is.
+    pub fn hide_login(&mut self, text: &str) {
+        if let Some(password) = masking::password_in(text) {
+            self.secrets.insert(format!(":{password}@"), format!(":{MASK}@"));
         }
     }
 
@@ -133,7 +135,7 @@ impl Sources {
 
     /// A field of `parent`. One that is absent has no span, and takes its parent's.
     pub fn child(&mut self, parent: Place, step: Step, span: Option<Span>) -> Place {
-        match self.spots.get(parent.0) {
+        match self.spots.get(parent.0 & !SHARED) {
             Some(spot) => self.push(spot.source, span.or(spot.span), Some((parent, step))),
             None => parent,
         }
@@ -146,63 +148,87 @@ impl Sources {
         parent: Option<(Place, Step)>,
     ) -> Place {
         self.spots.push(Spot { source, span, parent });
-        Place(self.spots.len() - 1)
+        Place((self.spots.len() - 1) | self.mark)
     }
 
-    /// `platform.vsphere.hosts[3].role`
-    pub fn path(&self, place: Place) -> String {
-        let Some((parent, step)) = self.spots.get(place.0).and_then(|it| it.parent.as_ref()) else {
-            return String::new();
-        };
-        let mut path = self.path(*parent);
-        let _ = match step {
-            Step::Index(index) => write!(path, "[{index}]"),
-            Step::Key(key) if path.is_empty() => write!(path, "{key}"),
-            Step::Key(key) => write!(path, ".{key}"),
-        };
-        path
+    pub fn path(&self, place: Place) -> FieldPath {
+        let parent = |place: Place| self.find(place)?.0.parent.as_ref();
+        let upwards = std::iter::successors(parent(place), |(above, _)| parent(*above));
+        let steps: Vec<&Step> = upwards.map(|(_, step)| step).collect();
+        steps.into_iter().rev().cloned().collect()
     }
 
     /// Sorts places into file order.
     pub fn position(&self, place: Place) -> (usize, usize) {
-        let start = |spot: &Spot| spot.span.map_or(0, |span| span.start);
-        self.spots.get(place.0).map_or((0, 0), |spot| (spot.source.0, start(spot)))
+        self.find(place).map_or((0, 0), |(spot, ..)| {
+            (spot.source.0 | place.0 & SHARED, spot.span.map_or(0, |span| span.start))
+        })
     }
 
     pub fn locate(&self, place: Place) -> Location {
-        let spot = self.spots.get(place.0);
-        let file = spot.and_then(|spot| self.files.get(spot.source.0));
-        let mut location = Location {
-            file: file.map(|file| file.name.clone()).unwrap_or_default(),
-            line: 1,
-            column: 1,
-            path: self.safe(&self.path(place)),
-            excerpt: None,
-        };
-        if let Some((file, span)) = file.zip(spot.and_then(|spot| spot.span)) {
-            let mut excerpt = Excerpt::cut(&file.text, span, &file.shown, |it| self.safe(it));
-            (location.line, location.column) = match file.origin {
-                Origin::File => (span.line, span.column),
-                Origin::Shifted { lines, columns } => (span.line + lines, span.column + columns),
-                Origin::Encoded(outer) => {
-                    excerpt.decoded_line = Some(span.line);
-                    (outer.line, outer.column)
-                }
-            };
-            location.excerpt = Some(excerpt);
+        let found = self.find(place);
+        let spanned = found.and_then(|(spot, file, _)| Some((spot.span?, file)));
+        let Region { start, end } =
+            spanned.map_or(Region::WHOLE_FILE, |(span, file)| file.region(span));
+        Location {
+            file: found.map(|(.., name)| name.to_owned()).unwrap_or_default(),
+            line: start.0,
+            column: start.1,
+            end_line: end.0,
+            end_column: end.1,
+            path: self.safe(&self.path(place).to_string()),
+            excerpt: spanned.map(|(span, file)| Excerpt {
+                decoded_line: matches!(file.origin, Origin::Encoded(_)).then_some(span.line),
+                ..Excerpt::cut(&file.text, span, &file.shown, |it| self.safe(it))
+            }),
         }
-        location
+    }
+
+    /// The edit that makes a fix, if what is at the place may be shown and is in the file as it is.
+    pub(super) fn edit(&self, place: Place, fix: &Fix) -> Option<Edit> {
+        let (spot, file, _) = self.find(place)?;
+        let span = spot.span.filter(|it| file.shown.get(&it.start) == Some(&it.end))?;
+        let written = span.of(&file.text);
+        let replacement = fix.applied_to(written)?;
+        let is_public = |text: &str| self.without_secrets(text) == text;
+        let Region { start, end } = file.region(span);
+        (!matches!(file.origin, Origin::Encoded(_))
+            && is_public(written)
+            && is_public(&replacement))
+        .then_some(Edit {
+            line: start.0,
+            column: start.1,
+            end_line: end.0,
+            end_column: end.1,
+            replacement,
+        })
+    }
+
+    pub fn without_secrets<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let shared = self.shared.iter().flat_map(|(shared, _)| &shared.secrets);
+        let mut text = Cow::Borrowed(text);
+        // In reverse, a secret comes before any other that it starts with.
+        for (secret, mask) in self.secrets.iter().rev().chain(shared.rev()) {
+            if text.contains(secret) {
+                text = Cow::Owned(text.replace(secret, mask));
+            }
+        }
+        text
     }
 
     /// The text without secrets or control characters.
     pub(super) fn safe(&self, text: &str) -> String {
-        let mut text = Cow::Borrowed(text);
-        // In reverse, a secret comes before any other that it starts with.
-        for secret in self.secrets.iter().rev() {
-            if text.contains(secret) {
-                text = Cow::Owned(text.replace(secret, MASK));
-            }
+        words::printable(&self.without_secrets(text)).into_owned()
+    }
+}
+
+impl Source {
+    /// In the file that the user has.
+    fn region(&self, span: Span) -> Region {
+        match self.origin {
+            Origin::File => span.region(&self.text),
+            Origin::Shifted { lines, columns } => span.region(&self.text).shifted(lines, columns),
+            Origin::Encoded(outer) => outer,
         }
-        words::printable(&text).into_owned()
     }
 }

@@ -75,7 +75,7 @@ pub fn count(number: usize, noun: &str) -> String {
 /// Whether a terminal would obey this character, or hide it.
 pub fn is_invisible(c: char) -> bool {
     c.is_control()
-        || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}')
         || matches!(c, '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
@@ -93,4 +93,18 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(escaped)
+}
+
+/// For JSON or YAML in which every invisible character is between double quotes: there `\u202e`
+/// means the same, and a terminal will not obey it.
+pub fn escape_invisible(text: String) -> String {
+    let is_hazard = |c: char| c != '\n' && is_invisible(c);
+    let escape =
+        |c: char| if is_hazard(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    if text.contains(is_hazard) { text.chars().map(escape).collect() } else { text }
+}
+
+/// Indented JSON that is safe to print, with its final line end.
+pub fn json(value: &impl serde::Serialize) -> String {
+    escape_invisible(serde_json::to_string_pretty(value).unwrap_or_default()) + "\n"
 }

@@ -2,43 +2,50 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{FieldChange, kargs};
-use crate::plan::kargs::VMX_KEY;
-
-const HIDDEN: &str = "(hidden)";
+use super::{FieldChange, redact};
+use crate::diagnostic::{FieldPath, Sources, Step};
+use crate::model::kargs::VMX_KEY;
+use crate::model::{Kargs, Kind};
 
 /// What the provider's webhook lets change in the `spec` of a VSphereMachine.
 const MUTABLE: [&str; 5] = [
-    "spec.providerID",
-    "spec.powerOffMode",
-    "spec.guestSoftPowerOffTimeout",
-    "spec.guestSoftPowerOffTimeoutSeconds",
-    "spec.network.devices",
+    "providerID",
+    "powerOffMode",
+    "guestSoftPowerOffTimeout",
+    "guestSoftPowerOffTimeoutSeconds",
+    "devices",
 ];
 
 /// A path, and what is there on each side.
-pub type Difference = (String, Option<Value>, Option<Value>);
+type Difference = (FieldPath, Option<Value>, Option<Value>);
 
-pub fn between(kind: &str, old: &Value, new: &Value) -> Vec<FieldChange> {
+pub fn between(
+    kind: Option<Kind>,
+    old: &Value,
+    new: &Value,
+    secrets: &Sources,
+) -> Vec<FieldChange> {
     let mut found = Vec::new();
-    walk(String::new(), Some(old), Some(new), &mut found);
-    let shown = |side: Option<Value>| match side {
-        Some(_) if kind == "Secret" => HIDDEN.into(),
-        side => side.unwrap_or_default(),
-    };
-    let change = |(path, old, new): Difference| FieldChange {
-        needs_replacement: is_immutable(kind, &path),
-        rolls_control_plane: kind == "ControlPlaneMachineSet" && is_under(&path, "spec"),
-        old: shown(old),
-        new: shown(new),
-        path,
+    walk(FieldPath::default(), Some(old), Some(new), &mut found);
+    let change = |(path, old, new): Difference| {
+        let shown = |side: Option<Value>| {
+            side.map(|it| redact::value(&path, &it, secrets)).unwrap_or_default()
+        };
+        FieldChange {
+            needs_replacement: is_immutable(kind, &path),
+            rolls_control_plane: kind == Some(Kind::ControlPlaneMachineSet)
+                && path.keys().next() == Some("spec"),
+            old: shown(old),
+            new: shown(new),
+            path: redact::path(&path, secrets),
+        }
     };
     found.into_iter().map(change).collect()
 }
 
-fn walk(path: String, old: Option<&Value>, new: Option<&Value>, found: &mut Vec<Difference>) {
+fn walk(path: FieldPath, old: Option<&Value>, new: Option<&Value>, found: &mut Vec<Difference>) {
     if old == new {
         return;
     }
@@ -49,7 +56,7 @@ fn walk(path: String, old: Option<&Value>, new: Option<&Value>, found: &mut Vec<
     if holds_kargs || maps.iter().all(Option::is_some) {
         for key in keys {
             walk(
-                child(&path, key),
+                path.with_key(key.clone()),
                 old.and_then(|it| it.get(key)),
                 new.and_then(|it| it.get(key)),
                 found,
@@ -57,10 +64,10 @@ fn walk(path: String, old: Option<&Value>, new: Option<&Value>, found: &mut Vec<
         }
     } else if let (Some(Value::Array(old)), Some(Value::Array(new))) = (old, new) {
         for index in 0..old.len().max(new.len()) {
-            walk(format!("{path}[{index}]"), old.get(index), new.get(index), found);
+            walk(path.with(Step::Index(index)), old.get(index), new.get(index), found);
         }
     } else if let Some(parts) =
-        path.contains(VMX_KEY).then(|| kargs::between(&path, old, new)).flatten()
+        (path.keys().last() == Some(VMX_KEY)).then(|| between_kargs(&path, old, new)).flatten()
     {
         found.extend(parts);
     } else {
@@ -68,24 +75,38 @@ fn walk(path: String, old: Option<&Value>, new: Option<&Value>, found: &mut Vec<
     }
 }
 
-fn child(path: &str, key: &str) -> String {
-    let is_word = !key.is_empty() && key.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
-    match path {
-        _ if !is_word => format!("{path}[{}]", Value::from(key)),
-        "" => key.to_owned(),
-        _ => format!("{path}.{key}"),
-    }
+/// Address by address. `None` if either side is not in our form, or they differ only in spelling.
+fn between_kargs(
+    path: &FieldPath,
+    old: Option<&Value>,
+    new: Option<&Value>,
+) -> Option<Vec<Difference>> {
+    let parts = |side: Option<&Value>| {
+        let Kargs { addresses, nameservers } =
+            side.map_or(Some(Kargs::default()), |it| Kargs::parse(it.as_str()?))?;
+        Some(json!({
+            "address": Vec::from_iter(addresses.iter().map(|(net, _)| net.to_string())),
+            "gateway": Vec::from_iter(addresses.iter().map(|(_, it)| it.as_ref().map(|it| &it.typed))),
+            "nameserver": Vec::from_iter(nameservers.iter().map(|it| &it.typed)),
+        }))
+    };
+    let mut found = Vec::new();
+    walk(path.clone(), Some(&parts(old)?), Some(&parts(new)?), &mut found);
+    found.retain(|(_, old, new)| [old, new].into_iter().flatten().any(|it| !it.is_null()));
+    (!found.is_empty()).then_some(found)
 }
 
-fn is_under(path: &str, ancestor: &str) -> bool {
-    path.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-}
-
-fn is_immutable(kind: &str, path: &str) -> bool {
-    match kind {
-        "VSphereMachine" => is_under(path, "spec") && !MUTABLE.iter().any(|it| is_under(path, it)),
-        "Machine" => path == "spec.clusterName",
-        "VSphereFailureDomain" | "IPAddress" | "IPAddressClaim" => is_under(path, "spec"),
+fn is_immutable(kind: Option<Kind>, path: &FieldPath) -> bool {
+    let keys: Vec<&str> = path.keys().collect();
+    match (kind, &keys[..]) {
+        (Some(Kind::VSphereMachine), ["spec", inner @ ..]) => {
+            !inner.iter().take(2).any(|it| MUTABLE.contains(it))
+        }
+        (Some(Kind::ClusterApiMachine), ["spec", "clusterName"]) => true,
+        (
+            Some(Kind::VSphereFailureDomain | Kind::IpAddress | Kind::IpAddressClaim),
+            ["spec", ..],
+        ) => true,
         _ => false,
     }
 }

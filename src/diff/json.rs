@@ -22,7 +22,7 @@ pub fn report(comparisons: &[Comparison]) -> impl Serialize {
     let entries = comparisons
         .iter()
         .flat_map(|it| it.changes.iter().map(|change| Entry { input: &it.input, change }));
-    // Only `--against` sets an ID aside, and it takes a single input.
+    // An ID is set aside only when a single input is held against another.
     Report {
         changes: entries.collect(),
         infra_id: comparisons.iter().find_map(|it| it.infra_id.as_ref()),

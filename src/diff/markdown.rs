@@ -1,7 +1,7 @@
 //! A comparison to post on a pull request.
 
 use super::{Comparison, summary};
-use crate::markdown;
+use crate::diagnostic::markdown;
 
 pub fn report(comparisons: &[Comparison], failed: usize) -> String {
     let mut blocks = vec![format!("**{}**\n", summary::headline(comparisons, failed))];

@@ -1,24 +1,63 @@
 //! What changed between two sets of Kubernetes objects, field by field.
 
 mod fields;
-pub mod human;
+mod human;
 mod identify;
-pub mod json;
-mod kargs;
-pub mod markdown;
+mod json;
+mod markdown;
+mod redact;
 mod summary;
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::Serialize;
 use serde_json::Value;
 
-pub use identify::{infra_id_of, is_covered};
+use crate::diagnostic::{FieldPath, Sources};
+use crate::input::objects::{self, text_at};
+use crate::model::{Group, InfraId, Kind, names};
 
-use crate::input::objects::text_at;
-use crate::options::InfraId;
+pub use identify::is_covered;
+
+/// What would change.
+///
+/// `Display` gives the report for a terminal; `Serialize` gives `diff --format json`.
+#[derive(Clone, Debug)]
+pub struct Diff {
+    pub(crate) comparisons: Vec<Comparison>,
+    /// How many other inputs could not be compared.
+    pub(crate) failed: usize,
+}
+
+impl Diff {
+    /// Whether nothing would change.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.comparisons.iter().all(|it| it.changes.is_empty())
+    }
+
+    /// The report, ready to post on a pull request.
+    #[must_use]
+    pub fn to_markdown(&self) -> String {
+        markdown::report(&self.comparisons, self.failed)
+    }
+}
+
+impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&human::report(&self.comparisons, self.failed))
+    }
+}
+
+impl Serialize for Diff {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        json::report(&self.comparisons).serialize(serializer)
+    }
+}
 
 /// The outcome for one input.
+#[derive(Clone, Debug)]
 pub struct Comparison {
     pub input: String,
     pub changes: Vec<Change>,
@@ -26,15 +65,17 @@ pub struct Comparison {
     pub infra_id: Option<IdChange>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct IdChange {
     pub old: String,
     pub new: String,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Change {
     pub kind: String,
+    #[serde(skip)]
+    pub known_kind: Option<Kind>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub namespace: String,
     pub name: String,
@@ -42,7 +83,7 @@ pub struct Change {
     pub fields: Vec<FieldChange>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verb {
     Added,
@@ -51,15 +92,20 @@ pub enum Verb {
 }
 
 /// A side on which the field is absent is `null`.
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FieldChange {
-    pub path: String,
+    #[serde(serialize_with = "quoted")]
+    pub path: FieldPath,
     pub old: Value,
     pub new: Value,
     pub needs_replacement: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub rolls_control_plane: bool,
+}
+
+fn quoted<S: serde::Serializer>(path: &FieldPath, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.quoted())
 }
 
 /// The group tells a Machine of Cluster API from one of the Machine API.
@@ -80,13 +126,13 @@ impl Key {
             name: (stem.to_owned(), name.len(), name.to_owned()),
             kind: text_at(object, "/kind").to_owned(),
             namespace: text_at(object, "/metadata/namespace").to_owned(),
-            group: identify::group(object).to_owned(),
+            group: Group::name_in(text_at(object, "/apiVersion")).to_owned(),
         }
     }
 }
 
 /// Matches objects by kind, namespace and name.
-pub fn compare(old: Vec<Value>, new: Vec<Value>) -> Vec<Change> {
+pub fn compare(old: Vec<Value>, new: Vec<Value>, secrets: &Sources) -> Vec<Change> {
     let mut pairs: BTreeMap<Key, (Option<Value>, Option<Value>)> = BTreeMap::new();
     for object in old {
         pairs.entry(Key::of(&object)).or_default().0.get_or_insert(object);
@@ -95,13 +141,17 @@ pub fn compare(old: Vec<Value>, new: Vec<Value>) -> Vec<Change> {
         pairs.entry(Key::of(&object)).or_default().1.get_or_insert(object);
     }
     let change = |(key, pair): (Key, (Option<Value>, Option<Value>))| {
+        let known_kind = pair.0.as_ref().or(pair.1.as_ref()).and_then(objects::kind_of);
         let (change, fields) = match pair {
-            (Some(old), Some(new)) => (Verb::Changed, fields::between(&key.kind, &old, &new)),
+            (Some(old), Some(new)) => {
+                (Verb::Changed, fields::between(known_kind, &old, &new, secrets))
+            }
             (None, _) => (Verb::Added, Vec::new()),
             (_, None) => (Verb::Removed, Vec::new()),
         };
         (change != Verb::Changed || !fields.is_empty()).then_some(Change {
             kind: key.kind,
+            known_kind,
             namespace: key.namespace,
             name: key.name.2,
             change,
@@ -114,9 +164,8 @@ pub fn compare(old: Vec<Value>, new: Vec<Value>) -> Vec<Change> {
 /// Calls objects that were compared under the old ID by their new names.
 pub fn rename(changes: &mut [Change], old: &InfraId, new: &InfraId) {
     for change in changes {
-        if let Some(rest) = change.name.strip_prefix(old.as_str()).filter(|it| it.starts_with('-'))
-        {
-            change.name = format!("{new}{rest}");
+        if let Some(rest) = names::after_infra_id(&change.name, old) {
+            change.name = format!("{new}-{rest}");
         }
     }
 }

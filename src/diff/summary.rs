@@ -4,16 +4,9 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::{Change, Comparison, FieldChange, Verb};
-use crate::diagnostic::words;
-use crate::plan::kargs::VMX_KEY;
-
-/// Where an object's spec, or the provider's within it, starts.
-const SPEC_PREFIXES: [&str; 4] = [
-    "spec.template.machines_v1beta1_machine_openshift_io.spec.providerSpec.value.",
-    "spec.template.spec.providerSpec.value.",
-    "spec.providerSpec.value.",
-    "spec.",
-];
+use crate::diagnostic::{FieldPath, words};
+use crate::model::kargs::VMX_KEY;
+use crate::model::{Kind, names};
 
 /// More names than this are counted rather than listed.
 const MOST_NAMES: usize = 24;
@@ -31,7 +24,7 @@ pub struct Line<'a> {
 pub fn lines(changes: &[Change]) -> Vec<Line<'_>> {
     let mut lines: IndexMap<(Verb, String), Line<'_>> = IndexMap::new();
     for change in changes {
-        let noun = noun(&change.kind);
+        let noun = noun(change);
         let whole = (change.change != Verb::Changed).then(|| (noun.to_owned(), None));
         let fields = change.fields.iter().map(|field| (describe(field), Some(field)));
         for (what, field) in whole.into_iter().chain(fields) {
@@ -54,23 +47,32 @@ pub fn lines(changes: &[Change]) -> Vec<Line<'_>> {
 }
 
 /// The several objects that describe one VM count as one machine.
-fn noun(kind: &str) -> &str {
-    match kind {
-        "VSphereMachine" | "Machine" => "machine",
-        "MachineSet" => "machine set",
-        "ControlPlaneMachineSet" => "control-plane machine set",
-        "IPAddress" | "IPAddressClaim" => "address claim",
-        other => other,
+fn noun(change: &Change) -> &str {
+    match change.known_kind {
+        Some(Kind::VSphereMachine | Kind::ClusterApiMachine | Kind::Machine) => "machine",
+        Some(Kind::MachineSet) => "machine set",
+        Some(Kind::ControlPlaneMachineSet) => "control-plane machine set",
+        Some(Kind::IpAddress | Kind::IpAddressClaim) => "address claim",
+        _ => &change.kind,
     }
 }
 
+/// The path from where an object's spec, or the provider's within it, starts.
+fn within_spec(path: &FieldPath) -> FieldPath {
+    let steps = path.steps();
+    let after = |key: &str| steps.iter().position(|it| it.key() == Some(key)).map(|at| at + 1);
+    let start = after("workspace")
+        .or(after("providerSpec").map(|at| at + 1))
+        .or(after("spec").filter(|at| *at == 1));
+    steps.iter().skip(start.filter(|it| *it < steps.len()).unwrap_or(0)).cloned().collect()
+}
+
 fn describe(field: &FieldChange) -> String {
-    let path = field.path.as_str();
-    let inner = SPEC_PREFIXES.iter().find_map(|prefix| path.strip_prefix(prefix));
-    let inner = inner.map_or(path, |it| it.strip_prefix("workspace.").unwrap_or(it));
-    let karg = path.split_once(VMX_KEY).map(|(_, part)| part.trim_start_matches(['"', ']', '.']));
+    let inner = within_spec(&field.path).quoted();
+    let mut from_kargs = field.path.keys().skip_while(|key| *key != VMX_KEY);
+    let karg = from_kargs.next().map(|_| from_kargs.next().unwrap_or("kargs"));
     let numbers = field.old.as_u64().zip(field.new.as_u64());
-    match (inner, numbers) {
+    match (inner.as_str(), numbers) {
         ("memoryMiB", Some((old, new))) if old % 1024 == 0 && new % 1024 == 0 => {
             format!("memory {} to {} GiB", old / 1024, new / 1024)
         }
@@ -79,11 +81,7 @@ fn describe(field: &FieldChange) -> String {
         ("network.devices[0].networkName", _) => transition("network", field),
         ("numCPUs", _) => transition("CPUs", field),
         ("numCoresPerSocket", _) => transition("cores per socket", field),
-        _ => match karg {
-            Some("") => transition("kargs", field),
-            Some(part) => transition(part.split('[').next().unwrap_or(part), field),
-            None => transition(inner, field),
-        },
+        _ => transition(karg.unwrap_or(&inner), field),
     }
 }
 
@@ -194,9 +192,9 @@ pub fn headline(comparisons: &[Comparison], failed: usize) -> String {
 fn new_vms(changes: &[Change]) -> usize {
     let replaced =
         changes.iter().filter(|it| it.fields.iter().any(|field| field.needs_replacement));
-    let machines = replaced.filter_map(|change| match noun(&change.kind) {
+    let machines = replaced.filter_map(|change| match noun(change) {
         "machine" => Some(change.name.as_str()),
-        "address claim" => Some(change.name.rsplit_once("-claim-")?.0),
+        "address claim" => names::machine_of_claim(&change.name),
         _ => None,
     });
     machines.collect::<IndexSet<_>>().len()

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 
 use super::vm::{self, Vm};
-use super::{Export, not_exported};
+use super::{Batch, not_exported};
 use crate::diagnostic::Report;
-use crate::plan::{InventoryPath, Provisioning, Role};
+use crate::model::{InventoryPath, Provisioning, Role};
+use crate::plan::vmx;
 use crate::yaml;
 
 #[derive(Serialize)]
@@ -56,6 +57,7 @@ struct Host<'a> {
     vm_addresses: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     vm_kargs: Option<&'a str>,
+    vm_vmx: &'a vmx::Settings<'a>,
     vm_ignition_file: &'a str,
 }
 
@@ -66,7 +68,7 @@ struct Disk {
     kind: &'static str,
 }
 
-pub fn inventory(export: &Export<'_>, report: &mut Report) -> String {
+pub fn inventory(export: &Batch<'_>, report: &mut Report) -> String {
     for zone in export.zones.iter().filter(|zone| !zone.tag_ids.is_empty()) {
         let message = format!(
             "the tags of `{}` are not exported: Ansible finds tags by name, not by ID",
@@ -99,7 +101,7 @@ pub fn inventory(export: &Export<'_>, report: &mut Report) -> String {
 }
 
 /// The modules search a whole vCenter for these, and not one datacenter or cluster.
-fn warn_of_namesakes(export: &Export<'_>, report: &mut Report) {
+fn warn_of_namesakes(export: &Batch<'_>, report: &mut Report) {
     for zone in export.zones.iter().filter(|zone| vm::pool_chain(zone).len() > 1) {
         let message = format!(
             "Ansible finds the parent of `{}` by its name alone, in any cluster",
@@ -115,8 +117,8 @@ fn warn_of_namesakes(export: &Export<'_>, report: &mut Report) {
     let mut datacenters: BTreeMap<(&str, &str), &str> = BTreeMap::new();
     let mut by_name = export.vms.iter().filter(|vm| !vm.template.starts_with('/'));
     let in_second = by_name.find(|vm| {
-        *datacenters.entry((&vm.zone.server, vm.template)).or_insert(&vm.zone.datacenter)
-            != vm.zone.datacenter
+        *datacenters.entry((&vm.zone.server, vm.template)).or_insert(&vm.zone.datacenter.typed)
+            != vm.zone.datacenter.typed
     });
     if let Some(vm) = in_second {
         let message = format!(
@@ -149,7 +151,7 @@ fn zone_groups<'a>(names: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, St
     names.map(unique).collect()
 }
 
-fn host<'a>(vm: &'a Vm<'_>, export: &Export<'_>) -> Host<'a> {
+fn host<'a>(vm: &'a Vm<'_>, export: &Batch<'_>) -> Host<'a> {
     let (zone, size) = (vm.zone, vm.pool.size);
     let disks = vm.pool.data_disks.iter();
     Host {
@@ -159,12 +161,12 @@ fn host<'a>(vm: &'a Vm<'_>, export: &Export<'_>) -> Host<'a> {
         vm_failure_domain: &zone.name,
         vm_server: &zone.server,
         vm_login_suffix: vm::login_suffix(zone),
-        vm_datacenter: vm::datacenter(zone).name().to_owned(),
+        vm_datacenter: zone.datacenter.path.name().to_owned(),
         vm_cluster: zone.cluster.name(),
         vm_resource_pool: zone.resource_pool.name(),
         vm_resource_pools: vm::pool_chain(zone).iter().map(|it| it.name().to_owned()).collect(),
         vm_datastore: zone.datastore.name(),
-        vm_folder: vm::folder(zone),
+        vm_folder: zone.folder.path.clone(),
         vm_template: vm.template,
         vm_cpus: size.cpus.value,
         vm_cores_per_socket: size.cores_per_socket.value,
@@ -178,6 +180,7 @@ fn host<'a>(vm: &'a Vm<'_>, export: &Export<'_>) -> Host<'a> {
         vm_hostname: vm.name,
         vm_addresses: vm.machine.cidrs(),
         vm_kargs: vm.machine.kargs(),
+        vm_vmx: &vm.vmx,
         vm_ignition_file: &vm.ignition_file,
     }
 }

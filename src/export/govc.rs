@@ -4,13 +4,14 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use super::vm::{self, Vm};
-use super::{Export, not_exported};
+use super::{Batch, not_exported};
 use crate::diagnostic::{Code, Report, words};
-use crate::plan::{Provisioning, Zone};
+use crate::model::Provisioning;
+use crate::plan::Zone;
 
 const FUNCTIONS: &str = include_str!("govc.sh");
 
-pub fn script(export: &Export<'_>, report: &mut Report) -> String {
+pub fn script(export: &Batch<'_>, report: &mut Report) -> String {
     if let Some((_, place)) = export.plan.disk_provisioning {
         let message = "govc cannot set `diskType` on a clone, which keeps that of its template";
         not_exported(place, message, "import the template with this type of disk", report);
@@ -43,7 +44,7 @@ pub fn script(export: &Export<'_>, report: &mut Report) -> String {
 fn connect(zone: &Zone) -> String {
     let host =
         if zone.server.contains(':') { format!("[{}]", zone.server) } else { zone.server.clone() };
-    format!("connect {} {} {}", quote(&host), vm::login_suffix(zone), quote(&zone.datacenter))
+    format!("connect {} {} {}", quote(&host), vm::login_suffix(zone), quote(&zone.datacenter.typed))
 }
 
 fn machine(vm: &Vm<'_>) -> String {
@@ -57,7 +58,7 @@ fn machine(vm: &Vm<'_>) -> String {
     let variables = [
         ("name", quote(vm.name)),
         ("template", quote(vm.template)),
-        ("folder", quote(vm::folder(zone).as_str())),
+        ("folder", quote(zone.folder.path.as_str())),
         ("pool", quote(zone.resource_pool.as_str())),
         ("datastore", quote(zone.datastore.as_str())),
         ("networks", array(zone.networks.iter().map(|it| quote(&it.path)))),
@@ -69,7 +70,7 @@ fn machine(vm: &Vm<'_>) -> String {
         ("data_disk_gib", array(disks().map(|it| it.size_gib.to_string()))),
         ("data_disk_modes", array(disks().map(|it| mode(vm::provisioning(it)).to_owned()))),
         ("tags", array(zone.tag_ids.iter().map(|it| quote(it)))),
-        ("kargs", quote(vm.machine.kargs().unwrap_or_default())),
+        ("settings", array(vm.vmx.iter().map(|(key, value)| quote(&format!("{key}={value}"))))),
         ("ignition_file", quote(&vm.ignition_file)),
     ];
     let assignments = variables.map(|(name, value)| format!("{name}={value}\n")).concat();

@@ -95,11 +95,11 @@ ensure_machine() {
 
   # The Ignition file is secret, and too large for an argument.
   base64 <"$ignition_file" | tr -d '\n' >"$scratch/ignition"
-  flags=(-e disk.enableUUID=TRUE -e stealclock.enable=TRUE -e "guestinfo.hostname=$name")
   # A clone that was cut short may not have been resized.
-  flags+=(-c "$cpus" -m "$memory_mib" -e "cpuid.coresPerSocket=$cores_per_socket")
-  [[ -z $kargs ]] || flags+=(-e "guestinfo.afterburn.initrd.network-kargs=$kargs")
-  govc vm.change -dc "$dc" -vm "$vm" "${flags[@]}" -e guestinfo.ignition.config.data.encoding=base64 \
-    -f "guestinfo.ignition.config.data=$scratch/ignition"
+  flags=(-c "$cpus" -m "$memory_mib" -e "cpuid.coresPerSocket=$cores_per_socket")
+  for ((i = 0; i < ${#settings[@]}; i++)); do
+    flags+=(-e "${settings[i]}")
+  done
+  govc vm.change -dc "$dc" -vm "$vm" "${flags[@]}" -f "guestinfo.ignition.config.data=$scratch/ignition"
   govc vm.power -dc "$dc" -on "$vm"
 }

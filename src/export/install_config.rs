@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 use super::{not_exported, warn_of_node_settings};
 use crate::check::Checked;
 use crate::diagnostic::{Code, Report, words};
-use crate::plan::{Address, DataDisk, Machine, Pool, Role, VCenter};
+use crate::input::objects;
+use crate::model::Role;
+use crate::plan::{Address, DataDisk, Machine, Pool, VCenter};
 use crate::yaml;
 
 #[derive(Serialize)]
@@ -51,7 +53,7 @@ struct Device<'a> {
 /// `config` is the whole of what the plan was made from. The text is of no use if the report
 /// gains an error.
 pub fn merge(plan: &Checked, mut config: Value, report: &mut Report) -> String {
-    let (known, added) = plan.pools.split_at_checked(2).unwrap_or_default();
+    let (known, added) = plan.pools().partition::<Vec<_>, _>(|pool| pool.is_known_to_installer());
     for (pool, place) in added.iter().filter_map(|pool| Some((pool, pool.file?))) {
         let message = format!(
             "the pool `{}` is left out: the installer knows only `master` and `worker`",
@@ -60,16 +62,16 @@ pub fn merge(plan: &Checked, mut config: Value, report: &mut Report) -> String {
         not_exported(
             place,
             message,
-            "write its manifests with `capvgen generate`, or its VMs with `capvgen export`",
+            "generate its manifests, or export its VMs for a UPI tool",
             report,
         );
     }
     warn_of_missing_secrets(plan, &config, report);
-    let overridden: Vec<&Pool> = known.iter().filter(|pool| pool.file.is_some()).collect();
+    let overridden: Vec<&Pool> = known.iter().copied().filter(|pool| pool.file.is_some()).collect();
     for pool in &overridden {
         warn_of_node_settings(
             pool,
-            "`capvgen generate` puts them in the Machine API objects",
+            "generate the set `machine-api`, whose objects have them",
             report,
         );
         merge_pool(pool, &mut config);
@@ -79,7 +81,7 @@ pub fn merge(plan: &Checked, mut config: Value, report: &mut Report) -> String {
         let hosts = hosts(&pools, report);
         *field(field(field(&mut config, "platform"), "vsphere"), "hosts") = json!(hosts);
     }
-    yaml::to_string(&config)
+    yaml::to_readable_string(&config, &[])
 }
 
 /// capvgen does without them, and the installer does not.
@@ -89,10 +91,7 @@ fn warn_of_missing_secrets(plan: &Checked, config: &Value, report: &mut Report) 
             .as_ref()
             .is_some_and(|(user, password)| !user.is_placeholder() && !password.is_placeholder())
     };
-    let mut entries = config.as_object().into_iter().flatten();
-    let pull_secret = entries
-        .find(|(key, _)| key.eq_ignore_ascii_case("pullSecret"))
-        .and_then(|(_, it)| it.as_str());
+    let pull_secret = objects::field(config, "pullSecret").and_then(Value::as_str);
     let lacks = [
         (!plan.vcenters.iter().all(is_real), "a vCenter's user or password"),
         (!pull_secret.is_some_and(|it| it.contains("auths")), "the pull secret"),

@@ -2,8 +2,8 @@
 
 mod ansible;
 mod govc;
-pub mod install_config;
-pub mod overview;
+mod install_config;
+mod overview;
 mod powercli;
 mod terraform;
 mod vm;
@@ -12,27 +12,98 @@ use std::collections::HashSet;
 
 use crate::check::Checked;
 use crate::diagnostic::{Code, Place, Report, words};
+use crate::input::ConfigSource;
 use crate::plan::{Plan, Pool, Zone};
 use vm::Vm;
 
-#[derive(Clone, Copy)]
+pub use overview::{Overview, PlannedMachine};
+
+/// A program that can be given the plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Tool {
+    /// Variables, as JSON, for the module in `upi/terraform`.
     Terraform,
+    /// An inventory for the playbook in `upi/ansible`.
     Ansible,
+    /// A bash script.
     Govc,
+    /// A PowerShell script.
     PowerCli,
+    /// The install-config with the `master` and `worker` pool files merged in, secrets and all.
+    Installer,
 }
 
-/// What the user chooses about an export for a UPI tool.
-pub struct Choices<'a> {
-    /// The pools to export; empty for all.
-    pub pools: &'a [String],
-    pub template: Option<&'a str>,
-    pub ignition_dir: &'a str,
+/// What to export, and for which tool. [`Tool::Installer`] takes no choice but that.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Export {
+    tool: Tool,
+    pools: Vec<String>,
+    template: Option<String>,
+    ignition_dir: String,
 }
 
-/// What a tool's module is given.
-struct Export<'a> {
+impl Export {
+    /// Every machine, cloned from its failure domain's template, with Ignition files in `.`.
+    pub fn new(tool: Tool) -> Self {
+        Self { tool, pools: Vec::new(), template: None, ignition_dir: ".".to_owned() }
+    }
+
+    /// Adds a pool, of which `bootstrap` is one. Once any is named, the others are left out.
+    pub fn pool(mut self, name: impl Into<String>) -> Self {
+        self.pools.push(name.into());
+        self
+    }
+
+    /// Sets the name or path of the RHCOS template, in the place of each failure domain's.
+    pub fn template(mut self, name: impl Into<String>) -> Self {
+        self.template = Some(name.into());
+        self
+    }
+
+    /// Sets the folder of the `.ign` files, as seen from where the tool will run.
+    pub fn ignition_dir(mut self, folder: impl Into<String>) -> Self {
+        self.ignition_dir = folder.into();
+        self
+    }
+
+    /// The message and the remedy, if it names a pool that the plan does not have.
+    pub(crate) fn unknown_pool(&self, plan: &Plan) -> Option<(String, String)> {
+        let names = || plan.every_pool().map(|pool| pool.name.as_str());
+        let unknown = self.pools.iter().find(|wanted| !names().any(|name| name == *wanted))?;
+        Some((
+            format!("there is no pool `{unknown}`"),
+            format!("use {}", words::quoted_list(names(), "or")),
+        ))
+    }
+
+    /// The text is of no use if the report gains an error.
+    pub(crate) fn write(
+        &self,
+        plan: &Checked,
+        config: ConfigSource,
+        report: &mut Report,
+    ) -> Option<String> {
+        if let Some((message, help)) = self.unknown_pool(plan) {
+            report.add(Code::CannotExport, plan.name_place, message, help);
+        }
+        let write: fn(&Batch<'_>, &mut Report) -> String = match self.tool {
+            Tool::Terraform => terraform::variables,
+            Tool::Ansible => ansible::inventory,
+            Tool::Govc => govc::script,
+            Tool::PowerCli => |batch, _| powercli::script(batch),
+            Tool::Installer => {
+                let whole = crate::input::install_config::as_json(config, report)?;
+                return Some(install_config::merge(plan, whole, report));
+            }
+        };
+        Some(write(&batch(plan, self, report), report))
+    }
+}
+
+/// What a UPI tool's module is given.
+struct Batch<'a> {
     plan: &'a Plan,
     vms: Vec<Vm<'a>>,
     /// The zones of those VMs, once each.
@@ -41,13 +112,13 @@ struct Export<'a> {
     left_out: Vec<&'a Pool>,
 }
 
-/// The text is of no use if the report gains an error.
-pub fn for_tool(tool: Tool, plan: &Checked, choices: &Choices<'_>, report: &mut Report) -> String {
+fn batch<'a>(plan: &'a Plan, choices: &'a Export, report: &mut Report) -> Batch<'a> {
     let is_chosen = |pool: &Pool| choices.pools.is_empty() || choices.pools.contains(&pool.name);
     let chosen = plan.machines().filter(|(pool, _)| is_chosen(pool));
-    let vms: Vec<Vm<'_>> = chosen.map(|(pool, machine)| Vm::new(pool, machine, choices)).collect();
+    let vms: Vec<Vm<'_>> =
+        chosen.map(|(pool, machine)| Vm::new(plan, pool, machine, choices)).collect();
     let mut seen = HashSet::new();
-    let export = Export {
+    let export = Batch {
         plan,
         zones: vms.iter().map(|vm| vm.zone).filter(|zone| seen.insert(&zone.name)).collect(),
         left_out: plan
@@ -58,44 +129,40 @@ pub fn for_tool(tool: Tool, plan: &Checked, choices: &Choices<'_>, report: &mut 
     };
     warn_of_defaults(&export, choices, report);
     warn_of_host_groups(&export, report);
-    for pool in plan.pools.iter().filter(|pool| is_chosen(pool) && !pool.machines.is_empty()) {
+    for pool in plan.pools().filter(|pool| is_chosen(pool) && !pool.machines.is_empty()) {
         warn_of_node_settings(
             pool,
             "apply them with `oc label` and `oc adm taint` once the nodes join",
             report,
         );
     }
-    if !matches!(tool, Tool::Terraform) {
+    if choices.tool != Tool::Terraform {
         warn_of_crowded_disks(&export, report);
     }
-    match tool {
-        Tool::Terraform => terraform::variables(&export, report),
-        Tool::Ansible => ansible::inventory(&export, report),
-        Tool::Govc => govc::script(&export, report),
-        Tool::PowerCli => powercli::script(&export),
-    }
+    export
 }
 
-fn warn_of_defaults(export: &Export<'_>, choices: &Choices<'_>, report: &mut Report) {
+fn warn_of_defaults(export: &Batch<'_>, choices: &Export, report: &mut Report) {
     let plan = export.plan;
     if plan.infra_id_is_derived {
         let message = format!(
             "the infra ID `{}` is derived, and the installer will draw another",
             plan.infra_id
         );
-        let help = "run this in the installer's folder, or pass `--infra-id` with the `infraID` of its `metadata.json`";
+        let help = "export from the installer's folder, or set the infra ID to the `infraID` of its `metadata.json`";
         report.add(Code::DerivedInfraId, plan.name_place, message, help);
     }
     let on_default = export.zones.iter().find(|zone| zone.template_place.is_none());
     if let Some(zone) = on_default.filter(|_| choices.template.is_none()) {
         let message =
             format!("the default template, `{}`, does not exist under UPI", zone.template);
-        let help = "import the RHCOS OVA, and name it with `--template` or in `topology.template`";
+        let help =
+            "import the RHCOS OVA, and name it as the export's template or in `topology.template`";
         report.add(Code::DefaultTemplate, zone.place, message, help);
     }
 }
 
-fn warn_of_host_groups(export: &Export<'_>, report: &mut Report) {
+fn warn_of_host_groups(export: &Batch<'_>, report: &mut Report) {
     for (zone, group) in export.zones.iter().filter_map(|it| Some((it, it.host_group.as_ref()?))) {
         let message = format!(
             "nothing here keeps the VMs of `{}` on the host group `{}`",
@@ -109,7 +176,7 @@ fn warn_of_host_groups(export: &Export<'_>, report: &mut Report) {
     }
 }
 
-fn warn_of_crowded_disks(export: &Export<'_>, report: &mut Report) {
+fn warn_of_crowded_disks(export: &Batch<'_>, report: &mut Report) {
     if let Some(vm) = export.vms.iter().find(|vm| vm.pool.data_disks.len() >= 15) {
         let message = format!(
             "`{}` has more disks than fit one SCSI controller, and no other is added",
@@ -144,7 +211,7 @@ fn not_exported(
     report.add(Code::NotExported, place, message, help);
 }
 
-impl Export<'_> {
+impl Batch<'_> {
     /// One line for the top of a script. Every part of it is a DNS name or our own word.
     fn title(&self) -> String {
         let machines = words::count(self.vms.len(), "machine");

@@ -116,14 +116,8 @@ function Install-Machine($Machine) {
     }
 
     $ignition = [IO.File]::ReadAllBytes((Resolve-Path -LiteralPath $Machine.IgnitionFile).ProviderPath)
-    $settings = [ordered]@{
-        'disk.enableUUID' = 'TRUE'
-        'stealclock.enable' = 'TRUE'
-        'guestinfo.hostname' = $Machine.Name
-        'guestinfo.ignition.config.data.encoding' = 'base64'
-        'guestinfo.ignition.config.data' = [Convert]::ToBase64String($ignition)
-    }
-    if ($Machine.Kargs) { $settings['guestinfo.afterburn.initrd.network-kargs'] = $Machine.Kargs }
+    $settings = $Machine.Settings
+    $settings['guestinfo.ignition.config.data'] = [Convert]::ToBase64String($ignition)
     foreach ($key in $settings.Keys) {
         $null = New-AdvancedSetting -Entity $vm -Name $key -Value $settings[$key] -Force -Confirm:$false
     }

@@ -1,17 +1,17 @@
 //! A PowerCLI script: fixed functions, and then the plan as a list of tables.
 
-use super::Export;
+use super::Batch;
 use super::vm::{self, Vm};
-use crate::plan::{InventoryPath, Provisioning};
+use crate::model::{InventoryPath, Provisioning};
 
 const FUNCTIONS: &str = include_str!("powercli.ps1");
 
-pub fn script(export: &Export<'_>) -> String {
+pub fn script(export: &Batch<'_>) -> String {
     let machines: String = export.vms.iter().map(|vm| machine(vm, export)).collect();
     format!("# {}\n{FUNCTIONS}\nInstall-Machines @(\n{machines})\n", export.title())
 }
 
-fn machine(vm: &Vm<'_>, export: &Export<'_>) -> String {
+fn machine(vm: &Vm<'_>, export: &Batch<'_>) -> String {
     let (zone, size) = (vm.zone, vm.pool.size);
     let names = |chain: Vec<InventoryPath>| array(chain.iter().map(|path| quote(path.name())));
     let disks = vm.pool.data_disks.iter().map(|disk| {
@@ -21,14 +21,15 @@ fn machine(vm: &Vm<'_>, export: &Export<'_>) -> String {
             storage_format(vm::provisioning(disk))
         )
     });
+    let settings = vm.vmx.iter().map(|(key, value)| format!("{} = {}", quote(key), quote(value)));
     let fields = [
         ("Name", quote(vm.name)),
         ("Server", quote(&zone.server)),
         ("LoginSuffix", quote(&vm::login_suffix(zone))),
-        ("Datacenter", quote(vm::datacenter(zone).as_str())),
+        ("Datacenter", quote(zone.datacenter.path.as_str())),
         ("Cluster", quote(zone.cluster.as_str())),
         ("ResourcePools", names(vm::pool_chain(zone))),
-        ("Folder", quote(vm::folder(zone).as_str())),
+        ("Folder", quote(zone.folder.path.as_str())),
         ("Datastore", quote(zone.datastore.name())),
         ("Template", quote(vm.template)),
         ("Networks", array(vm.network_names().map(quote))),
@@ -42,7 +43,7 @@ fn machine(vm: &Vm<'_>, export: &Export<'_>) -> String {
         ),
         ("DataDisks", array(disks)),
         ("TagIds", array(zone.tag_ids.iter().map(|it| quote(it)))),
-        ("Kargs", quote(vm.machine.kargs().unwrap_or_default())),
+        ("Settings", format!("[ordered]@{{ {} }}", settings.collect::<Vec<_>>().join("; "))),
         ("IgnitionFile", quote(&vm.ignition_file)),
     ];
     format!(

@@ -6,9 +6,10 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::vm::{self, Vm};
-use super::{Export, not_exported};
+use super::{Batch, not_exported};
 use crate::diagnostic::{Code, Report, words};
-use crate::plan::{InventoryPath, Provisioning, Role, Zone};
+use crate::model::{InventoryPath, Provisioning, Role};
+use crate::plan::{Zone, vmx};
 
 /// Terraform cannot make providers in a loop, so the module declares this many.
 const MOST_VCENTERS: usize = 3;
@@ -52,6 +53,7 @@ struct Machine<'a> {
     hostname: &'a str,
     addresses: Vec<String>,
     kargs: Option<&'a str>,
+    vmx: &'a vmx::Settings<'a>,
     ignition_file: &'a str,
 }
 
@@ -62,7 +64,7 @@ struct Disk<'a> {
     provisioning: Provisioning,
 }
 
-pub fn variables(export: &Export<'_>, report: &mut Report) -> String {
+pub fn variables(export: &Batch<'_>, report: &mut Report) -> String {
     let plan = export.plan;
     if let Some(zone) = export.zones.iter().find(|zone| zone.vcenter >= MOST_VCENTERS) {
         let message = format!(
@@ -85,11 +87,11 @@ pub fn variables(export: &Export<'_>, report: &mut Report) -> String {
         resource_pools: containers(export, vm::pool_chain, "resource pool", report),
         machines: export.vms.iter().map(|vm| (vm.name, machine(vm, export))).collect(),
     };
-    format!("{}\n", serde_json::to_string_pretty(&variables).unwrap_or_default())
+    words::json(&variables)
 }
 
 fn containers<'a>(
-    export: &Export<'a>,
+    export: &Batch<'a>,
     chain: fn(&Zone) -> Vec<InventoryPath>,
     noun: &str,
     report: &mut Report,
@@ -97,7 +99,7 @@ fn containers<'a>(
     let of = |zone: &'a Zone| {
         Some(Container {
             server: &zone.server,
-            datacenter: vm::datacenter(zone),
+            datacenter: zone.datacenter.path.clone(),
             path: chain(zone).pop()?,
         })
     };
@@ -124,7 +126,7 @@ fn containers<'a>(
     containers
 }
 
-fn machine<'a>(vm: &'a Vm<'_>, export: &Export<'_>) -> Machine<'a> {
+fn machine<'a>(vm: &'a Vm<'_>, export: &Batch<'_>) -> Machine<'a> {
     let (zone, size) = (vm.zone, vm.pool.size);
     let disks = vm.pool.data_disks.iter();
     Machine {
@@ -132,11 +134,11 @@ fn machine<'a>(vm: &'a Vm<'_>, export: &Export<'_>) -> Machine<'a> {
         pool: &vm.pool.name,
         failure_domain: &zone.name,
         server: &zone.server,
-        datacenter: vm::datacenter(zone),
+        datacenter: zone.datacenter.path.clone(),
         cluster: &zone.cluster,
         resource_pool: &zone.resource_pool,
         datastore: &zone.datastore,
-        folder: vm::folder(zone),
+        folder: zone.folder.path.clone(),
         template: vm.template,
         cpus: size.cpus.value,
         cores_per_socket: size.cores_per_socket.value,
@@ -155,6 +157,7 @@ fn machine<'a>(vm: &'a Vm<'_>, export: &Export<'_>) -> Machine<'a> {
         hostname: vm.name,
         addresses: vm.machine.cidrs(),
         kargs: vm.machine.kargs(),
+        vmx: &vm.vmx,
         ignition_file: &vm.ignition_file,
     }
 }

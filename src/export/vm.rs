@@ -1,7 +1,8 @@
 //! One machine, with all that a tool needs to clone it.
 
-use super::Choices;
-use crate::plan::{DataDisk, InventoryPath, Machine, Network, Pool, Provisioning, Zone};
+use super::Export;
+use crate::model::{InventoryPath, Provisioning};
+use crate::plan::{DataDisk, Machine, Network, Plan, Pool, Zone, vmx};
 
 pub struct Vm<'a> {
     pub name: &'a str,
@@ -9,20 +10,22 @@ pub struct Vm<'a> {
     pub machine: &'a Machine,
     pub zone: &'a Zone,
     pub template: &'a str,
+    pub vmx: vmx::Settings<'a>,
     /// A path. The contents are secret, and are read only when the tool runs.
     pub ignition_file: String,
 }
 
 impl<'a> Vm<'a> {
-    pub fn new(pool: &'a Pool, machine: &'a Machine, choices: &Choices<'a>) -> Self {
-        let folder = choices.ignition_dir;
+    pub fn new(plan: &'a Plan, pool: &'a Pool, machine: &'a Machine, choices: &'a Export) -> Self {
+        let folder = &choices.ignition_dir;
         let separator = if folder.is_empty() || folder.ends_with(['/', '\\']) { "" } else { "/" };
         Self {
             name: &machine.name,
             pool,
             machine,
             zone: &machine.zone,
-            template: choices.template.unwrap_or(&machine.zone.template),
+            template: choices.template.as_ref().unwrap_or(&machine.zone.template),
+            vmx: vmx::settings(plan, pool, machine, vmx::Maker::UpiTool),
             ignition_file: format!("{folder}{separator}{}.ign", pool.role.ignition()),
         }
     }
@@ -38,17 +41,9 @@ pub fn provisioning(disk: &DataDisk) -> Provisioning {
     disk.provisioning.unwrap_or(Provisioning::Thin)
 }
 
-pub fn datacenter(zone: &Zone) -> InventoryPath {
-    InventoryPath::new(&zone.datacenter)
-}
-
-pub fn folder(zone: &Zone) -> InventoryPath {
-    InventoryPath::new(&zone.folder)
-}
-
 /// The folders that lead from the datacenter's own `vm` down to the zone's, outermost first.
 pub fn folder_chain(zone: &Zone) -> Vec<InventoryPath> {
-    chain(&datacenter(zone).join("vm"), &folder(zone))
+    chain(&zone.datacenter.path.join("vm"), &zone.folder.path)
 }
 
 /// The pools that lead from the cluster's root pool down to the zone's, outermost first.

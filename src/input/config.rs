@@ -2,15 +2,14 @@
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
 
-use super::value::{
-    BaseDomain, Cidr, ClusterName, DiskName, HostAddress, Ip, Secret, Server, TagId,
-};
 use super::{Block, Field, List};
-use crate::diagnostic::Place;
-use crate::release::Feature;
+use crate::model::{
+    BaseDomain, Cidr, ClusterName, DiskName, DomainType, Feature, HostAddress, Ip, Provisioning,
+    Role, Secret, Server, ServerReference, TagId, names,
+};
 
 const OTHER_PLATFORMS: [&str; 14] = [
     "alibabacloud",
@@ -46,6 +45,8 @@ const OBJECT_METADATA: [&str; 14] = [
     "uid",
 ];
 
+pub const MOST_NAMESERVERS: usize = 3;
+
 pub(super) const POOL_EXTRAS: [&str; 5] =
     ["architecture", "diskSetup", "fencing", "hyperthreading", "management"];
 
@@ -53,21 +54,25 @@ pub(super) const POOL_EXTRAS: [&str; 5] =
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(title = "install-config.yaml")]
-#[schemars(extend("x-required" = ["apiVersion", "baseDomain", "metadata", "platform"]))]
 #[schemars(extend("x-opaque" = [
     "additionalTrustBundle", "additionalTrustBundlePolicy", "arbiter", "bootstrapInPlace",
     "capabilities", "cpuPartitioningMode", "credentialsMode", "imageContentSources",
     "imageDigestSources", "kind", "operatorPublishingStrategy", "osImageStream", "proxy", "publish",
 ]))]
 pub struct Config {
-    pub api_version: Field<ConfigVersion>,
+    #[schemars(extend("x-required" = "add `apiVersion: v1`"))]
+    #[serde(rename = "apiVersion")]
+    _api_version: Field<ConfigVersion>,
     /// The DNS domain below which the cluster has its name.
+    #[schemars(extend("x-required" = "add the DNS domain, as in `baseDomain: example.com`"))]
     pub base_domain: Field<BaseDomain>,
+    #[schemars(extend("x-required" = true))]
     pub metadata: Block<Metadata>,
     pub control_plane: Block<Pool>,
     /// One pool, named `worker`. Further pools go in machine-pool files.
     pub compute: List<Block<Pool>>,
     pub networking: Block<Networking>,
+    #[schemars(extend("x-required" = true))]
     pub platform: Block<Platform>,
     /// `TechPreviewNoUpgrade` and `DevPreviewNoUpgrade` open every feature gate.
     pub feature_set: Field<String>,
@@ -91,9 +96,10 @@ pub enum ConfigVersion {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-required" = ["name"], "x-opaque" = OBJECT_METADATA))]
+#[schemars(extend("x-opaque" = OBJECT_METADATA))]
 pub struct Metadata {
     /// The name of the cluster: a lower-case DNS label of up to 54 characters.
+    #[schemars(extend("x-required" = "give the cluster's name, as in `name: demo`"))]
     pub name: Field<ClusterName>,
 }
 
@@ -143,21 +149,15 @@ pub struct OsDisk {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-required" = ["name", "sizeGiB"]))]
 pub struct DataDisk {
+    #[schemars(extend("x-required" = "name the disk, as in `name: etcd`"))]
     pub name: Field<DiskName>,
     #[serde(rename = "sizeGiB")]
     #[schemars(range(min = 1, max = 16384))]
+    #[schemars(extend("x-required" = "give a size from 1 to 16384, as in `sizeGiB: 50`"))]
     pub size_gib: Field<u64>,
     #[serde(rename = "provisioningMode")]
     pub provisioning: Field<Provisioning>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub enum Provisioning {
-    Thin,
-    Thick,
-    EagerlyZeroed,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -184,20 +184,22 @@ pub struct Networking {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-required" = ["cidr"]))]
 pub struct MachineNetwork {
+    #[schemars(extend("x-required" = "give the network, as in `cidr: 192.168.10.0/24`"))]
     pub cidr: Field<Cidr>,
 }
 
 #[derive(Clone, Deserialize, JsonSchema)]
-#[schemars(extend("x-required" = ["cidr"], "x-opaque" = ["hostPrefix", "hostSubnetLength"]))]
+#[schemars(extend("x-opaque" = ["hostPrefix", "hostSubnetLength"]))]
 pub struct ClusterNetwork {
+    #[schemars(extend("x-required" = "give the network, as in `cidr: 10.128.0.0/14`"))]
     pub cidr: Field<Cidr>,
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-required" = ["vsphere"], "x-opaque" = OTHER_PLATFORMS))]
+#[schemars(extend("x-opaque" = OTHER_PLATFORMS))]
 pub struct Platform {
+    #[schemars(extend("x-required" = "add it, with `vcenters` and `failureDomains`"))]
     pub vsphere: Block<VSphere>,
     #[serde(flatten)]
     #[schemars(skip)]
@@ -256,9 +258,9 @@ pub enum DiskType {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-required" = ["server", "datacenters"]))]
 pub struct VCenter {
     /// A host name or address, not a URL.
+    #[schemars(extend("x-required" = "give the vCenter's host name or address"))]
     pub server: Field<Server>,
     /// The installer ignores it, and uses 443.
     #[schemars(range(max = 65535))]
@@ -267,21 +269,25 @@ pub struct VCenter {
     pub user: Field<Secret>,
     /// Only the set `credentials` needs it.
     pub password: Field<Secret>,
+    #[schemars(extend("x-required" = "list the datacenters that the cluster uses"))]
     pub datacenters: List<Field<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(extend("x-required" = ["name", "region", "zone", "topology"]))]
 pub struct FailureDomain {
     /// What `zones` and `hosts` call it.
+    #[schemars(extend("x-required" = "name the failure domain, as in `name: east-1`"))]
     pub name: Field<String>,
     /// A tag of the category `openshift-region`.
+    #[schemars(extend("x-required" = "give its tag of the category `openshift-region`"))]
     pub region: Field<String>,
     /// A tag of the category `openshift-zone`.
+    #[schemars(extend("x-required" = "give its tag of the category `openshift-zone`"))]
     pub zone: Field<String>,
     /// The `server` of one of the `vcenters`.
-    pub server: Field<String>,
+    pub server: Field<ServerReference>,
+    #[schemars(extend("x-required" = "add it, with `datacenter`, `computeCluster`, `datastore` and `networks`"))]
     pub topology: Block<Topology>,
     /// `Datacenter`, or `ComputeCluster` above host groups.
     #[schemars(extend("x-gate" = Feature::HostGroups.gate()))]
@@ -291,24 +297,19 @@ pub struct FailureDomain {
     pub zone_type: Field<DomainType>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub enum DomainType {
-    Datacenter,
-    ComputeCluster,
-    HostGroup,
-}
-
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(extend("x-required" = ["computeCluster", "datastore", "networks"]))]
 pub struct Topology {
     pub datacenter: Field<String>,
     /// `/<datacenter>/host/<cluster>`, or a bare name.
+    #[schemars(extend("x-required" = "name the vSphere cluster that runs the machines"))]
     pub compute_cluster: Field<String>,
     /// `/<datacenter>/datastore/<datastore>`, or a bare name.
+    #[schemars(extend("x-required" = "name the datastore for the machines' disks"))]
     pub datastore: Field<String>,
     /// A port group for each network adapter.
     #[schemars(length(max = 10))]
+    #[schemars(extend("x-required" = "name the port group that the machines use"))]
     pub networks: List<Field<String>>,
     /// `/<datacenter>/vm/<folder>`; by default named for the infra ID.
     pub folder: Field<String>,
@@ -325,38 +326,30 @@ pub struct Topology {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-required" = ["role", "networkDevice"]))]
 pub struct Host {
-    pub role: Field<HostRole>,
+    #[schemars(extend("x-required" = "use `bootstrap`, `control-plane` or `compute`"))]
+    pub role: Field<Role>,
     #[serde(flatten)]
     pub machine: StaticHost,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum HostRole {
-    Bootstrap,
-    ControlPlane,
-    Compute,
-}
-
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(extend("x-required" = ["networkDevice"]))]
 pub struct StaticHost {
     /// Pins the machine to this failure domain.
     pub failure_domain: Field<String>,
+    #[schemars(extend("x-required" = "add it, with `ipAddrs`, `gateway` and `nameservers`"))]
     pub network_device: Block<NetworkDevice>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(extend("x-required" = ["ipAddrs"]))]
 pub struct NetworkDevice {
     /// Addresses with their prefix length, such as `192.168.10.21/24`.
+    #[schemars(extend("x-required" = "list an address, such as `192.168.10.21/24`"))]
     pub ip_addrs: List<Field<HostAddress>>,
     pub gateway: Field<Ip>,
-    #[schemars(length(max = 3))]
+    #[schemars(length(max = MOST_NAMESERVERS))]
     pub nameservers: List<Field<Ip>>,
 }
 
@@ -377,7 +370,7 @@ impl Config {
 
     /// The one compute pool; any further one is a mistake.
     pub fn workers(&self) -> Option<&Block<Pool>> {
-        let is_worker = |pool: &&Block<Pool>| pool.name.text() == Some("worker");
+        let is_worker = |pool: &&Block<Pool>| pool.name.text() == Some(names::WORKER);
         self.compute.iter().find(is_worker).or(self.compute.first())
     }
 
@@ -397,13 +390,9 @@ impl Config {
 }
 
 impl VSphere {
-    pub fn hosts_with(&self, role: HostRole) -> impl Iterator<Item = &StaticHost> {
+    pub fn hosts_with(&self, role: Role) -> impl Iterator<Item = &StaticHost> {
         let with_role = self.hosts.iter().filter(move |host| host.role.get() == Some(&role));
         with_role.map(|host| &host.machine)
-    }
-
-    pub fn vips(&self) -> impl Iterator<Item = (&Ip, Place)> {
-        self.api_vips.placed().chain(self.ingress_vips.placed())
     }
 
     pub fn is_user_managed(&self) -> bool {

@@ -6,25 +6,26 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::kind::Kind;
+use super::file_kind::FileKind;
 use super::schema::{Dialect, Shape};
-use super::value::{InventoryPath, Server};
 use super::{Block, Field, List};
 use crate::diagnostic::{Report, SourceId};
+use crate::model::{InventoryPath, Server};
 
 static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Context>);
 
 /// What exists in each vCenter. A list that is left out is not checked.
 #[derive(Deserialize, JsonSchema)]
-#[schemars(title = "capvgen vCenter context", extend("x-required" = ["vcenters"]))]
+#[schemars(title = "capvgen vCenter context")]
 pub struct Context {
+    #[schemars(extend("x-required" = "list a vCenter, with its `server`"))]
     pub vcenters: List<Block<Inventory>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-required" = ["server"]))]
 pub struct Inventory {
     /// As in the install-config.
+    #[schemars(extend("x-required" = "give the vCenter's `server`, as in the install-config"))]
     pub server: Field<Server>,
     pub clusters: List<Block<Cluster>>,
     pub datastores: List<Field<InventoryPath>>,
@@ -34,9 +35,9 @@ pub struct Inventory {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(extend("x-required" = ["path"]))]
 pub struct Cluster {
     /// `/<datacenter>/host/<cluster>`
+    #[schemars(extend("x-required" = "give it as `/<datacenter>/host/<cluster>`"))]
     pub path: Field<InventoryPath>,
     pub resource_pools: List<Field<InventoryPath>>,
     /// The networks that the cluster can reach.
@@ -54,9 +55,9 @@ pub enum Networks {
 
 pub fn read(source: SourceId, report: &mut Report) -> Option<Block<Context>> {
     let dialect = Dialect {
-        // These names come from vCenter, which allows `<` and `${`.
+        // These names come from vCenter, which allows `<`, `${` and `Password: `.
         typed: false,
         ..Dialect::default()
     };
-    Kind::Context.read_file(source, &SHAPE, dialect, report)
+    FileKind::Context.read_file(source, &SHAPE, dialect, report)
 }

@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use super::config::Config;
-use super::kind::Kind;
+use super::file_kind::FileKind;
 use super::schema::{self, Dialect, Shape};
-use super::syntax::{Node, Value};
 use super::{Block, legacy, wrapper};
-use crate::Release;
 use crate::diagnostic::{Code, Report, Severity, SourceId, Span};
+use crate::model::Release;
+use crate::yaml::{Node, Value};
 
 static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Config>);
 
@@ -50,13 +50,13 @@ fn tree(source: ConfigSource, report: &mut Report) -> Option<(Node, SourceId)> {
     if is_flattened(source, report) {
         return None;
     }
-    let mut documents = Kind::Config.documents(source, &SHAPE, report)?;
+    let mut documents = FileKind::Config.documents(source, &SHAPE, report)?;
     let wrapped = wrapper::find(&documents);
     if !wrapped.is_empty() {
         source = wrapper::open(&wrapped, source, report)?;
-        documents = Kind::Config.documents(source, &SHAPE, report)?;
+        documents = FileKind::Config.documents(source, &SHAPE, report)?;
     }
-    let root = Kind::Config.only(&documents, source, &SHAPE, report)?;
+    let root = FileKind::Config.only(&documents, source, &SHAPE, report)?;
     Some((root.clone(), source))
 }
 

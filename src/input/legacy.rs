@@ -8,9 +8,9 @@ use super::config::{
     Config, FailureDomain, MachineNetwork, Networking, Topology, VCenter, VSphere,
 };
 use super::schema::Presence;
-use super::value::{Ip, Secret, Server};
 use super::{Block, Field, List};
 use crate::diagnostic::{Code, Place, Report};
+use crate::model::{Ip, Secret, Server, ServerReference};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -66,6 +66,27 @@ pub fn upgrade(config: &mut Config, report: &mut Report) -> Superseded {
     let uses_flat_topology = vsphere.failure_domains.is_unset()
         && (uses_flat_login || topology.iter().any(|(_, written)| *written));
     superseded.extend(beside(&topology, &vsphere.failure_domains));
+
+    let flat = &vsphere.legacy;
+    let needed = [
+        (uses_flat_login, state(&flat.v_center), "give the vCenter's host name or address"),
+        (
+            uses_flat_topology,
+            state(&flat.cluster),
+            "name the vSphere cluster that runs the machines",
+        ),
+        (
+            uses_flat_topology,
+            state(&flat.default_datastore),
+            "name the datastore for the machines' disks",
+        ),
+        (uses_flat_topology, state(&flat.network), "name the port group that the machines use"),
+    ];
+    for (_, (place, _), help) in
+        needed.into_iter().filter(|(is_used, (_, written), _)| *is_used && !written)
+    {
+        report.missing(place, help);
+    }
 
     if uses_flat_topology {
         let domain = failure_domain(vsphere);
@@ -163,9 +184,9 @@ fn failure_domain(vsphere: &VSphere) -> Block<FailureDomain> {
 }
 
 /// A vCenter's server, for a failure domain. If it is missing, that is the vCenter's mistake.
-fn borrowed(server: &Field<Server>) -> Field<String> {
+fn borrowed(server: &Field<Server>) -> Field<ServerReference> {
     match server.get() {
-        Some(name) => Field::given(server.place, name.0.clone()),
+        Some(name) => Field::given(server.place, ServerReference(name.0.clone())),
         None => Field::without_value(server.place, Presence::Bad),
     }
 }

@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use super::syntax::json;
-use super::value::InventoryPath;
+use super::objects::field;
 use crate::diagnostic::{Code, Report, SourceId, Span};
+use crate::model::InventoryPath;
+use crate::yaml::json;
 
 pub struct Item {
     /// vSphere's name for its type, such as `Datastore`.
@@ -91,7 +92,7 @@ fn from_json(values: &[Value]) -> Option<Vec<Item>> {
                 }
             }
             _ => {
-                let elements = get(value, "elements")?.as_array().into_iter().flatten();
+                let elements = field(value, "elements")?.as_array().into_iter().flatten();
                 items.extend(elements.map(element).collect::<Option<Vec<_>>>()?);
             }
         }
@@ -99,12 +100,8 @@ fn from_json(values: &[Value]) -> Option<Vec<Item>> {
     Some(items)
 }
 
-fn element(value: &Value) -> Option<Item> {
-    let kind = get(get(get(value, "object")?, "self")?, "type")?;
-    item(kind.as_str()?, get(value, "path")?.as_str()?, Command::Ls)
-}
-
 /// govc has changed the case of these keys from one version to another.
-fn get<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
-    Some(value.as_object()?.iter().find(|(name, _)| name.eq_ignore_ascii_case(key))?.1)
+fn element(value: &Value) -> Option<Item> {
+    let kind = field(field(field(value, "object")?, "self")?, "type")?;
+    item(kind.as_str()?, field(value, "path")?.as_str()?, Command::Ls)
 }

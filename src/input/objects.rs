@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::syntax::{self, json};
 use crate::diagnostic::{Report, SourceId};
-use crate::limits;
+use crate::model::{InfraId, Kind, names};
+use crate::yaml::{self, json, limits};
 
 /// Every object in the file, with lists opened.
 pub fn read(source: SourceId, report: &mut Report) -> Option<Vec<Value>> {
@@ -17,7 +17,7 @@ pub fn read(source: SourceId, report: &mut Report) -> Option<Vec<Value>> {
             return None;
         }
         // What is not JSON may still be YAML in flow style.
-        _ => syntax::documents(source, limits::DUMP_BYTES, &|_| None, report)?
+        _ => yaml::documents(source, limits::DUMP_BYTES, &|_| None, report)?
             .iter()
             .map(|document| document.root.to_json())
             .collect(),
@@ -29,10 +29,37 @@ pub fn read(source: SourceId, report: &mut Report) -> Option<Vec<Value>> {
     Some(objects)
 }
 
-/// The objects in a text that is no file of the user's, so that its faults go unreported.
-pub fn parse(text: &str, limit: usize) -> Option<Vec<Value>> {
-    let mut scratch = Report::default();
-    read(syntax::decode("", text.as_bytes(), limit, &mut scratch)?, &mut scratch)
+/// The object in a manifest that capvgen wrote.
+pub fn parse(text: &str) -> Option<Value> {
+    Some(yaml::quiet_root(text)?.to_json())
+}
+
+pub fn kind_of(object: &Value) -> Option<Kind> {
+    Kind::parse(text_at(object, "/apiVersion"), text_at(object, "/kind"))
+}
+
+pub fn name_of(object: &Value) -> &str {
+    text_at(object, "/metadata/name")
+}
+
+pub fn label<'a>(object: &'a Value, key: &str) -> Option<&'a str> {
+    object.get("metadata")?.get("labels")?.get(key)?.as_str()
+}
+
+/// The infra ID that one of our objects was made with, if it tells.
+pub fn infra_id_of(object: &Value) -> Option<InfraId> {
+    let name = name_of(object);
+    match kind_of(object)? {
+        Kind::ClusterApiMachine => names::infra_id_of_cluster(text_at(object, "/spec/clusterName")),
+        Kind::Cluster => names::infra_id_of_cluster(name),
+        Kind::VSphereMachine => names::infra_id_of_machine(name, names::BOOTSTRAP),
+        _ => label(object, names::CLUSTER_LABEL)?.parse().ok(),
+    }
+}
+
+/// The value of a key in any letter case, as Go reads JSON.
+pub fn field<'a>(object: &'a Value, key: &str) -> Option<&'a Value> {
+    Some(object.as_object()?.iter().find(|(name, _)| name.eq_ignore_ascii_case(key))?.1)
 }
 
 /// The items of a typed list, such as a `NodeList`, may leave their kind out.

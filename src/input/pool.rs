@@ -1,18 +1,18 @@
 //! Machine-pool files, in the shape of an install-config pool or of a Hive `MachinePool`.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Deserialize;
 
-use super::config::{MachinePlatform, POOL_EXTRAS, PoolPlatform, StaticHost};
-use super::kind::{self, Kind};
+use super::config::{MOST_NAMESERVERS, MachinePlatform, POOL_EXTRAS, PoolPlatform, StaticHost};
+use super::file_kind::{self, FileKind};
 use super::schema::{self, Dialect, Presence, Shape};
-use super::value::{AddressRange, Ip, LabelValue, PoolName};
 use super::{Block, Field, List};
-use crate::Release;
 use crate::diagnostic::{Code, Place, Report, SourceId};
+use crate::model::{AddressRange, Ip, LabelValue, PoolName, Release, TaintEffect};
 
 static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Pool>);
 static HIVE_SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<HivePool>);
@@ -25,9 +25,10 @@ pub type PoolFile = Block<Pool>;
 /// A pool as in an install-config, with optional static addresses.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(extend("x-required" = ["name"], "x-opaque" = POOL_EXTRAS))]
+#[schemars(extend("x-opaque" = POOL_EXTRAS))]
 pub struct Pool {
     /// `master` or `worker` overrides that pool of the install-config; another name adds a pool.
+    #[schemars(extend("x-required" = "name the pool, as in `name: infra`"))]
     pub name: Field<PoolName>,
     /// For a new pool: as many as `hosts` lists, or else 3.
     pub replicas: Field<u64>,
@@ -37,7 +38,7 @@ pub struct Pool {
     /// In the place of `hosts`: one entry for each address of a machine, so two for dual stack.
     pub addresses: List<Block<Addresses>>,
     /// For the machines that take their addresses from `addresses`.
-    #[schemars(length(max = 3))]
+    #[schemars(length(max = MOST_NAMESERVERS))]
     pub nameservers: List<Field<Ip>>,
     /// For the nodes.
     pub labels: Labels,
@@ -50,38 +51,35 @@ pub struct Pool {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-required" = ["ranges", "prefix"]))]
 pub struct Addresses {
     /// Such as `192.168.10.40-192.168.10.49`. Machines take the addresses in order.
+    #[schemars(extend("x-required" = "list a range, such as `192.168.10.40-192.168.10.49`"))]
     pub ranges: List<Field<AddressRange>>,
     /// The prefix length of the subnet.
     #[schemars(range(min = 1, max = 128))]
+    #[schemars(extend("x-required" = "give the subnet's prefix length, as in `prefix: 24`"))]
     pub prefix: Field<u8>,
     pub gateway: Field<Ip>,
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-required" = ["key", "effect"], "x-opaque" = ["timeAdded"]))]
+#[schemars(extend("x-opaque" = ["timeAdded"]))]
 pub struct Taint {
+    #[schemars(extend("x-required" = "give the taint a key"))]
     pub key: Field<String>,
     pub value: Field<LabelValue>,
+    #[schemars(extend("x-required" = "use `NoSchedule`, `PreferNoSchedule` or `NoExecute`"))]
     pub effect: Field<TaintEffect>,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
-pub enum TaintEffect {
-    NoSchedule,
-    PreferNoSchedule,
-    NoExecute,
 }
 
 /// A Hive MachinePool.
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-required" = ["apiVersion", "kind", "spec"]))]
 #[schemars(extend("x-opaque" = ["kind", "metadata", "status"]))]
 pub struct HivePool {
     #[serde(rename = "apiVersion")]
+    #[schemars(extend("x-required" = true))]
     _api_version: Field<HiveVersion>,
+    #[schemars(extend("x-required" = true))]
     spec: Block<HiveSpec>,
 }
 
@@ -93,8 +91,9 @@ enum HiveVersion {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(extend("x-required" = ["name"], "x-opaque" = ["clusterDeploymentRef"]))]
+#[schemars(extend("x-opaque" = ["clusterDeploymentRef"]))]
 struct HiveSpec {
+    #[schemars(extend("x-required" = "name the pool, as in `name: infra`"))]
     name: Field<PoolName>,
     /// For a new pool: `autoscaling.minReplicas`, or else 1.
     replicas: Field<u64>,
@@ -125,16 +124,21 @@ struct HivePlatform {
 }
 
 /// One document of a machine-pool file.
-#[derive(JsonSchema)]
-#[schemars(untagged, title = "capvgen machine pool")]
-#[expect(dead_code, reason = "only its schema is used")]
-pub enum EitherPool {
-    Plain(Box<Pool>),
-    Hive(Box<HivePool>),
+pub struct EitherPool;
+
+impl JsonSchema for EitherPool {
+    fn schema_name() -> Cow<'static, str> {
+        "capvgen machine pool".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let shapes = [generator.subschema_for::<Pool>(), generator.subschema_for::<HivePool>()];
+        schemars::json_schema!({"description": "One document of a machine-pool file.", "anyOf": shapes})
+    }
 }
 
 pub fn read(source: SourceId, release: Release, report: &mut Report) -> Vec<PoolFile> {
-    let documents = Kind::Pool.documents(source, &SHAPE, report).unwrap_or_default();
+    let documents = FileKind::Pool.documents(source, &SHAPE, report).unwrap_or_default();
     let dialect = Dialect { release, ..Dialect::default() };
     // Hive's pools are often kept in one file with the cluster's other objects.
     let has_hive_pool = documents.iter().any(|it| it.root.kind() == Some("MachinePool"));
@@ -149,14 +153,14 @@ pub fn read(source: SourceId, release: Release, report: &mut Report) -> Vec<Pool
             Some(_) if has_hive_pool => {}
             None if index > 0
                 && root.get("name").is_none()
-                && Kind::of(root) != Some(Kind::Config) =>
+                && FileKind::of(root) != Some(FileKind::Config) =>
             {
-                let place = kind::at_marker(document, source, report);
+                let place = file_kind::at_marker(document, source, report);
                 let message = "a document without a `name` starts here, so it is not a pool";
                 let help = "delete the `---` if this goes on with the pool above, or add a `name`";
                 report.add(Code::ExtraDocument, place, message, help);
             }
-            _ if Kind::Pool.accepts(root, source, &SHAPE, report) => {
+            _ if FileKind::Pool.accepts(root, source, &SHAPE, report) => {
                 pools.extend(schema::read(root, source, &SHAPE, dialect, report));
             }
             _ => {}
@@ -202,6 +206,6 @@ fn none<T>(place: Place) -> List<T> {
 
 impl Pool {
     pub fn name(&self) -> Option<&str> {
-        self.name.get().map(|name| name.0.as_str())
+        self.name.text()
     }
 }

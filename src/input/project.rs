@@ -5,13 +5,11 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::kind::Kind;
-use super::schema::{Dialect, Shape};
-use super::value::Written;
+use super::file_kind::FileKind;
+use super::schema::{Dialect, Shape, Written};
 use super::{Block, Field, List};
-use crate::Release;
 use crate::diagnostic::{Report, SourceId};
-use crate::options::{ApiVersion, Include, InfraId, WarningCode};
+use crate::model::{ApiVersion, Include, InfraId, Release, WarningCode};
 
 pub const FILE_NAME: &str = "capvgen.yaml";
 
@@ -48,5 +46,5 @@ pub struct Project {
 /// `None` if the file is empty, or has been reported.
 pub fn read(source: SourceId, report: &mut Report) -> Option<Block<Project>> {
     let dialect = Dialect { lone_items: true, ..Dialect::default() };
-    Kind::Project.read_file(source, &SHAPE, dialect, report)
+    FileKind::Project.read_file(source, &SHAPE, dialect, report)
 }

@@ -9,12 +9,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::syntax::{self, json};
 use super::{ConfigSource, objects};
-use crate::Release;
-use crate::diagnostic::{Code, Origin, Place, Report, SourceId, Span};
-use crate::options::InfraId;
-use crate::{dns, limits};
+use crate::diagnostic::{Code, Origin, Place, Region, Report, SourceId, Span};
+use crate::model::{InfraId, Release, dns};
+use crate::yaml::{self, json, limits};
 
 pub const FILE_NAME: &str = ".openshift_install_state.json";
 
@@ -141,9 +139,7 @@ pub fn read(source: SourceId, report: &mut Report) -> Option<State> {
     }
     let embedded = match config {
         Some(raw) => Some(in_place(raw.get(), &text)),
-        None => {
-            file.and_then(File::text).map(|it| (it, Origin::Encoded(Span::rest_of_line(&text, 0))))
-        }
+        None => file.and_then(File::text).map(|it| (it, Origin::Encoded(Region::WHOLE_FILE))),
     };
     Some(State {
         place,
@@ -172,13 +168,13 @@ fn in_place(part: &str, whole: &str) -> (Arc<str>, Origin) {
 
 impl File {
     fn text(self) -> Option<Arc<str>> {
-        syntax::to_text(&STANDARD.decode(self.data?).ok()?).ok()
+        yaml::to_text(&STANDARD.decode(self.data?).ok()?).ok()
     }
 }
 
 /// The N of a `version` of the form `v4.N…` in the installer's ConfigMap.
 fn minor_version(file: File) -> Option<u32> {
-    let config_map = objects::parse(&file.text()?, limits::CONFIG_BYTES)?.pop()?;
-    let rest = objects::text_at(&config_map, "/data/version").strip_prefix("v4.")?;
+    let config_map = yaml::quiet_root(&file.text()?)?;
+    let rest = config_map.get("data")?.get("version")?.text()?.strip_prefix("v4.")?;
     rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }

@@ -3,8 +3,8 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::syntax::{self, Document, Node, Style, Value};
 use crate::diagnostic::{Code, Origin, Report, SourceId};
+use crate::yaml::{self, Document, Node, Style, Value};
 
 const KEY: &str = "install-config.yaml";
 
@@ -45,8 +45,8 @@ pub fn open(found: &[Wrapped<'_>], outer: SourceId, report: &mut Report) -> Opti
     let Wrapped { value, is_base64 } = found.first()?;
     let span = value.span;
     let text = value.text().and_then(|text| match is_base64 {
-        true => syntax::to_text(&STANDARD.decode(text.replace(char::is_whitespace, "")).ok()?).ok(),
-        false => syntax::to_text(text.as_bytes()).ok(),
+        true => yaml::to_text(&STANDARD.decode(text.replace(char::is_whitespace, "")).ok()?).ok(),
+        false => yaml::to_text(text.as_bytes()).ok(),
     });
     let Some(text) = text else {
         let place = report.sources.at(outer, value.head());
@@ -68,7 +68,7 @@ pub fn open(found: &[Wrapped<'_>], outer: SourceId, report: &mut Report) -> Opti
                 columns: span.column - 1,
             }
         }
-        _ => Origin::Encoded(span),
+        _ => Origin::Encoded(span.region(&report.sources.text(outer))),
     };
     Some(report.sources.embed(outer, text, origin))
 }

@@ -2,12 +2,15 @@
 
 use ipnet::IpNet;
 
-use super::{Address, HostAddress, Ip, StaticNetwork, kargs};
-use crate::input::config::StaticHost;
+use super::{Address, StaticNetwork};
+use crate::input::config::{MOST_NAMESERVERS, StaticHost};
 use crate::input::pool::{Addresses, Pool};
+use crate::model::{HostAddress, Ip, Kargs};
 
 fn network(addresses: Vec<Address>, nameservers: Vec<Ip>) -> StaticNetwork {
-    StaticNetwork { kargs: kargs::build(&addresses, &nameservers), addresses, nameservers }
+    let routed = addresses.iter().map(|it| (it.host.net, it.route().cloned()));
+    let kargs = Kargs { addresses: routed.collect(), nameservers };
+    StaticNetwork { kargs: kargs.to_string(), addresses, nameservers: kargs.nameservers }
 }
 
 pub fn of_host(host: &StaticHost) -> StaticNetwork {
@@ -29,7 +32,7 @@ pub fn from_ranges(pool: &Pool) -> impl Iterator<Item = StaticNetwork> {
     std::iter::from_fn(move || {
         let addresses: Vec<Address> =
             entries.iter_mut().map(Iterator::next).collect::<Option<_>>()?;
-        let nameservers = pool.nameservers.values().cloned().collect();
+        let nameservers = pool.nameservers.values().take(MOST_NAMESERVERS).cloned().collect();
         (!addresses.is_empty()).then(|| network(addresses, nameservers))
     })
 }

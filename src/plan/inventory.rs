@@ -1,208 +1,143 @@
-//! Finds the inventory path of each name: in the vCenter context if that lists such objects, and
-//! otherwise where the installer expects it.
+//! A vCenter context, indexed once for every name of every cluster that uses it.
 
-use super::{InventoryPath, Network};
-use crate::diagnostic::Place;
-use crate::input::config::Topology;
-use crate::input::context::{Cluster, Context, Inventory, Networks};
-use crate::input::{Block, Field, List};
+use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 
-/// A name that the context does not resolve.
-pub struct Miss {
-    /// `cluster`, `datastore`, `folder` or `network`.
-    pub kind: &'static str,
-    pub name: String,
+use indexmap::IndexMap;
+
+use crate::diagnostic::{Nearby, Place};
+use crate::input::context::{self, Context, Networks};
+use crate::input::{Field, List};
+use crate::model::InventoryPath;
+
+/// How many namesakes are offered in a remedy.
+const MOST_NAMESAKES: usize = 5;
+
+pub struct Inventory {
+    /// By server, each with the place of that.
+    pub vcenters: IndexMap<String, (Contents, Place)>,
+    /// No entry has lost its server.
+    pub is_sound: bool,
+}
+
+/// Of one vCenter. A list is `None` if it is left out, or has a bad item that may be the one.
+pub struct Contents {
+    pub(super) clusters: Option<Paths>,
+    pub(super) datastores: Option<Paths>,
+    pub(super) folders: Option<Paths>,
+    networks: HashMap<InventoryPath, Reach>,
+    /// For each resource pool, the clusters that list it.
+    owners: HashMap<InventoryPath, Vec<InventoryPath>>,
+}
+
+pub(super) struct Paths {
     pub place: Place,
-    /// The list in the context that was searched.
-    pub list: Place,
-    /// The other fields that the search relied on. A mistake in one explains the miss.
-    pub premises: Vec<Place>,
-    pub lookup: Lookup,
+    all: HashSet<InventoryPath>,
+    by_name: IndexMap<String, Vec<InventoryPath>>,
+    nearby: OnceLock<Nearby>,
 }
 
-pub enum Lookup {
-    /// What the list has instead: in the same datacenter, if there is anything.
-    Absent(Vec<String>),
-    Ambiguous(Vec<String>),
-    /// A network that this resource pool cannot reach, and those that it can.
-    Unreachable(InventoryPath, Vec<String>),
+/// The networks of one cluster.
+pub(super) struct Reach {
+    pub place: Place,
+    /// It is given, and has no bad item.
+    pub is_whole: bool,
+    paths: IndexMap<String, String>,
+    nearby: OnceLock<Nearby>,
 }
 
-pub struct Finder<'a> {
-    inventory: Option<&'a Inventory>,
-    topology: &'a Topology,
-    datacenter: InventoryPath,
-    misses: &'a mut Vec<Miss>,
-}
-
-/// The paths of one list of the context, and its place.
-type Listed<'a> = Option<(Vec<&'a InventoryPath>, Place)>;
-
-impl<'a> Finder<'a> {
-    pub fn new(
-        context: Option<&'a Context>,
-        server: &str,
-        topology: &'a Topology,
-        misses: &'a mut Vec<Miss>,
-    ) -> Self {
-        let mut inventories = context.into_iter().flat_map(|context| context.vcenters.iter());
-        let inventory = inventories.find(|it| it.server.get().is_some_and(|it| it.0 == server));
-        Self {
-            inventory: inventory.map(|block| &block.inner),
-            topology,
-            datacenter: InventoryPath::new(topology.datacenter.text().unwrap_or_default()),
-            misses,
-        }
-    }
-
-    pub fn cluster(&mut self) -> Option<InventoryPath> {
-        let clusters = self.inventory.map(|it| &it.clusters).filter(|it| it.is_given());
-        let listed = clusters.and_then(|clusters| {
-            let paths = clusters.iter().map(|cluster| cluster.path.get());
-            Some((paths.collect::<Option<_>>()?, clusters.place))
-        });
-        self.find("cluster", "host", &self.topology.compute_cluster, listed)
-    }
-
-    pub fn datastore(&mut self) -> Option<InventoryPath> {
-        let listed = self.inventory.and_then(|it| paths(&it.datastores));
-        self.find("datastore", "datastore", &self.topology.datastore, listed)
-    }
-
-    /// `None` if no folder is named. A full path is kept as typed.
-    pub fn folder(&mut self, default: &InventoryPath) -> Option<String> {
-        let typed = self.topology.folder.text()?;
-        let need_not_exist = self.derive("vm", typed) == *default;
-        let listed = self.inventory.and_then(|it| paths(&it.folders));
-        let found =
-            self.find("folder", "vm", &self.topology.folder, listed.filter(|_| !need_not_exist));
-        Some(
-            found
-                .filter(|_| !typed.starts_with('/'))
-                .map_or_else(|| typed.to_owned(), |it| it.to_string()),
-        )
-    }
-
-    fn derive(&self, branch: &str, typed: &str) -> InventoryPath {
-        match typed.starts_with('/') {
-            true => InventoryPath::new(typed),
-            false => self.datacenter.join(branch).join(typed),
-        }
-    }
-
-    fn find(
-        &mut self,
-        kind: &'static str,
-        branch: &str,
-        field: &Field<String>,
-        listed: Listed<'_>,
-    ) -> Option<InventoryPath> {
-        let typed = field.text()?;
-        let derived = self.derive(branch, typed);
-        let root = self.datacenter.join(branch);
-        let Some((paths, list)) = listed.filter(|_| derived != root) else {
-            return Some(derived);
-        };
-        let is_match = |path: &&InventoryPath| match typed.starts_with('/') {
-            true => **path == derived,
-            false => path.is_below(&root) && path.ends_with(typed),
-        };
-        let mut matches: Vec<&InventoryPath> = paths.iter().copied().filter(is_match).collect();
-        matches.sort();
-        matches.dedup();
-        let texts = |paths: &[&InventoryPath]| paths.iter().map(ToString::to_string).collect();
-        let lookup = match matches[..] {
-            [only] => return Some(only.clone()),
-            [] => {
-                let near = paths.iter().copied().filter(|path| path.is_below(&root));
-                let near: Vec<&InventoryPath> = near.collect();
-                Lookup::Absent(texts(if near.is_empty() { &paths } else { &near }))
+impl Inventory {
+    pub fn of(context: &Context) -> Self {
+        let mut vcenters = IndexMap::new();
+        for entry in context.vcenters.iter() {
+            if let Some((server, place)) = entry.server.placed_text() {
+                vcenters.entry(server.to_owned()).or_insert_with(|| (Contents::of(entry), place));
             }
-            _ => Lookup::Ambiguous(texts(&matches)),
+        }
+        Self { vcenters, is_sound: context.vcenters.iter().all(|it| it.server.is_given()) }
+    }
+}
+
+impl Contents {
+    fn of(entry: &context::Inventory) -> Self {
+        let mut networks = HashMap::new();
+        let mut owners: HashMap<InventoryPath, Vec<InventoryPath>> = HashMap::new();
+        for (cluster, path) in entry.clusters.iter().filter_map(|it| Some((it, it.path.get()?))) {
+            networks.entry(path.clone()).or_insert_with(|| Reach::of(cluster, path));
+            for pool in cluster.resource_pools.values() {
+                owners.entry(pool.clone()).or_default().push(path.clone());
+            }
+        }
+        Self {
+            clusters: Paths::of(&entry.clusters, |cluster| &cluster.path),
+            datastores: Paths::of(&entry.datastores, |path| path),
+            folders: Paths::of(&entry.folders, |path| path),
+            networks,
+            owners,
+        }
+    }
+
+    pub(super) fn reach(&self, cluster: &InventoryPath) -> Option<&Reach> {
+        self.networks.get(cluster)
+    }
+
+    /// As the cluster that lists the resource pool has it, or else the one that the pool lies in.
+    pub(super) fn network(&self, name: &str, pool: &InventoryPath) -> Option<&str> {
+        let listing = self.owners.get(pool).into_iter().flatten().cloned();
+        let mut clusters = listing.chain(pool.ancestors());
+        clusters.find_map(|cluster| Some(self.networks.get(&cluster)?.paths.get(name)?.as_str()))
+    }
+}
+
+impl Paths {
+    fn of<T>(list: &List<T>, path: fn(&T) -> &Field<InventoryPath>) -> Option<Self> {
+        let mut all = HashSet::new();
+        let mut by_name: IndexMap<String, Vec<InventoryPath>> = IndexMap::new();
+        for item in list.iter() {
+            let path = path(item).get()?;
+            if all.insert(path.clone()) {
+                by_name.entry(path.name().to_owned()).or_default().push(path.clone());
+            }
+        }
+        list.is_given().then(|| Self { place: list.place, all, by_name, nearby: OnceLock::new() })
+    }
+
+    pub fn contains(&self, path: &InventoryPath) -> bool {
+        self.all.contains(path)
+    }
+
+    /// Those with this last segment.
+    pub fn named(&self, name: &str) -> &[InventoryPath] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// A few whose last segment is like this one.
+    pub fn like(&self, name: &str) -> Vec<&InventoryPath> {
+        let names = self.nearby.get_or_init(|| Nearby::new(self.by_name.keys())).to(name);
+        names.into_iter().flat_map(|name| self.named(name).iter().take(MOST_NAMESAKES)).collect()
+    }
+}
+
+impl Reach {
+    fn of(cluster: &context::Cluster, path: &InventoryPath) -> Self {
+        let (bad, paths): (usize, IndexMap<String, String>) = match &cluster.networks.inner {
+            Networks::Names(names) => {
+                let given = names.iter().filter_map(Field::get);
+                let bad = names.len() - given.clone().count();
+                (bad, given.map(|name| (name.clone(), format!("{path}/{name}"))).collect())
+            }
+            Networks::Paths(paths) => {
+                let given = paths
+                    .iter()
+                    .filter_map(|(name, at)| Some((name.clone(), at.get()?.to_string())));
+                (paths.len() - given.clone().count(), given.collect())
+            }
         };
-        self.misses.push(Miss {
-            kind,
-            name: typed.to_owned(),
-            place: field.place,
-            list,
-            premises: vec![self.topology.datacenter.place],
-            lookup,
-        });
-        None
+        let is_whole = cluster.networks.is_given() && bad == 0;
+        Self { place: cluster.networks.place, is_whole, paths, nearby: OnceLock::new() }
     }
 
-    pub fn networks(&mut self, cluster: &InventoryPath, pool: &InventoryPath) -> Vec<Network> {
-        let names = self.topology.networks.placed();
-        let network = |(name, place): (&String, Place)| Network {
-            name: name.clone(),
-            path: match name.contains('/') {
-                true => name.clone(),
-                false => self.network(name, place, cluster, pool),
-            },
-        };
-        names.map(network).collect()
-    }
-
-    fn network(
-        &mut self,
-        name: &str,
-        place: Place,
-        cluster: &InventoryPath,
-        pool: &InventoryPath,
-    ) -> String {
-        let clusters = || self.inventory.into_iter().flat_map(|it| it.clusters.iter());
-        let offers =
-            || clusters().filter_map(|it| Some((it, it.path.get()?, network_path(it, name)?)));
-        let lists_pool = offers().find(|(it, ..)| it.resource_pools.values().any(|it| it == pool));
-        let holds_pool = || {
-            let holders = offers().filter(|(_, path, _)| pool.is_below(path));
-            holders.max_by_key(|(_, path, _)| path.as_str().len())
-        };
-        if let Some((_, _, path)) = lists_pool.or_else(holds_pool) {
-            return path;
-        }
-        let own = clusters().find(|it| it.path.get() == Some(cluster));
-        if let Some(networks) = own.map(|it| &it.networks).filter(|it| is_sound(it)) {
-            let topology = self.topology;
-            self.misses.push(Miss {
-                kind: "network",
-                name: name.to_owned(),
-                place,
-                list: networks.place,
-                premises: vec![topology.compute_cluster.place, topology.resource_pool.place],
-                lookup: Lookup::Unreachable(pool.clone(), network_names(networks)),
-            });
-        }
-        format!("{cluster}/{name}")
-    }
-}
-
-/// A list with a bad item is not searched: that item may be the one.
-fn paths(list: &List<Field<InventoryPath>>) -> Listed<'_> {
-    (list.is_given() && list.is_sound()).then(|| (list.values().collect(), list.place))
-}
-
-fn is_sound(networks: &Block<Networks>) -> bool {
-    networks.is_given()
-        && match &networks.inner {
-            Networks::Names(names) => names.iter().all(Field::is_given),
-            Networks::Paths(paths) => paths.values().all(Field::is_given),
-        }
-}
-
-fn network_names(networks: &Networks) -> Vec<String> {
-    match networks {
-        Networks::Names(names) => names.iter().filter_map(Field::get).cloned().collect(),
-        Networks::Paths(paths) => paths.keys().cloned().collect(),
-    }
-}
-
-fn network_path(cluster: &Cluster, name: &str) -> Option<String> {
-    match &cluster.networks.inner {
-        Networks::Names(names) => {
-            names.iter().find(|it| it.text() == Some(name))?;
-            Some(format!("{}/{name}", cluster.path.get()?))
-        }
-        Networks::Paths(paths) => Some(paths.get(name)?.get()?.to_string()),
+    pub fn like(&self, name: &str) -> Vec<&str> {
+        self.nearby.get_or_init(|| Nearby::new(self.paths.keys())).to(name)
     }
 }

@@ -4,33 +4,40 @@
 //! the plan; so every rule gets to see as much as could be worked out.
 
 mod addresses;
+mod data;
+mod finder;
 mod inventory;
-pub mod kargs;
-mod model;
+mod networks;
 mod pools;
 mod size;
 mod sources;
+pub mod vmx;
 mod zones;
 
-pub use inventory::{Lookup, Miss};
-pub use model::*;
+pub use data::*;
+pub use finder::{Lookup, Miss};
+pub use inventory::Inventory;
+pub use networks::{Networks, Subnet};
 pub use size::{Layer, Setting, Size};
-pub use sources::{MASTER, PoolSource, WORKER, hosts_in_use, total_replicas};
+pub use sources::{Demand, PoolSource, PoolSources};
 
 use crate::input::Input;
-use crate::options::{ApiVersion, InfraId, Options};
-use crate::release::{Feature, Support};
+use crate::model::{ApiVersion, Feature, InfraId, Options, Support};
 
 /// A plan that has not been checked, with what `check` needs to know of how it came about.
 pub struct Draft<'a> {
     pub plan: Plan,
-    /// For each pool of the plan but bootstrap, in order.
-    pub sources: Vec<PoolSource<'a>>,
+    pub sources: PoolSources<'a>,
+    pub inventory: Option<&'a Inventory>,
     /// The names that the vCenter context could not resolve.
     pub misses: Vec<Miss>,
 }
 
-pub fn draft<'a>(input: &'a Input, options: &Options) -> Draft<'a> {
+pub fn draft<'a>(
+    input: &'a Input,
+    inventory: Option<&'a Inventory>,
+    options: &Options,
+) -> Draft<'a> {
     let config = &input.config;
     let vsphere = config.vsphere();
     let name = config.metadata.name.get().map_or("", |name| &name.0);
@@ -39,9 +46,9 @@ pub fn draft<'a>(input: &'a Input, options: &Options) -> Draft<'a> {
     let infra_id = options.infra_id.clone().unwrap_or_else(derived);
 
     let mut misses = Vec::new();
-    let zones = zones::resolve(input, &infra_id, options.release, &mut misses);
-    let sources = sources::collect(input);
-    let (bootstrap, pools) = pools::place(&sources, vsphere, &zones, &infra_id, options);
+    let zones = zones::resolve(vsphere, inventory, &infra_id, options.release, &mut misses);
+    let sources = PoolSources::of(input);
+    let (bootstrap, control_plane, compute) = pools::place(&sources, &zones, &infra_id, options);
 
     let relabels_ipam = match options.release.support(Feature::IpamV1Beta2) {
         Support::Unknown => false,
@@ -57,6 +64,7 @@ pub fn draft<'a>(input: &'a Input, options: &Options) -> Draft<'a> {
         sets: options.sets.clone(),
         api_version: options.api_version,
         ipam_version: if relabels_ipam { ApiVersion::V1Beta2 } else { options.api_version },
+        name: name.to_owned(),
         name_place: config.metadata.name.place,
         domain: format!("{name}.{}", base_domain.trim_end_matches('.')),
         api_host: format!("api.{name}.{base_domain}"),
@@ -64,11 +72,12 @@ pub fn draft<'a>(input: &'a Input, options: &Options) -> Draft<'a> {
         infra_id_is_derived: options.infra_id.is_none(),
         fips: config.fips.get() == Some(&true),
         disk_provisioning: vsphere.disk_type.placed().map(|(it, place)| ((*it).into(), place)),
-        vips: vsphere.vips().map(|(vip, place)| (vip.addr, place)).collect(),
+        networks: Networks::of(config),
         vcenters: vcenters.collect(),
         zones,
         bootstrap,
-        pools,
+        control_plane,
+        compute,
     };
-    Draft { plan, sources, misses }
+    Draft { plan, sources, inventory, misses }
 }

@@ -4,50 +4,46 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::{
-    Machine, MachineSet, NodeSettings, Pool, PoolSource, Role, Setting, StaticNetwork, Taint,
-    WORKER, Zone, addresses, size, total_replicas,
+    Machine, MachineSet, NodeSettings, Pool, PoolSource, PoolSources, Setting, StaticNetwork,
+    Taint, Zone, addresses, size,
 };
-use crate::input::config::VSphere;
 use crate::input::pool::{self, Labels};
-use crate::limits;
-use crate::options::{InfraId, Options, Set};
+use crate::model::{InfraId, Options, Role, Set, names};
 
 struct Placer<'a> {
     zones: &'a [Arc<Zone>],
     by_name: HashMap<&'a str, &'a Arc<Zone>>,
     infra_id: &'a InfraId,
     options: &'a Options,
-    /// No machine is made past the limit, so that the refusal is quick.
-    within_limit: bool,
+    is_static_cluster: bool,
+    /// Nothing is made past a limit, so that the refusal is quick.
+    within_limits: bool,
 }
 
-/// Bootstrap, and a pool for each source.
+/// Bootstrap, the control plane and the compute pools.
 pub fn place(
-    sources: &[PoolSource<'_>],
-    vsphere: &VSphere,
+    sources: &PoolSources<'_>,
     zones: &[Arc<Zone>],
     infra_id: &InfraId,
     options: &Options,
-) -> (Option<Pool>, Vec<Pool>) {
+) -> (Option<Pool>, Pool, Vec<Pool>) {
     let placer = Placer {
         zones,
         by_name: zones.iter().rev().map(|zone| (zone.name.as_str(), zone)).collect(),
         infra_id,
         options,
-        within_limit: total_replicas(sources) <= limits::MACHINES,
+        is_static_cluster: sources.is_static_cluster(),
+        within_limits: sources.demand().is_within_limits(),
     };
-    let control_plane = sources.first();
-    let is_static_cluster =
-        !vsphere.hosts.is_empty() || control_plane.is_some_and(|it| it.addressed_file().is_some());
-    let pools: Vec<Pool> = sources.iter().map(|it| placer.pool(it, is_static_cluster)).collect();
-    let bootstrap =
-        control_plane.zip(pools.first()).and_then(|(it, pool)| placer.bootstrap(it, pool));
-    (bootstrap, pools)
+    let control_plane = placer.pool(&sources.control_plane);
+    let bootstrap = placer.bootstrap(&sources.control_plane, &control_plane);
+    (bootstrap, control_plane, sources.compute.iter().map(|it| placer.pool(it)).collect())
 }
 
 impl Placer<'_> {
-    fn pool(&self, source: &PoolSource<'_>, is_static_cluster: bool) -> Pool {
+    fn pool(&self, source: &PoolSource<'_>) -> Pool {
         let zones: Vec<Arc<Zone>> = match source.zones() {
+            _ if !self.within_limits => Vec::new(),
             Some(names) => names.values().filter_map(|name| self.zone(name)).collect(),
             None => self.zones.to_vec(),
         };
@@ -55,7 +51,7 @@ impl Placer<'_> {
         let is_static = source.addressed_file().is_some()
             || match machines.first() {
                 Some(first) => first.network.is_some(),
-                None => source.name == WORKER && is_static_cluster,
+                None => source.name == names::WORKER && self.is_static_cluster,
             };
         let machine_sets = match source.role {
             Role::Compute => {
@@ -75,7 +71,7 @@ impl Placer<'_> {
             machines,
             is_static,
             machine_sets,
-            cluster_api_set: self.cluster_api_set(source),
+            cluster_api_sets: self.cluster_api_sets(source),
             node: source.file.map(|file| node_settings(file)).unwrap_or_default(),
         }
     }
@@ -85,14 +81,14 @@ impl Placer<'_> {
     }
 
     fn machines(&self, source: &PoolSource<'_>, zones: &[Arc<Zone>]) -> Vec<Machine> {
-        let count = if self.within_limit { source.replicas().value } else { 0 };
+        let count = source.replicas().value;
         let mut hosts = source.hosts().into_iter();
         let mut ranged = ranged(source).skip(usize::from(source.file_leads_with_bootstrap()));
         let machine = |(index, in_turn): (u64, &Arc<Zone>)| {
             let host = hosts.next();
             let pinned = host.and_then(|host| self.zone(host.failure_domain.text()?));
             Machine {
-                name: format!("{}-{}-{index}", self.infra_id, source.name),
+                name: names::numbered(self.infra_id, source.name, index),
                 is_pinned: pinned.is_some(),
                 zone: pinned.unwrap_or_else(|| Arc::clone(in_turn)),
                 network: host.map(addresses::of_host).or_else(|| ranged.next()),
@@ -104,22 +100,21 @@ impl Placer<'_> {
     /// The first zones take the remainder, just as they do when machines take zones in turn.
     fn machine_sets(&self, pool: &str, zones: &[Arc<Zone>], replicas: usize) -> Vec<MachineSet> {
         let set = |(index, zone): (usize, &Arc<Zone>)| MachineSet {
-            name: format!("{}-{pool}-{index}", self.infra_id),
+            name: names::numbered(self.infra_id, pool, index as u64),
             zone: Arc::clone(zone),
             replicas: replicas / zones.len() + usize::from(index < replicas % zones.len()),
         };
         zones.iter().enumerate().map(set).collect()
     }
 
-    fn cluster_api_set(&self, source: &PoolSource<'_>) -> Option<Set> {
-        let candidates: &[Set] = match source.role {
+    fn cluster_api_sets(&self, source: &PoolSource<'_>) -> &'static [Set] {
+        match source.role {
             // The installer makes no bootstrap secret for them, and would wait for ever.
             Role::Compute if self.options.beside_installer => &[],
             Role::Compute if source.file.is_some() => &[Set::Machines, Set::Workers],
             Role::Compute => &[Set::Workers],
             _ => &[Set::Machines],
-        };
-        candidates.iter().copied().find(|set| self.options.sets.contains(set))
+        }
     }
 
     /// A copy of the first control-plane machine, with addresses of its own.
@@ -138,13 +133,13 @@ impl Placer<'_> {
             lists_zones: false,
             is_static: network.is_some(),
             machines: vec![Machine {
-                name: format!("{}-bootstrap", self.infra_id),
+                name: names::bootstrap(self.infra_id),
                 zone: Arc::clone(zone),
                 is_pinned: false,
                 network,
             }],
             machine_sets: Vec::new(),
-            cluster_api_set: control_plane.cluster_api_set,
+            cluster_api_sets: control_plane.cluster_api_sets,
             node: NodeSettings::default(),
         })
     }

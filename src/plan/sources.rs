@@ -2,13 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::{Layer, Role, Setting};
-use crate::input::config::{HostRole, MachinePlatform, Pool, StaticHost, VSphere};
+use super::{Layer, Setting};
+use crate::input::config::{MachinePlatform, Pool, StaticHost, VSphere};
 use crate::input::pool::PoolFile;
 use crate::input::{Block, Field, Input, List};
-
-pub const MASTER: &str = "master";
-pub const WORKER: &str = "worker";
+use crate::model::names::{MASTER, WORKER};
+use crate::model::{Role, limits};
 
 const DEFAULT_REPLICAS: u64 = 3;
 
@@ -21,34 +20,87 @@ pub struct PoolSource<'a> {
     vsphere: &'a VSphere,
 }
 
-pub fn collect(input: &Input) -> Vec<PoolSource<'_>> {
-    let config = &input.config;
-    let source =
-        |name, role, own, file| PoolSource { name, role, own, file, vsphere: config.vsphere() };
-    let file = |name: &str| input.pools.iter().find(|pool| pool.name() == Some(name));
-    let mut sources = vec![
-        source(MASTER, Role::ControlPlane, Some(&config.control_plane), file(MASTER)),
-        source(WORKER, Role::Compute, config.workers(), file(WORKER)),
-    ];
-    let mut taken = HashSet::from([MASTER, WORKER]);
-    let named = input.pools.iter().filter_map(|pool| Some((pool.name()?, pool)));
-    let added = named.filter(|(name, _)| taken.insert(name));
-    sources.extend(added.map(|(name, pool)| source(name, Role::Compute, None, Some(pool))));
-    sources
+pub struct PoolSources<'a> {
+    pub control_plane: PoolSource<'a>,
+    /// `worker`, and then those that pool files add.
+    pub compute: Vec<PoolSource<'a>>,
 }
 
-/// How many machines are asked for, bootstrap aside.
-pub fn total_replicas(sources: &[PoolSource<'_>]) -> u64 {
-    sources.iter().map(|source| source.replicas().value).fold(0, u64::saturating_add)
+/// What the pools ask for, before any of it is made.
+#[derive(Default)]
+pub struct Demand {
+    pub machines: u64,
+    pub machine_sets: u64,
+    pub ranged_addresses: u64,
 }
 
-/// Every listed host, less those of the config that a pool file replaces.
-pub fn hosts_in_use<'a>(input: &'a Input, sources: &[PoolSource<'a>]) -> Vec<&'a StaticHost> {
-    let replaced: Vec<HostRole> = sources.iter().flat_map(PoolSource::replaced_roles).collect();
-    let listed = input.config.vsphere().hosts.iter();
-    let kept = listed.filter(|host| !host.role.get().is_some_and(|role| replaced.contains(role)));
-    let from_files = input.pools.iter().flat_map(|pool| pool.hosts.iter());
-    kept.map(|host| &host.machine).chain(from_files.map(|host| &host.inner)).collect()
+impl Demand {
+    pub fn is_within_limits(&self) -> bool {
+        self.machines <= limits::MACHINES
+            && self.machine_sets <= limits::MACHINE_SETS
+            && self.ranged_addresses <= limits::RANGED_ADDRESSES
+    }
+}
+
+impl<'a> PoolSources<'a> {
+    pub(super) fn of(input: &'a Input) -> Self {
+        let config = &input.config;
+        let source =
+            |name, role, own, file| PoolSource { name, role, own, file, vsphere: config.vsphere() };
+        let file = |name: &str| input.pools.iter().find(|pool| pool.name() == Some(name));
+        let mut compute = vec![source(WORKER, Role::Compute, config.workers(), file(WORKER))];
+        let mut taken = HashSet::from([MASTER, WORKER]);
+        let named = input.pools.iter().filter_map(|pool| Some((pool.name()?, pool)));
+        let added = named.filter(|(name, _)| taken.insert(name));
+        compute.extend(added.map(|(name, pool)| source(name, Role::Compute, None, Some(pool))));
+        Self {
+            control_plane: source(
+                MASTER,
+                Role::ControlPlane,
+                Some(&config.control_plane),
+                file(MASTER),
+            ),
+            compute,
+        }
+    }
+
+    /// In the order of the plan's pools.
+    pub fn iter(&self) -> impl Iterator<Item = &PoolSource<'a>> {
+        [&self.control_plane].into_iter().chain(&self.compute)
+    }
+
+    /// Bootstrap aside.
+    pub fn demand(&self) -> Demand {
+        self.iter().fold(Demand::default(), |sum, source| {
+            let machines = source.replicas().value;
+            let zones = source.zones().map_or(source.vsphere.failure_domains.len(), |it| it.len());
+            let sets = if source.role == Role::Compute { zones as u64 } else { 0 };
+            let entries = source.file.map_or(0, |file| file.addresses.len() as u64);
+            Demand {
+                machines: sum.machines.saturating_add(machines),
+                machine_sets: sum.machine_sets.saturating_add(sets),
+                ranged_addresses: sum
+                    .ranged_addresses
+                    .saturating_add(machines.saturating_mul(entries)),
+            }
+        })
+    }
+
+    /// Where the control plane has static addresses, so have workers that are yet to come.
+    pub(super) fn is_static_cluster(&self) -> bool {
+        !self.control_plane.vsphere.hosts.is_empty()
+            || self.control_plane.addressed_file().is_some()
+    }
+
+    /// Every listed host, less those of the config that a pool file replaces.
+    pub fn hosts_in_use(&self, input: &'a Input) -> Vec<&'a StaticHost> {
+        let replaced: Vec<Role> = self.iter().flat_map(PoolSource::replaced_roles).collect();
+        let listed = input.config.vsphere().hosts.iter();
+        let kept =
+            listed.filter(|host| !host.role.get().is_some_and(|role| replaced.contains(role)));
+        let from_files = input.pools.iter().flat_map(|pool| pool.hosts.iter());
+        kept.map(|host| &host.machine).chain(from_files.map(|host| &host.inner)).collect()
+    }
 }
 
 impl<'a> PoolSource<'a> {
@@ -117,24 +169,20 @@ impl<'a> PoolSource<'a> {
             })
     }
 
-    pub fn host_role(&self) -> Option<HostRole> {
-        match self.role {
-            _ if self.is_added() => None,
-            Role::ControlPlane => Some(HostRole::ControlPlane),
-            _ => Some(HostRole::Compute),
-        }
+    pub fn host_role(&self) -> Option<Role> {
+        (!self.is_added()).then_some(self.role)
     }
 
-    fn replaced_roles(&self) -> impl Iterator<Item = HostRole> + use<> {
+    fn replaced_roles(&self) -> impl Iterator<Item = Role> + use<> {
         let own = self.addressed_file().and(self.host_role());
-        own.into_iter().chain(self.file_leads_with_bootstrap().then_some(HostRole::Bootstrap))
+        own.into_iter().chain(self.file_leads_with_bootstrap().then_some(Role::Bootstrap))
     }
 
     /// The host that is listed for bootstrap, when this is the control plane.
     pub fn bootstrap_host(&self) -> Option<&'a StaticHost> {
         match self.file_leads_with_bootstrap() {
             true => Some(&self.file?.hosts.first()?.inner),
-            false => self.vsphere.hosts_with(HostRole::Bootstrap).next(),
+            false => self.vsphere.hosts_with(Role::Bootstrap).next(),
         }
     }
 

@@ -4,13 +4,11 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::Serialize;
 
-use super::object::{
-    CLUSTER_API_GROUP, CLUSTER_API_NAMESPACE, Empty, Metadata, Object, PROVIDER_GROUP,
-    ProviderReference,
-};
-use super::{CLUSTER_FOLDER, Pending};
-use crate::options::{ApiVersion, Set};
-use crate::plan::{DomainType, HostGroup, InventoryPath, Plan, Zone};
+use super::Pending;
+use super::object::{Empty, Metadata, Object, ProviderReference};
+use crate::model::names::{self, CLUSTER_API_NAMESPACE};
+use crate::model::{ApiVersion, DomainType, InventoryPath, Kind, Release, Set};
+use crate::plan::{HostGroup, Plan, Zone};
 
 const API_PORT: u16 = 6443;
 
@@ -109,7 +107,7 @@ struct Placement<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Secret {
-    api_version: &'static str,
+    api_version: String,
     kind: &'static str,
     metadata: Metadata<'static>,
     data: Login,
@@ -121,16 +119,13 @@ struct Login {
     password: String,
 }
 
-fn file<'a, T: Serialize>(stem: &str, object: impl Fn() -> T + Send + Sync + 'a) -> Pending<'a> {
-    Pending::new(Set::Cluster, CLUSTER_FOLDER, stem, object)
-}
-
 pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
-    let mut pending = vec![file("000_capi-namespace", || namespace(plan))];
+    let set = Set::Cluster;
+    let mut pending = vec![Pending::new(set, Kind::Namespace, "namespace", || namespace(plan))];
     for (index, vcenter) in plan.vcenters.iter().enumerate() {
         pending.extend([
-            file(&format!("01_capi-cluster-{index}"), move || cluster(plan, index)),
-            file(&format!("01_vsphere-cluster-{index}"), move || {
+            Pending::new(set, Kind::Cluster, index, move || cluster(plan, index)),
+            Pending::new(set, Kind::VSphereCluster, index, move || {
                 vsphere_cluster(plan, index, &vcenter.server)
             }),
         ]);
@@ -138,10 +133,10 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
     for zone in &plan.zones {
         if let Some(group) = &zone.host_group {
             pending.extend([
-                file(&format!("01_vsphere-failuredomain-{}", zone.name), || {
+                Pending::new(set, Kind::VSphereFailureDomain, &zone.name, || {
                     failure_domain(plan, zone, group)
                 }),
-                file(&format!("01_vsphere-deploymentzone-{}", zone.name), || {
+                Pending::new(set, Kind::VSphereDeploymentZone, &zone.name, || {
                     deployment_zone(plan, zone)
                 }),
             ]);
@@ -150,66 +145,51 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
     pending
 }
 
-pub fn credentials(plan: &Plan) -> impl Iterator<Item = Pending<'_>> {
+pub fn credentials(plan: &Plan, release: Release) -> impl Iterator<Item = Pending<'_>> {
     plan.vcenters.iter().enumerate().filter_map(move |(index, vcenter)| {
         let (user, password) = vcenter.login.as_ref()?;
         let secret = move || Secret {
-            api_version: "v1",
-            kind: "Secret",
-            metadata: Metadata::new(plan, secret_name(index), Some(CLUSTER_API_NAMESPACE)),
+            api_version: Kind::Secret.api_version(plan.api_version),
+            kind: Kind::Secret.name(),
+            metadata: Metadata::in_release(
+                release,
+                names::credentials(index),
+                Some(CLUSTER_API_NAMESPACE),
+            ),
             data: Login {
                 username: STANDARD.encode(user.expose()),
                 password: STANDARD.encode(password.expose()),
             },
         };
-        Some(Pending::new(
-            Set::Credentials,
-            CLUSTER_FOLDER,
-            &format!("01_{}", secret_name(index)),
-            secret,
-        ))
+        Some(Pending::new(Set::Credentials, Kind::Secret, names::credentials(index), secret))
     })
 }
 
-fn secret_name(vcenter: usize) -> String {
-    format!("vsphere-creds-{vcenter}")
-}
-
 fn namespace(plan: &Plan) -> impl Serialize + use<> {
-    Object {
-        api_version: "v1".to_owned(),
-        kind: "Namespace",
-        metadata: Metadata::new(plan, CLUSTER_API_NAMESPACE, None),
-        spec: Empty {},
-        status: Some(Empty {}),
-    }
+    let metadata = Metadata::new(plan, CLUSTER_API_NAMESPACE, None);
+    Object::new(plan, Kind::Namespace, metadata, Empty {}, Some(Empty {}))
 }
 
 fn cluster(plan: &Plan, vcenter: usize) -> impl Serialize + use<> {
-    let (name, namespace) = (plan.cluster_name(vcenter), Some(CLUSTER_API_NAMESPACE));
+    let (name, namespace) = (names::cluster(&plan.infra_id, vcenter), Some(CLUSTER_API_NAMESPACE));
     let metadata = Metadata::new(plan, &name, namespace);
     let spec = ClusterSpec {
         cluster_network: ClusterNetwork { api_server_port: API_PORT },
         control_plane_endpoint: (plan.api_version == ApiVersion::V1Beta1).then(Endpoint::default),
-        infrastructure_ref: ProviderReference::new(plan, "VSphereCluster", name, namespace),
+        infrastructure_ref: ProviderReference::new(plan, Kind::VSphereCluster, name, namespace),
     };
-    Object::versioned(
-        plan,
-        (CLUSTER_API_GROUP, "Cluster"),
-        metadata,
-        spec,
-        Some(ClusterStatus::default()),
-    )
+    Object::new(plan, Kind::Cluster, metadata, spec, Some(ClusterStatus::default()))
 }
 
 fn vsphere_cluster<'a>(plan: &'a Plan, vcenter: usize, server: &str) -> impl Serialize + use<'a> {
-    let metadata = Metadata::new(plan, plan.cluster_name(vcenter), Some(CLUSTER_API_NAMESPACE));
+    let metadata =
+        Metadata::new(plan, names::cluster(&plan.infra_id, vcenter), Some(CLUSTER_API_NAMESPACE));
     let spec = VSphereClusterSpec {
         server: format!("https://{server}"),
         control_plane_endpoint: Endpoint { host: &plan.api_host, port: API_PORT },
-        identity_ref: Identity { kind: "Secret", name: secret_name(vcenter) },
+        identity_ref: Identity { kind: Kind::Secret.name(), name: names::credentials(vcenter) },
     };
-    Object::versioned(plan, (PROVIDER_GROUP, "VSphereCluster"), metadata, spec, Some(Empty {}))
+    Object::new(plan, Kind::VSphereCluster, metadata, spec, Some(Empty {}))
 }
 
 fn failure_domain<'a>(
@@ -225,7 +205,7 @@ fn failure_domain<'a>(
         },
         zone: Tag { name: &zone.zone, kind: DomainType::HostGroup, tag_category: "openshift-zone" },
         topology: Topology {
-            datacenter: &zone.datacenter,
+            datacenter: &zone.datacenter.typed,
             compute_cluster: &zone.cluster,
             datastore: &zone.datastore,
             networks: zone.networks.iter().map(|network| network.name.as_str()).collect(),
@@ -233,7 +213,7 @@ fn failure_domain<'a>(
         },
     };
     let metadata = Metadata::new(plan, &zone.name, None);
-    Object::versioned(plan, (PROVIDER_GROUP, "VSphereFailureDomain"), metadata, spec, None::<Empty>)
+    Object::new(plan, Kind::VSphereFailureDomain, metadata, spec, None::<Empty>)
 }
 
 fn deployment_zone<'a>(plan: &Plan, zone: &'a Zone) -> impl Serialize + use<'a> {
@@ -243,15 +223,9 @@ fn deployment_zone<'a>(plan: &Plan, zone: &'a Zone) -> impl Serialize + use<'a> 
         control_plane: true,
         placement_constraint: Placement {
             resource_pool: &zone.resource_pool,
-            folder: (!zone.folder_is_default).then_some(&zone.folder),
+            folder: (!zone.folder_is_default).then_some(&zone.folder.typed),
         },
     };
     let metadata = Metadata::new(plan, &zone.name, None);
-    Object::versioned(
-        plan,
-        (PROVIDER_GROUP, "VSphereDeploymentZone"),
-        metadata,
-        spec,
-        Some(Empty {}),
-    )
+    Object::new(plan, Kind::VSphereDeploymentZone, metadata, spec, Some(Empty {}))
 }

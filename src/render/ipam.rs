@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use super::object::{Empty, MACHINE_API_NAMESPACE, Metadata, Named, Object};
-use super::{OPENSHIFT_FOLDER, Pending};
-use crate::options::Set;
-use crate::plan::{Address, Plan, Role};
+use super::Pending;
+use super::object::{Empty, Metadata, Named, Object};
+use crate::model::names::{self, MACHINE_API_NAMESPACE};
+use crate::model::{Kind, Role, Set};
+use crate::plan::{Address, Plan};
 
 const POOL_GROUP: &str = "installer.openshift.io";
 const POOL_KIND: &str = "IPPool";
@@ -59,13 +60,12 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
     let mut pending = Vec::new();
     for (_, machine) in plan.machines().filter(|(pool, _)| pool.role != Role::Bootstrap) {
         for (index, address) in machine.addresses().iter().enumerate() {
-            let name = move || format!("{}-claim-0-{index}", machine.name);
-            let stem = |kind: &str| format!("99_openshift-machine-api_{kind}-{}", name());
+            let name = move || names::claim(&machine.name, index);
             pending.extend([
-                Pending::new(Set::MachineApi, OPENSHIFT_FOLDER, &stem("address"), move || {
+                Pending::new(Set::MachineApi, Kind::IpAddress, name(), move || {
                     ip_address(plan, name(), index, address)
                 }),
-                Pending::new(Set::MachineApi, OPENSHIFT_FOLDER, &stem("claim"), move || {
+                Pending::new(Set::MachineApi, Kind::IpAddressClaim, name(), move || {
                     claim(plan, name(), index)
                 }),
             ]);
@@ -74,40 +74,34 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
     pending
 }
 
-fn api_version(plan: &Plan) -> String {
-    format!("ipam.cluster.x-k8s.io/{}", plan.ipam_version)
-}
-
 fn ip_address<'a>(
     plan: &Plan,
     name: String,
     index: usize,
     address: &'a Address,
 ) -> impl Serialize + use<'a> {
-    Object {
-        api_version: api_version(plan),
-        kind: "IPAddress",
-        metadata: Metadata::new(plan, &name, Some(MACHINE_API_NAMESPACE)),
-        spec: AddressSpec {
-            address: &address.host.typed,
-            prefix: address.host.net.prefix_len(),
-            gateway: address.gateway.as_ref().map(|gateway| gateway.typed.as_str()),
-            claim_ref: Named { name },
-            pool_ref: PoolReference::for_claim(index),
-        },
-        status: None::<Empty>,
-    }
+    let metadata = Metadata::new(plan, &name, Some(MACHINE_API_NAMESPACE));
+    let spec = AddressSpec {
+        address: &address.host.typed,
+        prefix: address.host.net.prefix_len(),
+        gateway: address.gateway.as_ref().map(|gateway| gateway.typed.as_str()),
+        claim_ref: Named { name },
+        pool_ref: PoolReference::for_claim(index),
+    };
+    Object::new(plan, Kind::IpAddress, metadata, spec, None::<Empty>)
 }
 
 fn claim(plan: &Plan, name: String, index: usize) -> impl Serialize + use<> {
-    Object {
-        api_version: api_version(plan),
-        kind: "IPAddressClaim",
-        metadata: Metadata {
-            finalizers: &["machine.openshift.io/ip-claim-protection"],
-            ..Metadata::new(plan, &name, Some(MACHINE_API_NAMESPACE))
-        },
-        spec: ClaimSpec { pool_ref: PoolReference::for_claim(index) },
-        status: Some(ClaimStatus { address_ref: Named { name } }),
-    }
+    let metadata = Metadata {
+        finalizers: &["machine.openshift.io/ip-claim-protection"],
+        ..Metadata::new(plan, &name, Some(MACHINE_API_NAMESPACE))
+    };
+    let spec = ClaimSpec { pool_ref: PoolReference::for_claim(index) };
+    Object::new(
+        plan,
+        Kind::IpAddressClaim,
+        metadata,
+        spec,
+        Some(ClaimStatus { address_ref: Named { name } }),
+    )
 }

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::object::{Empty, Labels, MACHINE_API_NAMESPACE, Metadata, Named, Object};
-use super::provider_spec::{MACHINE_API_VERSION, ProviderSpec};
-use super::{OPENSHIFT_FOLDER, Pending};
-use crate::options::Set;
-use crate::plan::{Machine, MachineSet, Plan, Pool, Role, Taint};
-
-const CLUSTER_LABEL: &str = "machine.openshift.io/cluster-api-cluster";
-const SET_LABEL: &str = "machine.openshift.io/cluster-api-machineset";
+use super::Pending;
+use super::object::{Empty, Labels, Metadata, Named, Object};
+use super::provider_spec::ProviderSpec;
+use crate::model::names::{
+    CLUSTER_LABEL, MACHINE_API_NAMESPACE, ROLE_LABEL, SET_LABEL, TYPE_LABEL,
+};
+use crate::model::{Kind, Role, Set};
+use crate::plan::{Machine, MachineSet, Plan, Pool, Taint};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -83,36 +83,33 @@ struct FailureDomains {
     vsphere: Vec<Named>,
 }
 
-fn file<'a, T: Serialize>(stem: &str, object: impl Fn() -> T + Send + Sync + 'a) -> Pending<'a> {
-    Pending::new(Set::MachineApi, OPENSHIFT_FOLDER, stem, object)
-}
-
 pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
+    let set = Set::MachineApi;
     let mut pending = Vec::new();
-    for pool in &plan.pools {
+    for pool in plan.pools() {
         let is_control_plane = pool.role == Role::ControlPlane;
         // The installer pads the numbers of worker Machines to the count of MachineSets.
         let count = if is_control_plane { pool.machines.len() } else { pool.machine_sets.len() };
         let width = count.to_string().len();
-        let stem = |kind: &str, index: usize| {
-            format!("99_openshift-cluster-api_{}-{kind}-{index:0width$}", pool.name)
-        };
+        let subject = |noun: &str, index: usize| format!("{}-{noun}-{index:0width$}", pool.name);
         if is_control_plane || pool.is_static {
-            let each = pool.machines.iter().enumerate();
-            pending.extend(
-                each.map(|(index, it)| file(&stem("machines", index), || machine(plan, pool, it))),
-            );
+            pending.extend(pool.machines.iter().enumerate().map(|(index, it)| {
+                Pending::new(set, Kind::Machine, subject("machines", index), || {
+                    machine(plan, pool, it)
+                })
+            }));
         }
-        let each = pool.machine_sets.iter().enumerate();
-        pending.extend(
-            each.map(|(index, it)| {
-                file(&stem("machineset", index), || machine_set(plan, pool, it))
-            }),
-        );
-        if let (true, [_, .., last]) = (is_control_plane, &pool.machines[..]) {
-            let stem = "99_openshift-machine-api_master-control-plane-machine-set";
-            pending.push(file(stem, || control_plane_set(plan, pool, last)));
-        }
+        pending.extend(pool.machine_sets.iter().enumerate().map(|(index, it)| {
+            Pending::new(set, Kind::MachineSet, subject("machineset", index), || {
+                machine_set(plan, pool, it)
+            })
+        }));
+    }
+    if let [_, .., last] = &plan.control_plane.machines[..] {
+        let (kind, subject) = (Kind::ControlPlaneMachineSet, "master-control-plane-machine-set");
+        pending.push(Pending::new(set, kind, subject, || {
+            control_plane_set(plan, &plan.control_plane, last)
+        }));
     }
     pending
 }
@@ -127,8 +124,8 @@ fn cluster_labels(plan: &Plan) -> Labels<'_> {
 
 fn role_labels<'a>(plan: &'a Plan, pool: &'a Pool) -> Labels<'a> {
     let mut labels = cluster_labels(plan);
-    labels.insert("machine.openshift.io/cluster-api-machine-role", &pool.name);
-    labels.insert("machine.openshift.io/cluster-api-machine-type", &pool.name);
+    labels.insert(ROLE_LABEL, &pool.name);
+    labels.insert(TYPE_LABEL, &pool.name);
     labels
 }
 
@@ -153,13 +150,9 @@ fn metadata<'a>(plan: &Plan, name: &str, labels: Labels<'a>) -> Metadata<'a> {
 }
 
 fn machine<'a>(plan: &'a Plan, pool: &'a Pool, machine: &'a Machine) -> impl Serialize + use<'a> {
-    Object {
-        api_version: MACHINE_API_VERSION.to_owned(),
-        kind: "Machine",
-        metadata: metadata(plan, &machine.name, machine_labels(plan, pool)),
-        spec: machine_spec(pool, ProviderSpec::for_machine(plan, pool, machine)),
-        status: Some(Empty {}),
-    }
+    let metadata = metadata(plan, &machine.name, machine_labels(plan, pool));
+    let spec = machine_spec(pool, ProviderSpec::for_machine(plan, pool, machine));
+    Object::new(plan, Kind::Machine, metadata, spec, Some(Empty {}))
 }
 
 fn machine_set<'a>(
@@ -171,20 +164,16 @@ fn machine_set<'a>(
         labels.insert(SET_LABEL, &set.name);
         labels
     };
-    Object {
-        api_version: MACHINE_API_VERSION.to_owned(),
-        kind: "MachineSet",
-        metadata: metadata(plan, &set.name, cluster_labels(plan)),
-        spec: MachineSetSpec {
-            replicas: set.replicas,
-            selector: Selector { match_labels: in_set(cluster_labels(plan)) },
-            template: Template {
-                metadata: Metadata::default().labelled(in_set(machine_labels(plan, pool))),
-                spec: machine_spec(pool, ProviderSpec::for_machine_set(plan, pool, &set.zone)),
-            },
+    let spec = MachineSetSpec {
+        replicas: set.replicas,
+        selector: Selector { match_labels: in_set(cluster_labels(plan)) },
+        template: Template {
+            metadata: Metadata::default().labelled(in_set(machine_labels(plan, pool))),
+            spec: machine_spec(pool, ProviderSpec::for_machine_set(plan, pool, &set.zone)),
         },
-        status: Some(MachineSetStatus { replicas: 0 }),
-    }
+    };
+    let metadata = metadata(plan, &set.name, cluster_labels(plan));
+    Object::new(plan, Kind::MachineSet, metadata, spec, Some(MachineSetStatus { replicas: 0 }))
 }
 
 fn control_plane_set<'a>(
@@ -200,20 +189,16 @@ fn control_plane_set<'a>(
             spec: machine_spec(pool, ProviderSpec::for_control_plane_set(plan, pool, last)),
         },
     };
-    Object {
-        api_version: "machine.openshift.io/v1".to_owned(),
-        kind: "ControlPlaneMachineSet",
-        metadata: metadata(plan, "cluster", cluster_labels(plan)),
-        spec: ControlPlaneSetSpec {
-            replicas: pool.machines.len(),
-            state: "Active",
-            strategy: Empty {},
-            selector: Selector { match_labels: role_labels(plan, pool) },
-            template: ControlPlaneTemplate {
-                machine_type: "machines_v1beta1_machine_openshift_io",
-                machines_v1beta1_machine_openshift_io: zoned,
-            },
+    let spec = ControlPlaneSetSpec {
+        replicas: pool.machines.len(),
+        state: "Active",
+        strategy: Empty {},
+        selector: Selector { match_labels: role_labels(plan, pool) },
+        template: ControlPlaneTemplate {
+            machine_type: "machines_v1beta1_machine_openshift_io",
+            machines_v1beta1_machine_openshift_io: zoned,
         },
-        status: Some(Empty {}),
-    }
+    };
+    let metadata = metadata(plan, "cluster", cluster_labels(plan));
+    Object::new(plan, Kind::ControlPlaneMachineSet, metadata, spec, Some(Empty {}))
 }

@@ -1,24 +1,22 @@
 //! The sets `machines` and `workers`: a VSphereMachine and a Cluster API Machine for each VM.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::object::{
-    CLUSTER_API_GROUP, CLUSTER_API_NAMESPACE, CONTROL_PLANE_LABEL, Labels, Metadata, Object,
-    PROVIDER_GROUP, ProviderReference,
-};
+use super::Pending;
+use super::object::{Labels, Metadata, Object, ProviderReference};
 use super::provider_spec::Hardware;
-use super::{MACHINES_FOLDER, Pending};
-use crate::options::ApiVersion;
-use crate::plan::{InventoryPath, Machine, Plan, Pool, Role, kargs};
+use crate::model::names::{self, CLUSTER_API_NAMESPACE, CONTROL_PLANE_LABEL};
+use crate::model::{ApiVersion, InventoryPath, Kind, Role, Set};
+use crate::plan::{Machine, Plan, Pool, vmx};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct VSphereMachineSpec<'a> {
     clone_mode: &'static str,
     #[serde(rename = "customVMXKeys", skip_serializing_if = "BTreeMap::is_empty")]
-    custom_vmx_keys: BTreeMap<&'static str, &'a str>,
+    custom_vmx_keys: vmx::Settings<'a>,
     server: &'a str,
     datacenter: &'a str,
     datastore: &'a InventoryPath,
@@ -73,14 +71,14 @@ struct MachineStatus {
     infrastructure_ready: bool,
 }
 
-pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
+pub fn manifests<'a>(plan: &'a Plan, sets: &BTreeSet<Set>) -> Vec<Pending<'a>> {
     let pairs = plan.machines().filter_map(|(pool, machine)| {
-        let (set, name) = (pool.cluster_api_set?, &machine.name);
+        let (set, name) = (pool.cluster_api_set(sets)?, &machine.name);
         Some([
-            Pending::new(set, MACHINES_FOLDER, &format!("10_inframachine_{name}"), move || {
+            Pending::new(set, Kind::VSphereMachine, name, move || {
                 vsphere_machine(plan, pool, machine)
             }),
-            Pending::new(set, MACHINES_FOLDER, &format!("10_machine_{name}"), move || {
+            Pending::new(set, Kind::ClusterApiMachine, name, move || {
                 cluster_api_machine(plan, pool, machine)
             }),
         ])
@@ -107,23 +105,15 @@ fn vsphere_machine<'a>(
     machine: &'a Machine,
 ) -> impl Serialize + use<'a> {
     let zone = &machine.zone;
-    let mut custom_vmx_keys = BTreeMap::from_iter(machine.kargs().map(|it| (kargs::VMX_KEY, it)));
-    if pool.role != Role::Bootstrap {
-        custom_vmx_keys.extend([
-            ("guestinfo.domain", plan.domain.as_str()),
-            ("guestinfo.hostname", &machine.name),
-            ("stealclock.enable", "TRUE"),
-        ]);
-    }
     let devices =
         zone.networks.iter().map(|network| Device { network_name: &network.path, dhcp4: true });
     let spec = VSphereMachineSpec {
         clone_mode: "fullClone",
-        custom_vmx_keys,
+        custom_vmx_keys: vmx::settings(plan, pool, machine, vmx::Maker::ClusterApi),
         server: &zone.server,
-        datacenter: &zone.datacenter,
+        datacenter: &zone.datacenter.typed,
         datastore: &zone.datastore,
-        folder: &zone.folder,
+        folder: &zone.folder.typed,
         resource_pool: &zone.resource_pool,
         template: &zone.template,
         failure_domain: failure_domain(plan, machine, ApiVersion::V1Beta1),
@@ -131,13 +121,7 @@ fn vsphere_machine<'a>(
         hardware: Hardware::of(pool),
     };
     let status = Some(VSphereMachineStatus { ready: false });
-    Object::versioned(
-        plan,
-        (PROVIDER_GROUP, "VSphereMachine"),
-        metadata(plan, pool, machine),
-        spec,
-        status,
-    )
+    Object::new(plan, Kind::VSphereMachine, metadata(plan, pool, machine), spec, status)
 }
 
 fn cluster_api_machine<'a>(
@@ -146,24 +130,18 @@ fn cluster_api_machine<'a>(
     machine: &'a Machine,
 ) -> impl Serialize + use<'a> {
     let spec = MachineSpec {
-        cluster_name: plan.cluster_name(machine.zone.vcenter),
+        cluster_name: names::cluster(&plan.infra_id, machine.zone.vcenter),
         bootstrap: Bootstrap {
             data_secret_name: format!("{}-{}", plan.infra_id, pool.role.ignition()),
         },
         infrastructure_ref: ProviderReference::new(
             plan,
-            "VSphereMachine",
+            Kind::VSphereMachine,
             machine.name.clone(),
             None,
         ),
         failure_domain: failure_domain(plan, machine, ApiVersion::V1Beta2),
     };
     let status = Some(MachineStatus::default());
-    Object::versioned(
-        plan,
-        (CLUSTER_API_GROUP, "Machine"),
-        metadata(plan, pool, machine),
-        spec,
-        status,
-    )
+    Object::new(plan, Kind::ClusterApiMachine, metadata(plan, pool, machine), spec, status)
 }

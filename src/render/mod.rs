@@ -7,23 +7,15 @@ mod machines;
 mod object;
 mod provider_spec;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
 
-pub(crate) use object::{
-    CLUSTER_API_GROUP, CLUSTER_API_NAMESPACE, CONTROL_PLANE_LABEL, PROVIDER_GROUP,
-};
-
 use crate::check::Checked;
-use crate::options::Set;
+use crate::model::{Kind, Release, Set, layout};
+use crate::plan::Plan;
 use crate::yaml;
-
-/// The folders that manifests go in, each after the one that holds it.
-pub(crate) const FOLDERS: [&str; 3] = [CLUSTER_FOLDER, MACHINES_FOLDER, OPENSHIFT_FOLDER];
-const CLUSTER_FOLDER: &str = "cluster-api";
-pub(crate) const MACHINES_FOLDER: &str = "cluster-api/machines";
-const OPENSHIFT_FOLDER: &str = "openshift";
 
 /// One file of output.
 #[derive(Clone, PartialEq, Eq)]
@@ -47,7 +39,7 @@ impl fmt::Debug for Manifest {
 
 /// A manifest that is yet to be rendered, so that a caller can spread that work over threads.
 pub(crate) struct Pending<'a> {
-    path: String,
+    pub path: String,
     set: Set,
     yaml: Box<dyn Fn() -> String + Send + Sync + 'a>,
 }
@@ -55,12 +47,12 @@ pub(crate) struct Pending<'a> {
 impl<'a> Pending<'a> {
     fn new<T: Serialize>(
         set: Set,
-        folder: &str,
-        stem: &str,
+        kind: Kind,
+        subject: impl fmt::Display,
         object: impl Fn() -> T + Send + Sync + 'a,
     ) -> Self {
-        let path = format!("{folder}/{stem}.yaml");
-        debug_assert!(may_hold(set, &path), "{path}");
+        let path = layout::path(kind, subject);
+        debug_assert!(layout::may_hold(set, &path), "{path}");
         Self { path, set, yaml: Box::new(move || yaml::to_string(&object())) }
     }
 
@@ -69,16 +61,16 @@ impl<'a> Pending<'a> {
     }
 }
 
-/// The manifests of the plan's sets, sorted by path in byte order.
-pub(crate) fn manifests(plan: &Checked) -> Vec<Pending<'_>> {
-    let mut pending = machines::manifests(plan);
-    if plan.sets.contains(&Set::Cluster) {
+/// The manifests of these sets, sorted by path in byte order.
+pub(crate) fn manifests<'a>(plan: &'a Checked, sets: &BTreeSet<Set>) -> Vec<Pending<'a>> {
+    let mut pending = machines::manifests(plan, sets);
+    if sets.contains(&Set::Cluster) {
         pending.extend(cluster::manifests(plan));
     }
-    if plan.sets.contains(&Set::Credentials) {
-        pending.extend(cluster::credentials(plan));
+    if sets.contains(&Set::Credentials) {
+        pending.extend(cluster::credentials(plan, plan.release));
     }
-    if plan.sets.contains(&Set::MachineApi) {
+    if sets.contains(&Set::MachineApi) {
         pending.extend(machine_api::manifests(plan));
         pending.extend(ipam::manifests(plan));
     }
@@ -86,21 +78,8 @@ pub(crate) fn manifests(plan: &Checked) -> Vec<Pending<'_>> {
     pending
 }
 
-/// Whether some plan could write this path for this set. A lock file is held to it.
-pub(crate) fn may_hold(set: Set, path: &str) -> bool {
-    let (folder, prefixes): (&str, &[&str]) = match set {
-        Set::Machines | Set::Workers => (MACHINES_FOLDER, &["10_inframachine_", "10_machine_"]),
-        Set::Cluster => (CLUSTER_FOLDER, &["000_capi-", "01_capi-", "01_vsphere-"]),
-        Set::Credentials => (CLUSTER_FOLDER, &["01_vsphere-creds-"]),
-        Set::MachineApi => {
-            (OPENSHIFT_FOLDER, &["99_openshift-cluster-api_", "99_openshift-machine-api_"])
-        }
-    };
-    let is_plain = |c: u8| c.is_ascii_lowercase() || c.is_ascii_digit() || b"-_.".contains(&c);
-    let name = path.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/'));
-    name.is_some_and(|name| {
-        name.ends_with(".yaml")
-            && name.bytes().all(is_plain)
-            && prefixes.iter().any(|it| name.starts_with(it))
-    })
+/// The credentials as any release writes them. They are never written from here, but only
+/// recognised, so the plan need not be sound.
+pub(crate) fn credentials_of_any_release(plan: &Plan) -> Vec<Manifest> {
+    Release::all().flat_map(|it| cluster::credentials(plan, it)).map(Pending::render).collect()
 }

@@ -4,26 +4,20 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::options::ApiVersion;
+use crate::model::{ApiVersion, Group, Kind, Release};
 use crate::plan::Plan;
-
-pub const CLUSTER_API_NAMESPACE: &str = "openshift-cluster-api-guests";
-pub const MACHINE_API_NAMESPACE: &str = "openshift-machine-api";
-pub const CLUSTER_API_GROUP: &str = "cluster.x-k8s.io";
-pub const PROVIDER_GROUP: &str = "infrastructure.cluster.x-k8s.io";
-pub const CONTROL_PLANE_LABEL: &str = "cluster.x-k8s.io/control-plane";
 
 pub type Labels<'a> = BTreeMap<&'a str, &'a str>;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Object<'a, Spec, Status> {
-    pub api_version: String,
-    pub kind: &'static str,
-    pub metadata: Metadata<'a>,
-    pub spec: Spec,
+    api_version: String,
+    kind: &'static str,
+    metadata: Metadata<'a>,
+    spec: Spec,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub status: Option<Status>,
+    status: Option<Status>,
 }
 
 #[derive(Default, Serialize)]
@@ -71,8 +65,16 @@ pub enum ProviderReference {
 
 impl<'a> Metadata<'a> {
     pub fn new(plan: &Plan, name: impl Into<String>, namespace: Option<&'static str>) -> Self {
+        Self::in_release(plan.release, name, namespace)
+    }
+
+    pub fn in_release(
+        release: Release,
+        name: impl Into<String>,
+        namespace: Option<&'static str>,
+    ) -> Self {
         Self {
-            creation_timestamp: plan.release.traits().null_creation_timestamp.then_some(()),
+            creation_timestamp: release.traits().null_creation_timestamp.then_some(()),
             name: name.into(),
             namespace,
             ..Self::default()
@@ -85,39 +87,40 @@ impl<'a> Metadata<'a> {
 }
 
 impl<'a, Spec, Status> Object<'a, Spec, Status> {
-    /// An object of Cluster API or its provider. v1beta2 refuses the empty status of v1beta1.
-    pub fn versioned(
+    /// Cluster API's v1beta2 refuses the empty status of v1beta1.
+    pub fn new(
         plan: &Plan,
-        (group, kind): (&str, &'static str),
+        kind: Kind,
         metadata: Metadata<'a>,
         spec: Spec,
         status: Option<Status>,
     ) -> Self {
+        let version =
+            if kind.group() == Group::Ipam { plan.ipam_version } else { plan.api_version };
+        let is_bare = version == ApiVersion::V1Beta2
+            && matches!(kind.group(), Group::ClusterApi | Group::Provider);
         Self {
-            api_version: format!("{group}/{}", plan.api_version),
-            kind,
+            api_version: kind.api_version(version),
+            kind: kind.name(),
             metadata,
             spec,
-            status: status.filter(|_| plan.api_version == ApiVersion::V1Beta1),
+            status: status.filter(|_| !is_bare),
         }
     }
 }
 
 impl ProviderReference {
-    pub fn new(
-        plan: &Plan,
-        kind: &'static str,
-        name: String,
-        namespace: Option<&'static str>,
-    ) -> Self {
+    pub fn new(plan: &Plan, kind: Kind, name: String, namespace: Option<&'static str>) -> Self {
         match plan.api_version {
             ApiVersion::V1Beta1 => Self::V1Beta1 {
-                api_version: format!("{PROVIDER_GROUP}/{}", plan.api_version),
-                kind,
+                api_version: kind.api_version(plan.api_version),
+                kind: kind.name(),
                 name,
                 namespace,
             },
-            ApiVersion::V1Beta2 => Self::V1Beta2 { api_group: PROVIDER_GROUP, kind, name },
+            ApiVersion::V1Beta2 => {
+                Self::V1Beta2 { api_group: kind.group().name(), kind: kind.name(), name }
+            }
         }
     }
 }

@@ -4,9 +4,8 @@ use serde::Serialize;
 
 use super::ipam::PoolReference;
 use super::object::{Metadata, Named};
-use crate::plan::{DataDisk, InventoryPath, Ip, Machine, Plan, Pool, Zone};
-
-pub const MACHINE_API_VERSION: &str = "machine.openshift.io/v1beta1";
+use crate::model::{InventoryPath, Ip, Kind};
+use crate::plan::{DataDisk, Machine, Plan, Pool, Zone};
 
 /// The fields that Cluster API spells in the same way.
 #[derive(Serialize)]
@@ -26,7 +25,7 @@ pub struct Hardware<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ProviderSpec<'a> {
-    api_version: &'static str,
+    api_version: String,
     kind: &'static str,
     metadata: Metadata<'static>,
     credentials_secret: Named,
@@ -98,7 +97,7 @@ impl<'a> ProviderSpec<'a> {
             .iter()
             .map(|network| Device { network_name: &network.name, ..Device::default() });
         Self {
-            api_version: MACHINE_API_VERSION,
+            api_version: Kind::Machine.api_version(plan.api_version),
             kind: "VSphereMachineProviderSpec",
             metadata: Metadata::new(plan, "", None),
             credentials_secret: Named { name: "vsphere-cloud-credentials".to_owned() },
@@ -108,9 +107,9 @@ impl<'a> ProviderSpec<'a> {
             tag_ids: &zone.tag_ids,
             workspace: Workspace::Fixed {
                 server: &zone.server,
-                datacenter: &zone.datacenter,
+                datacenter: &zone.datacenter.typed,
                 datastore: &zone.datastore,
-                folder: &zone.folder,
+                folder: &zone.folder.typed,
                 resource_pool: &zone.resource_pool,
                 vm_group: zone.host_group.as_ref().map(|group| group.vm_group.as_str()),
             },

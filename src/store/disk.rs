@@ -4,7 +4,8 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
-use crate::limits;
+use crate::model::lock;
+use crate::yaml::limits;
 
 pub enum Found {
     Nothing,
@@ -55,7 +56,7 @@ impl Disk for RealDisk {
         let mut contents = Vec::with_capacity(length);
         File::open(path)?.take(metadata.len()).read_to_end(&mut contents)?;
         Ok(Found::File {
-            contents: without_crlf(contents),
+            contents: lock::without_crlf(contents),
             is_private: platform::is_private(&metadata),
         })
     }
@@ -90,14 +91,6 @@ impl Disk for RealDisk {
             other => other,
         }
     }
-}
-
-fn without_crlf(contents: Vec<u8>) -> Vec<u8> {
-    if !contents.contains(&b'\r') {
-        return contents;
-    }
-    let with_next = contents.iter().zip(contents.iter().skip(1).chain([&0]));
-    with_next.filter(|pair| *pair != (&b'\r', &b'\n')).map(|(byte, _)| *byte).collect()
 }
 
 #[cfg(unix)]

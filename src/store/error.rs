@@ -4,6 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::words;
+use crate::input::lock::LockFault;
+use crate::workspace::LockError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -11,10 +13,8 @@ pub enum StoreError {
     Io { action: &'static str, path: PathBuf, source: io::Error },
     #[error("{} is not {wanted}, so nothing was changed", shown(path))]
     InTheWay { path: PathBuf, wanted: &'static str },
-    #[error("{} {reason}, so nothing was changed", shown(path))]
-    DamagedLock { path: PathBuf, reason: String },
-    #[error("{} is of format {format}, from a newer capvgen, so nothing was changed", shown(path))]
-    NewerLock { path: PathBuf, format: u64 },
+    #[error("{} {fault}, so nothing was changed", shown(path))]
+    Lock { path: PathBuf, fault: LockFault },
     #[error("nothing was changed, because your work would be lost:{}", listed(.0))]
     WouldLose(Vec<(PathBuf, Claim)>),
 }
@@ -35,12 +35,26 @@ impl StoreError {
         match self {
             Self::Io { .. } => "every file is whole; run the command again once the cause is gone",
             Self::InTheWay { .. } => "move it away; capvgen follows no link within its output",
-            Self::DamagedLock { .. } => {
-                "restore it from git (either side of a conflict will do), or pass `--force` to \
-                 `generate` to start a new one"
+            Self::Lock { fault: LockFault::Newer(_), .. } => "upgrade capvgen",
+            Self::Lock { fault: LockFault::Foreign(_), .. } => {
+                "give each cluster a folder of its own, with `-o` or `output`; or, if this one takes the other's place, pass `--force`"
             }
-            Self::NewerLock { .. } => "upgrade capvgen",
+            Self::Lock { .. } => {
+                "restore it from git, or pass `--force` to `generate` to start a new one"
+            }
             Self::WouldLose(_) => "move what you want to keep, or pass `--force`",
+        }
+    }
+}
+
+impl From<LockError> for StoreError {
+    fn from(LockError { path, cause }: LockError) -> Self {
+        match cause {
+            Ok(fault) => Self::Lock { path, fault },
+            Err(error) if error.kind() == io::ErrorKind::InvalidInput => {
+                Self::InTheWay { path, wanted: "a plain file" }
+            }
+            Err(source) => Self::Io { action: "read", path, source },
         }
     }
 }

@@ -11,55 +11,48 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use crate::model::Set;
+use crate::model::layout::FOLDERS;
+use crate::model::lock::{FILE_NAME, Lock};
+use crate::workspace::{Job, parallel};
+use disk::Found;
+use survey::Survey;
 
 pub use disk::{Disk, RealDisk};
 pub use error::StoreError;
-pub use lock::Lock;
-
-use crate::options::Set;
-use crate::parallel;
-use crate::render::{FOLDERS, Manifest};
-use disk::Found;
-use survey::Survey;
 
 /// How many files may be written at once. Each lane has one temporary name.
 const LANES: usize = 4;
 
-pub struct Job<'a> {
-    pub folder: &'a Path,
-    /// Sorted by path.
-    pub manifests: &'a [Manifest],
-    /// Listed files of these sets are removed, unless they are among the manifests.
-    pub sets: &'a BTreeSet<Set>,
-    pub force: bool,
-    /// The folder is the installer's, whose own files we must never come to own.
-    pub beside_installer: bool,
-}
-
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Default)]
 pub struct Tally {
     pub written: usize,
     pub unchanged: usize,
     pub removed: usize,
+    /// Credentials that were not removed, because they are not as the config yields them.
+    pub kept: Vec<String>,
+    /// As the run leaves it.
+    pub lock: Lock,
 }
 
-pub fn write(job: &Job<'_>, disk: &impl Disk) -> Result<Tally, StoreError> {
-    let root = job.folder;
+/// `force` lets it replace and remove what is not its own.
+pub fn write(job: &Job, force: bool, disk: &impl Disk) -> Result<Tally, StoreError> {
+    let root = &job.folder;
     if job.manifests.is_empty() && !root.is_dir() {
         return Ok(Tally::default());
     }
     disk.create_folder(root).map_err(StoreError::io("create", root))?;
     let _held = disk.hold(root).map_err(StoreError::io("lock", root))?;
-    let survey = Survey::take(job, disk)?;
+    let survey = Survey::take(job, force, disk)?;
 
     for folder in [""].iter().chain(&survey.folders).map(|folder| root.join(folder)) {
         (0..LANES).try_for_each(|lane| remove(&folder.join(temporary_name(lane)), disk))?;
     }
-    let intended = survey.intent.to_text();
-    if Some(&intended) != survey.lock_text.as_ref() {
+    let intended = lock::to_text(&survey.intent);
+    if Some(intended.as_bytes()) != survey.lock_bytes.as_deref() {
         write_lock(root, &intended, disk)?;
     }
     write_manifests(root, &survey, disk)?;
@@ -71,26 +64,21 @@ pub fn write(job: &Job<'_>, disk: &impl Disk) -> Result<Tally, StoreError> {
         disk.remove_folder_if_empty(&folder).map_err(StoreError::io("remove", &folder))?;
     }
     if survey.outcome != survey.intent {
-        write_lock(root, &survey.outcome.to_text(), disk)?;
+        write_lock(root, &lock::to_text(&survey.outcome), disk)?;
     }
     Ok(Tally {
         written: survey.to_write.len(),
         unchanged: job.manifests.len() - survey.to_write.len(),
         removed: survey.to_remove.len(),
+        kept: survey.kept,
+        lock: survey.outcome,
     })
 }
 
-/// The lock of a folder, for a caller that only reads.
-pub fn read_lock(folder: &Path) -> Result<Option<Lock>, StoreError> {
-    let text = lock_text(folder, &RealDisk)?;
-    text.map(|text| Lock::parse(&text, &folder.join(lock::FILE_NAME))).transpose()
-}
-
-fn lock_text(folder: &Path, disk: &impl Disk) -> Result<Option<String>, StoreError> {
-    let path = folder.join(lock::FILE_NAME);
+fn read_plain(path: PathBuf, disk: &impl Disk) -> Result<Option<Vec<u8>>, StoreError> {
     match disk.inspect(&path).map_err(StoreError::io("read", &path))? {
         Found::Nothing => Ok(None),
-        Found::File { contents, .. } => Ok(Some(String::from_utf8_lossy(&contents).into_owned())),
+        Found::File { contents, .. } => Ok(Some(contents)),
         Found::Folder | Found::Other => Err(StoreError::InTheWay { path, wanted: "a plain file" }),
     }
 }
@@ -101,7 +89,7 @@ fn temporary_name(lane: usize) -> String {
 }
 
 fn write_lock(root: &Path, text: &str, disk: &impl Disk) -> Result<(), StoreError> {
-    let path = root.join(lock::FILE_NAME);
+    let path = root.join(FILE_NAME);
     match text {
         "" => remove(&path, disk),
         _ => replace(&path, text, false, 0, disk),

@@ -4,16 +4,19 @@ use std::path::PathBuf;
 
 use super::disk::{Disk, Found};
 use super::error::Claim;
-use super::lock::{self, Entry, Lock};
-use super::{Job, StoreError, lock_text};
-use crate::options::Set;
-use crate::parallel;
-use crate::render::{FOLDERS, Manifest};
+use super::{StoreError, read_plain};
+use crate::check::output;
+use crate::input::lock::LockFault;
+use crate::model::Set;
+use crate::model::layout::FOLDERS;
+use crate::model::lock::{self, Entry, Lock, Owner};
+use crate::render::Manifest;
+use crate::workspace::{Job, parallel};
 
 #[derive(Default)]
 pub struct Survey<'a> {
     /// As it is on disk.
-    pub lock_text: Option<String>,
+    pub lock_bytes: Option<Vec<u8>>,
     /// The lock while the run is under way, when a file may be old or new.
     pub intent: Lock,
     /// The lock once it is over.
@@ -22,50 +25,75 @@ pub struct Survey<'a> {
     pub folders: Vec<&'static str>,
     pub to_write: Vec<&'a Manifest>,
     pub to_remove: Vec<String>,
+    pub kept: Vec<String>,
     /// Listed and no longer wanted, whether or not they still exist.
     stale: Vec<String>,
     claims: Vec<(PathBuf, Claim)>,
 }
 
 /// What is at a path, as far as a decision needs it.
+#[derive(Default)]
 struct Sighting {
     exists: bool,
     is_right: bool,
     claim: Option<Claim>,
     digest: Option<String>,
+    /// Having no digest, credentials are known only by being what the config yields.
+    is_unknown_credentials: bool,
 }
 
 pub fn is_within(path: &str, folder: &str) -> bool {
     path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
 }
 
+fn read_lock(bytes: &[u8], job: &Job, force: bool, disk: &impl Disk) -> Result<Lock, LockFault> {
+    let lock = match crate::input::lock::read(bytes) {
+        // With nothing to write there would be nothing to start a new one from.
+        Err(LockFault::Damaged | LockFault::ListsOther(_))
+            if force && !job.manifests.is_empty() =>
+        {
+            Lock::default()
+        }
+        other => other?,
+    };
+    if let Some(claimant) = job.claimant.as_ref().filter(|_| !force) {
+        output::lock_is_ours(&lock, claimant, |path| {
+            read_plain(job.folder.join(path), disk).ok()?
+        })?;
+    }
+    Ok(lock)
+}
+
 impl<'a> Survey<'a> {
-    pub fn take(job: &Job<'a>, disk: &impl Disk) -> Result<Self, StoreError> {
-        let text = lock_text(job.folder, disk)?;
-        let lock = match Lock::parse(
-            text.as_deref().unwrap_or_default(),
-            &job.folder.join(lock::FILE_NAME),
-        ) {
-            // With nothing to write there would be nothing to start a new one from.
-            Err(StoreError::DamagedLock { .. }) if job.force && !job.manifests.is_empty() => {
-                Lock::default()
-            }
-            other => other?,
-        };
+    pub fn take(job: &'a Job, force: bool, disk: &impl Disk) -> Result<Self, StoreError> {
+        let path = job.folder.join(lock::FILE_NAME);
+        let bytes = read_plain(path.clone(), disk)?;
+        let lock = read_lock(bytes.as_deref().unwrap_or_default(), job, force, disk);
+        let mut lock = lock.map_err(|fault| StoreError::Lock { path, fault })?;
+        if let Some(claimant) = job.claimant.as_ref().filter(|_| !job.manifests.is_empty()) {
+            // Standard input has no path, and does not make the lock forget one.
+            let known = lock
+                .owners
+                .iter()
+                .find(|it| it.is(&claimant.owner))
+                .and_then(|it| it.config.clone());
+            let config = claimant.owner.config.clone().or(known);
+            lock.owners = vec![Owner { config, ..claimant.owner.clone() }];
+        }
         let is_wanted =
             |path: &String| job.manifests.binary_search_by(|it| it.path.cmp(path)).is_ok();
         let is_stale =
             |(path, entry): &(&String, &Entry)| job.sets.contains(&entry.set) && !is_wanted(path);
         let mut survey = Self {
-            lock_text: text,
-            stale: lock.0.iter().filter(is_stale).map(|(path, _)| path.clone()).collect(),
+            lock_bytes: bytes,
+            stale: lock.files.iter().filter(is_stale).map(|(path, _)| path.clone()).collect(),
             intent: lock.clone(),
             ..Self::default()
         };
         survey.find_folders(job, disk)?;
         survey.look_at_manifests(job, &lock, disk)?;
-        survey.look_at_stale(job, &lock, disk)?;
-        match survey.claims.is_empty() || job.force {
+        survey.look_at_stale(job, &lock, force, disk)?;
+        match survey.claims.is_empty() || force {
             true => Ok(survey),
             false => Err(StoreError::WouldLose(survey.claims)),
         }
@@ -76,7 +104,7 @@ impl<'a> Survey<'a> {
         self.stale.iter().any(|path| is_within(path, folder))
     }
 
-    fn find_folders(&mut self, job: &Job<'_>, disk: &impl Disk) -> Result<(), StoreError> {
+    fn find_folders(&mut self, job: &Job, disk: &impl Disk) -> Result<(), StoreError> {
         for folder in FOLDERS {
             let parent = folder.rsplit_once('/').map(|(parent, _)| parent);
             if parent.is_some_and(|parent| !self.folders.contains(&parent)) {
@@ -100,12 +128,12 @@ impl<'a> Survey<'a> {
 
     fn look_at_manifests(
         &mut self,
-        job: &Job<'a>,
+        job: &'a Job,
         lock: &Lock,
         disk: &impl Disk,
     ) -> Result<(), StoreError> {
         let look = |manifest: &'a Manifest| {
-            let listed = lock.0.get(&manifest.path);
+            let listed = lock.files.get(&manifest.path);
             let seen =
                 self.look(job, &manifest.path, manifest.set, Some(manifest), listed, disk)?;
             Ok((
@@ -125,12 +153,12 @@ impl<'a> Survey<'a> {
             }
             if is_listed || !seen.exists || !job.beside_installer {
                 let entry = Entry { set: manifest.set, sha256, previous: seen.digest };
-                self.intent.0.insert(manifest.path.clone(), entry);
+                self.intent.files.insert(manifest.path.clone(), entry);
             }
         }
         self.outcome = self.intent.clone();
         for manifest in &self.to_write {
-            if let Some(entry) = self.outcome.0.get_mut(&manifest.path) {
+            if let Some(entry) = self.outcome.files.get_mut(&manifest.path) {
                 entry.previous = None;
             }
         }
@@ -139,20 +167,25 @@ impl<'a> Survey<'a> {
 
     fn look_at_stale(
         &mut self,
-        job: &Job<'_>,
+        job: &Job,
         lock: &Lock,
+        force: bool,
         disk: &impl Disk,
     ) -> Result<(), StoreError> {
-        for (path, entry) in self.stale.iter().filter_map(|path| lock.0.get_key_value(path)) {
+        for (path, entry) in self.stale.iter().filter_map(|path| lock.files.get_key_value(path)) {
             let seen = self.look(job, path, entry.set, None, Some(entry), disk)?;
-            self.outcome.0.remove(path);
+            if seen.is_unknown_credentials && !force {
+                self.kept.push(path.clone());
+                continue;
+            }
+            self.outcome.files.remove(path);
             if seen.exists {
                 self.to_remove.push(path.clone());
             }
             if let Some(claim) = seen.claim {
                 self.claims.push((job.folder.join(path), claim));
                 self.intent
-                    .0
+                    .files
                     .insert(path.clone(), Entry { previous: seen.digest, ..entry.clone() });
             }
         }
@@ -161,14 +194,14 @@ impl<'a> Survey<'a> {
 
     fn look(
         &self,
-        job: &Job<'_>,
+        job: &Job,
         path: &str,
         set: Set,
         wanted: Option<&Manifest>,
         listed: Option<&Entry>,
         disk: &impl Disk,
     ) -> Result<Sighting, StoreError> {
-        let mut seen = Sighting { exists: false, is_right: false, claim: None, digest: None };
+        let mut seen = Sighting::default();
         if !path.rsplit_once('/').is_some_and(|(folder, _)| self.folders.contains(&folder)) {
             return Ok(seen);
         }
@@ -185,6 +218,12 @@ impl<'a> Survey<'a> {
                 seen.is_right = is_private || set != Set::Credentials;
             }
             Found::File { contents, .. } => {
+                let is_yielded = |known: &Vec<Manifest>| {
+                    known.iter().any(|it| it.contents.as_bytes() == contents)
+                };
+                seen.is_unknown_credentials = set == Set::Credentials
+                    && !contents.is_empty()
+                    && !job.known_credentials.as_ref().is_none_or(is_yielded);
                 seen.digest = lock::digest(set, &contents);
                 seen.claim = match listed {
                     Some(entry) => (!entry.owns(&contents)).then_some(Claim::Edited),

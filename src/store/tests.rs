@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::*;
+use crate::render::Manifest;
 
 struct FailingDisk {
     fail_at: usize,
@@ -81,10 +82,15 @@ fn version(n: usize) -> Vec<Manifest> {
 }
 
 fn run(folder: &Path, manifests: &[Manifest], disk: &impl Disk) -> Result<Tally, StoreError> {
-    write(
-        &Job { folder, manifests, sets: &Set::EVERY.into(), force: false, beside_installer: false },
-        disk,
-    )
+    let job = Job {
+        folder: folder.to_owned(),
+        manifests: manifests.to_vec(),
+        sets: Set::every(),
+        claimant: None,
+        known_credentials: None,
+        beside_installer: false,
+    };
+    write(&job, false, disk)
 }
 
 /// Folders are listed too, so that one left empty shows.
@@ -160,7 +166,7 @@ fn two_interrupted_runs_in_a_row_still_need_no_force() {
                 &version(n),
                 &FailingDisk { fail_at, stays_down: true, count: 0.into() },
             );
-            assert!(matches!(outcome, Ok(_) | Err(StoreError::Io { .. })), "{outcome:?}");
+            assert!(matches!(outcome, Ok(_) | Err(StoreError::Io { .. })), "{:?}", outcome.err());
         }
         run(folder.path(), &version(3), &RealDisk).unwrap();
         assert_eq!(tree(folder.path()), expected, "after steps {first} and {second}");
@@ -170,10 +176,10 @@ fn two_interrupted_runs_in_a_row_still_need_no_force() {
 #[test]
 fn a_run_that_changes_nothing_writes_nothing() {
     let folder = folder_with(&version(1));
-    let lock = folder.path().join(lock::FILE_NAME);
+    let lock = folder.path().join(FILE_NAME);
     let stamp = std::time::UNIX_EPOCH;
     File::options().write(true).open(&lock).unwrap().set_modified(stamp).unwrap();
     let tally = run(folder.path(), &version(1), &RealDisk).unwrap();
-    assert_eq!(tally, Tally { written: 0, unchanged: 5, removed: 0 });
+    assert_eq!((tally.written, tally.unchanged, tally.removed), (0, 5, 0));
     assert_eq!(fs::metadata(lock).unwrap().modified().unwrap(), stamp);
 }

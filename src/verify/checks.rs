@@ -10,7 +10,9 @@ use super::cluster::{Cluster, Condition, condition};
 use super::{Check, Status};
 use crate::diagnostic::words;
 use crate::input::objects::{items_at, text_at};
-use crate::plan::{MASTER, Plan, Role, WORKER};
+use crate::model::Role;
+use crate::model::names::{MASTER, WORKER};
+use crate::plan::Plan;
 
 const CONDITIONS: &str = "/status/conditions";
 const STABLE_AFTER: SignedDuration = SignedDuration::from_secs(30);

@@ -34,7 +34,7 @@ impl<'a> Cluster<'a> {
             Code::MissingClusterData,
             format!("the saved output has no {}", words::list(kinds, "or")),
             format!(
-                "run `oc get {} -o json > more.json`, and add that to `--cluster`",
+                "run `oc get {} -o json > more.json`, and give that file too",
                 resources.join(",")
             ),
         ))

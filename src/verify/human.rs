@@ -1,9 +1,17 @@
 //! A verdict for a terminal.
 
+use std::fmt;
+
 use super::{OPERATORS_UNSTABLE, Status, Verdict};
 use crate::diagnostic::words;
 
-pub fn report(verdict: &Verdict) -> String {
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&report(self))
+    }
+}
+
+fn report(verdict: &Verdict) -> String {
     let mut lines = Vec::new();
     for check in &verdict.checks {
         let mark = match check.status {

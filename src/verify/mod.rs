@@ -2,7 +2,7 @@
 
 mod checks;
 mod cluster;
-pub mod human;
+mod human;
 
 use jiff::Timestamp;
 use serde::Serialize;

@@ -7,75 +7,95 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{order, plain};
+use crate::diagnostic::words;
 
 /// The width of `\U0001F600`.
 const ESCAPE_WIDTH: usize = 10;
 
-/// Makes the event for a string that is not a key.
-type Strings<'a> = &'a dyn Fn(&str) -> Event;
+/// How one kind of document is written.
+struct Manner<'a> {
+    key: fn(&str) -> Event,
+    value: &'a dyn Fn(&str) -> Event,
+    /// Keys that come before the others, in this order.
+    leading: &'a [&'a str],
+    /// Where lines fold; never, if it is negative.
+    width: i32,
+}
+
+const GO: Manner<'static> = Manner { key: string, value: &string, leading: &[], width: 80 };
 
 /// One YAML document, as `sigs.k8s.io/yaml` would write it.
 pub fn to_string(object: &impl Serialize) -> String {
-    document(object, &string)
+    document(object, &GO)
+}
+
+/// One YAML document for people: no line is folded, and nothing invisible is left unescaped.
+pub fn to_readable_string(object: &impl Serialize, leading: &[&str]) -> String {
+    let manner = Manner { key: visible, value: &visible, leading, width: -1 };
+    words::escape_invisible(document(object, &manner))
 }
 
 /// One YAML document for a reader of any dialect: each string is quoted, and tagged if need be.
 pub fn to_quoted_string(object: &impl Serialize, tag: fn(&str) -> Option<&'static str>) -> String {
-    document(object, &|text| {
+    let quoted = |text: &str| {
         let (tag, style) = (tag(text), ScalarStyle::DoubleQuoted);
         Event::scalar(None, tag, &widen_astral(text), tag.is_none(), tag.is_none(), style)
-    })
+    };
+    words::escape_invisible(document(object, &Manner { key: visible, value: &quoted, ..GO }))
 }
 
 #[expect(
     clippy::expect_used,
     reason = "our types have string keys, the events are balanced and the output is memory"
 )]
-fn document(object: &impl Serialize, strings: Strings<'_>) -> String {
+fn document(object: &impl Serialize, manner: &Manner<'_>) -> String {
     let value = serde_json::to_value(object).expect("a value that JSON can hold");
     let mut bytes = Vec::new();
-    emit_document(&value, strings, &mut bytes).expect("a well-formed document");
+    emit_document(&value, manner, &mut bytes).expect("a well-formed document");
     let text = String::from_utf8(bytes).expect("UTF-8, as requested");
     if text.is_ascii() { text } else { escape_astral(&text) }
 }
 
 fn emit_document(
     value: &Value,
-    strings: Strings<'_>,
+    manner: &Manner<'_>,
     bytes: &mut Vec<u8>,
 ) -> libyaml_safer::Result<()> {
     let mut emitter = Emitter::new();
     emitter.set_output_string(bytes);
-    emitter.set_width(80);
+    emitter.set_width(manner.width);
     emitter.set_unicode(true);
     emitter.emit(Event::stream_start(Encoding::Utf8))?;
     emitter.emit(Event::document_start(None, &[], true))?;
-    emit_value(value, strings, &mut emitter)?;
+    emit_value(value, manner, &mut emitter)?;
     // This flushes. Ending the stream too could add a `...` that Go does not write.
     emitter.emit(Event::document_end(true))
 }
 
 fn emit_value(
     value: &Value,
-    strings: Strings<'_>,
+    manner: &Manner<'_>,
     emitter: &mut Emitter<'_>,
 ) -> libyaml_safer::Result<()> {
     match value {
-        Value::String(text) => emitter.emit(strings(text)),
+        Value::String(text) => emitter.emit((manner.value)(text)),
         Value::Array(items) => {
             emitter.emit(Event::sequence_start(None, None, true, SequenceStyle::Block))?;
             for item in items {
-                emit_value(item, strings, emitter)?;
+                emit_value(item, manner, emitter)?;
             }
             emitter.emit(Event::sequence_end())
         }
         Value::Object(map) => {
             let mut entries: Vec<(&String, &Value)> = map.iter().collect();
-            entries.sort_by(|a, b| order::natural(a.0, b.0));
+            let rank =
+                |key: &str| manner.leading.iter().position(|it| *it == key).unwrap_or(usize::MAX);
+            entries
+                .sort_by(|a, b| rank(a.0).cmp(&rank(b.0)).then_with(|| order::natural(a.0, b.0)));
             emitter.emit(Event::mapping_start(None, None, true, MappingStyle::Block))?;
             for (key, value) in entries {
-                emitter.emit(string(key))?;
-                emit_value(value, strings, emitter)?;
+                emitter.emit((manner.key)(key))?;
+                emit_value(value, manner, emitter)?;
             }
             emitter.emit(Event::mapping_end())
         }
@@ -99,6 +119,14 @@ fn string(text: &str) -> Event {
         scalar(text, ScalarStyle::DoubleQuoted)
     } else {
         scalar(text, ScalarStyle::Plain)
+    }
+}
+
+/// Between double quotes, where it can be escaped, if it holds anything invisible.
+fn visible(text: &str) -> Event {
+    match text.contains(|c| c != '\n' && words::is_invisible(c)) {
+        true => scalar(&widen_astral(text), ScalarStyle::DoubleQuoted),
+        false => string(text),
     }
 }
 

@@ -1,10 +1,21 @@
-//! YAML as the installer's Go library reads and writes it.
+//! Bytes to a tree whose nodes know their position, and objects to YAML as Go writes it.
 
+mod cause;
+mod decode;
 mod emit;
+pub mod json;
+pub mod limits;
 mod order;
+mod parse;
 mod plain;
 #[cfg(test)]
+mod round_trip;
+#[cfg(test)]
 mod tests;
+mod tree;
 
-pub use emit::{to_quoted_string, to_string};
+pub use decode::{decode, to_text, too_large};
+pub use emit::{to_quoted_string, to_readable_string, to_string};
+pub use parse::{Document, KeyLookup, documents, quiet_root};
 pub use plain::Plain;
+pub use tree::{Entry, Node, Style, Value};

@@ -1,5 +1,4 @@
-//! What the test suites share. Neither uses all of it.
-#![allow(dead_code)]
+//! What the test suites share.
 
 mod fixtures;
 mod pages;

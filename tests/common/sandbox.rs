@@ -21,9 +21,15 @@ pub struct Run {
     pub stderr: String,
 }
 
+impl Default for Sandbox {
+    fn default() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+}
+
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self::default()
     }
 
     /// With a reference case's config, and its infra ID in a project file.

@@ -52,8 +52,10 @@ fn each_wrong_example_draws_its_code_alone_and_each_correction_draws_none() {
 #[test]
 fn every_code_in_the_source_is_explained() {
     let source = read(repository("src/diagnostic/code.rs"));
-    let declared =
-        source.lines().filter(|line| line.ends_with("\" Error,") || line.ends_with("\" Warning,"));
+    let declared = source
+        .lines()
+        .filter(|line| line.ends_with("Error,") || line.ends_with("Warning,"))
+        .filter(|line| line.contains('"'));
     assert_eq!(
         Vec::from_iter(declared.map(|line| line.split('"').nth(1).unwrap())),
         listed_codes()

@@ -1,7 +1,7 @@
 //! The tests that need nothing but Rust and, for examples that are commands, a POSIX shell.
 
 #[path = "../common/mod.rs"]
-mod common;
+pub mod common;
 
 mod command_line;
 mod contexts;
@@ -13,9 +13,14 @@ mod explain;
 mod exports;
 mod fleet;
 mod formats;
+mod growth;
+mod harness;
 mod import;
 mod installer_folder;
+mod leftovers;
+mod library;
 mod mistakes;
+mod ownership;
 mod plan;
 mod pools;
 mod properties;
@@ -24,5 +29,7 @@ mod recordings;
 mod released;
 mod rules;
 mod secrets;
+mod shape;
+mod text;
 mod verify;
 mod writing;

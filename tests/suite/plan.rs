@@ -38,6 +38,6 @@ fn names_stay_text_in_markdown_mermaid_and_the_terminal() {
     let run = sandbox.run("plan --format markdown").ok();
     let run = run
         .says("([\"a#124;#34;#93;#96;#96;#96;#60;i x#61;1#62;#92;u#123;1b#125;#92;n#35;1#59;\"])");
-    run.says(r#"| a\|"\]\`\`\`&lt;i x=1&gt;\\u{1b}\\n\#1; |"#);
+    run.says(r#"| a\|"\]\`\`\`&lt;i x=1&gt;\\u{1b}\\n\#&#8203;1; |"#);
     assert!(!sandbox.run("plan").ok().both().contains('\u{1b}'));
 }

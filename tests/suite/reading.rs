@@ -259,7 +259,8 @@ fn each_limit_is_named_in_its_refusal() {
             "20,000",
         ),
         (nested(100_000), "64"),
-        (laughs, "16 MiB"),
+        (laughs, "a million values"),
+        (format!("{text}proxy: [&a {}{}]", "x".repeat(1 << 20), ", *a".repeat(16)), "16 MiB"),
         (replicas(json!(19_998)), "20,000"),
         (replicas(json!(i64::MAX)), "20,000"),
     ];

@@ -30,6 +30,14 @@ fn no_format_shows_a_secret() {
         with("\tpassword: not-a-real-password"),
         with("{% set password = 'not-a-real-password' %}"),
         with("not-a-real-password"),
+        with("password not-a-real-password:"),
+        with("passwordnot-a-real-password:"),
+        with("kennwort not-a-real-password: x"),
+        with("port: admin:not-a-real-password@vcsa01"),
+        with("sever: admin:not-a-real-password@vcsa01"),
+        with("port: 443").replacen("vcenter-a.example.com", "admin@vsphere.local:not-a-real-password@vcsa01", 1),
+        with("port: 443").replace("  server: vcenter-a.example.com", "  server: admin:not-a-real-password@vcsa01"),
+        with("port: 443").replace("datacenter: dc-east", "datacenter: admin:not-a-real-password@vcsa01"),
         edit(&text, "- server: vcenter-a.example.com", "- server: vcenter-a.example.com\n        not-a-real-password"),
         edit(&text, "- server: vcenter-a", "- server: https://admin:not-a-real-password@vcenter-a"),
         edit(&text, "- server: vcenter-a.example.com\n      user: svc-ocp@vsphere.local\n      password: not-a-real-password", "- server: 'vc\n      password: not-a-real-password'"),
@@ -82,4 +90,48 @@ fn control_characters_are_shown_escaped() {
 #[test]
 fn a_name_with_a_colon_and_an_at_sign_is_no_login() {
     assert!(request(edit(&config("minimal"), "ocp-nodes", "vlan:10@dvs")).validate().is_empty());
+}
+
+#[test]
+fn a_diff_shows_nothing_that_was_added_to_a_manifest_by_hand() {
+    let additions = [
+        ("spec:", "spec:\n  password: hand-typed-secret"),
+        ("spec:", "spec:\n  kennwort: hand-typed-secret"),
+        ("spec:", "spec:\n  password hand-typed-secret: ''"),
+        ("spec:", "spec:\n  template: {login: [hand-typed-secret]}"),
+        ("metadata:", "metadata:\n  annotations: {note: hand-typed-secret}"),
+        ("https://", "https://admin:hand-typed-secret@"),
+        ("https://vcenter-a.example.com", "admin:hand-typed-secret@vcsa01"),
+        ("https://", "not-a-real-password"),
+    ];
+    let sandbox = Sandbox::with_case("minimal");
+    for (from, to) in additions {
+        sandbox.run("generate --include cluster --force").ok();
+        sandbox.edit("cluster-api/01_vsphere-cluster-0.yaml", from, to);
+        for format in ["human", "markdown", "json"] {
+            let shown =
+                sandbox.run(&format!("diff --include cluster --format {format}")).exits(1).both();
+            assert!(!shown.contains("hand-typed-secret"), "{shown}");
+            assert_no_secret(&shown);
+        }
+    }
+}
+
+#[test]
+fn a_folder_may_be_named_for_passwords() {
+    let sandbox = Sandbox::with_case("minimal");
+    sandbox.write(
+        "find.txt",
+        "Folder /dc-east/vm/Password: reset portal\nFolder /dc-east/vm/old password=x\n",
+    );
+    sandbox.write(
+        "context.yaml",
+        sandbox.run("context import --server vcenter-a.example.com find.txt").ok().stdout,
+    );
+    sandbox.edit(
+        "install-config.yaml",
+        "        networks:",
+        "        folder: '/dc-east/vm/Password: reset portal'\n        networks:",
+    );
+    sandbox.run("validate --strict --context context.yaml").ok();
 }

@@ -149,11 +149,11 @@ fn a_lock_cannot_make_us_touch_anything_else() {
 }
 
 #[test]
-fn a_lock_with_conflict_markers_or_of_a_newer_format_is_refused() {
+fn a_lock_that_is_damaged_or_of_a_newer_format_is_refused() {
     let sandbox = generated();
     let lock = sandbox.read(LOCK);
-    sandbox.write(LOCK, format!("<<<<<<< HEAD\n{lock}=======\n{lock}>>>>>>> main\n"));
-    assert_refused(&sandbox, "generate", "merge-conflict markers");
+    sandbox.write(LOCK, edit(&lock, "files:", "files: ["));
+    assert_refused(&sandbox, "generate", "is not a lock file");
     sandbox.run("generate --include all --force").ok();
     assert_eq!(sandbox.read(LOCK), lock);
     for newer in [edit(&lock, "format: 1", "format: 2"), "format: 2\nentries: {}\n".to_owned()] {

@@ -96,6 +96,13 @@ fn the_hooks_run_under_pre_commit() {
         command
             .env("PATH", std::env::var_os("PATH").unwrap())
             .env("PRE_COMMIT_HOME", sandbox.path(".cache"));
+        // What is tested is that it builds, so no time goes on optimising it.
+        command.envs([
+            ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"),
+            ("CARGO_PROFILE_RELEASE_LTO", "off"),
+            ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16"),
+        ]);
+        command.envs(std::env::var("CAPVGEN_BUILDS").map(|it| ("CARGO_TARGET_DIR", it + "/hooks")));
         Run::of(command.args(["-ec", &format!("git add -A; pre-commit run {arguments}")]), "")
     };
     assert_eq!(hooks("--all-files").ok().stdout.matches("Passed").count(), 2);

@@ -5,7 +5,7 @@
 #![cfg(unix)]
 
 #[path = "../common/mod.rs"]
-mod common;
+pub mod common;
 
 mod ansible;
 mod api_server;

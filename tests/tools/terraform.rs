@@ -66,7 +66,7 @@ fn the_variables_fit_their_types_and_equal_the_plan() {
                 it["template"],
                 it["networks"],
                 it["tag_ids"],
-                it["kargs"]
+                it["vmx"][awkward::KARGS]
             ]),
             json!([
                 vm["server"],

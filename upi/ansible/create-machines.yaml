@@ -14,14 +14,9 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     # A relative path starts where the command is run, as it does for the other exports.
     ignition_path: "{{ [lookup('env', 'PWD'), vm_ignition_file] | path_join }}"
-    settings:
-      disk.enableUUID: "TRUE"
-      stealclock.enable: "TRUE"
-      guestinfo.hostname: "{{ vm_hostname }}"
-      guestinfo.ignition.config.data.encoding: base64
+    ignition:
       # The `file` lookup would expand a `$NAME` in the path.
       guestinfo.ignition.config.data: "{{ lookup('pipe', 'base64 < ' ~ ignition_path | quote).split() | join }}"
-    kargs: "{{ {'guestinfo.afterburn.initrd.network-kargs': vm_kargs} if vm_kargs is defined else {} }}"
   module_defaults:
     group/community.vmware.vmware: &login
       hostname: "{{ vm_server }}"
@@ -31,7 +26,7 @@
   tasks:
     - name: Read the Ignition file, before anything is created
       ansible.builtin.assert:
-        that: settings['guestinfo.ignition.config.data'] | length > 0
+        that: ignition['guestinfo.ignition.config.data'] | length > 0
         quiet: true
 
     - name: Create the folder
@@ -87,7 +82,7 @@
         - name: Hand over Ignition and the addresses
           community.vmware.vmware_guest:
             <<: *machine
-            advanced_settings: "{{ settings | combine(kargs) | dict2items }}"
+            advanced_settings: "{{ vm_vmx | combine(ignition) | dict2items }}"
           no_log: true
 
         - name: Connect the networks

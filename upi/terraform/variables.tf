@@ -44,6 +44,7 @@ variable "machines" {
     hostname          = string
     addresses         = list(string)
     kargs             = string # null: DHCP
+    vmx               = map(string)
     ignition_file     = string
   }))
 }

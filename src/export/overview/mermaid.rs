@@ -1,26 +1,32 @@
 //! A picture of vCenters, their failure domains and the machines in each.
 
+use std::collections::HashMap;
+
 use indexmap::IndexMap;
 
-use super::{Overview, Row, ZoneTotals};
+use super::{Overview, PlannedMachine, ZoneTotals};
+use crate::diagnostic::markdown::mermaid as label;
 use crate::diagnostic::words;
-use crate::markdown::mermaid as label;
 
 /// Past this many, the picture has a box for each pool of a zone instead of each machine.
 const MOST_DRAWN: usize = 36;
 
 /// Every identifier is ours; users' names appear only in labels.
-pub fn draw(overview: &Overview<'_>) -> String {
-    let mut vcenters: IndexMap<&str, Vec<&ZoneTotals<'_>>> = IndexMap::new();
+pub fn draw(overview: &Overview) -> String {
+    let mut vcenters: IndexMap<&str, Vec<&ZoneTotals>> = IndexMap::new();
     for zone in &overview.failure_domains {
-        vcenters.entry(zone.server).or_default().push(zone);
+        vcenters.entry(&zone.server).or_default().push(zone);
+    }
+    let mut by_zone: HashMap<&str, Vec<&PlannedMachine>> = HashMap::new();
+    for row in &overview.machines {
+        by_zone.entry(&row.zone).or_default().push(row);
     }
     let mut lines = vec!["flowchart LR".to_owned()];
     for (v, (server, zones)) in vcenters.iter().enumerate() {
         lines.push(format!("  v{v}[(\"{}\")]", label(server)));
         for (z, zone) in zones.iter().enumerate() {
-            lines.push(format!("  v{v} --> v{v}z{z}([\"{}\"])", label(zone.name)));
-            let machines = overview.machines.iter().filter(|row| row.zone == zone.name);
+            lines.push(format!("  v{v} --> v{v}z{z}([\"{}\"])", label(&zone.name)));
+            let machines = by_zone.get(zone.name.as_str()).into_iter().flatten().copied();
             let boxes = match overview.machines.len() <= MOST_DRAWN {
                 true => machines.map(|row| row.name.to_owned()).collect(),
                 false => counts(machines),
@@ -34,10 +40,10 @@ pub fn draw(overview: &Overview<'_>) -> String {
     lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
-fn counts<'a>(machines: impl Iterator<Item = &'a Row<'a>>) -> Vec<String> {
+fn counts<'a>(machines: impl Iterator<Item = &'a PlannedMachine>) -> Vec<String> {
     let mut pools: IndexMap<&str, usize> = IndexMap::new();
     for row in machines {
-        *pools.entry(row.pool).or_default() += 1;
+        *pools.entry(&row.pool).or_default() += 1;
     }
     pools.iter().map(|(pool, count)| words::count(*count, &format!("{pool} machine"))).collect()
 }

@@ -1,58 +1,76 @@
 //! Every machine of a plan at a glance, with totals for each failure domain.
 
-pub mod markdown;
+mod markdown;
 mod mermaid;
-pub mod table;
+mod table;
 
 use std::collections::HashMap;
+use std::fmt;
 
 use serde::Serialize;
 
 use crate::check::Checked;
 use crate::diagnostic::words;
-use crate::plan::{DataDisk, Machine, Pool, Role};
+use crate::model::Role;
+use crate::plan::{DataDisk, Machine, Pool};
 
-/// Its `Serialize` is the JSON form.
-#[derive(Serialize)]
+/// Every machine of a cluster, with totals for each failure domain.
+///
+/// `Display` draws it as tables for a terminal; `Serialize` gives `plan --format json`.
+#[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Overview<'a> {
-    cluster: &'a str,
+pub struct Overview {
+    cluster: String,
     #[serde(rename = "infraID")]
-    infra_id: &'a str,
+    infra_id: String,
     openshift: String,
-    machines: Vec<Row<'a>>,
-    failure_domains: Vec<ZoneTotals<'a>>,
+    /// Bootstrap first, then the control plane, then each compute pool.
+    pub machines: Vec<PlannedMachine>,
+    failure_domains: Vec<ZoneTotals>,
     totals: Totals,
 }
 
-#[derive(Serialize)]
+/// One machine of an [`Overview`].
+#[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Row<'a> {
-    name: &'a str,
+pub struct PlannedMachine {
+    /// Of its objects, its VM and its host.
+    pub name: String,
     role: Role,
-    pool: &'a str,
+    /// `bootstrap`, `master`, `worker`, or the name of a pool that a file adds.
+    pub pool: String,
     /// The name of its failure domain.
-    zone: &'a str,
-    cpus: u64,
+    pub zone: String,
+    /// Virtual CPUs.
+    pub cpus: u64,
     cores_per_socket: u64,
+    /// Memory, in MiB.
     #[serde(rename = "memoryMiB")]
-    memory_mib: u64,
+    pub memory_mib: u64,
+    /// The operating system's disk, in GiB.
     #[serde(rename = "diskGiB")]
-    disk_gib: u64,
-    data_disks: &'a [DataDisk],
-    networks: Vec<&'a str>,
-    addresses: Vec<String>,
+    pub disk_gib: u64,
+    data_disks: Vec<DataDisk>,
+    networks: Vec<String>,
+    /// Each with its prefix length; none under DHCP.
+    pub addresses: Vec<String>,
 }
 
-#[derive(Serialize)]
-struct ZoneTotals<'a> {
-    name: &'a str,
-    server: &'a str,
+#[derive(Clone, Debug, Serialize)]
+struct ZoneTotals {
+    name: String,
+    server: String,
     #[serde(flatten)]
     totals: Totals,
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
+impl fmt::Display for Overview {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&table::draw(self))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 struct Totals {
     machines: usize,
     cpus: u64,
@@ -63,24 +81,30 @@ struct Totals {
     disk_gib: u64,
 }
 
-impl<'a> Overview<'a> {
-    pub fn of(plan: &'a Checked) -> Self {
-        let machines: Vec<Row<'a>> =
-            plan.machines().map(|(pool, machine)| Row::of(pool, machine)).collect();
+impl Overview {
+    /// The tables and a Mermaid picture, for a pull request or a wiki.
+    #[must_use]
+    pub fn to_markdown(&self) -> String {
+        markdown::draw(self)
+    }
+
+    pub(crate) fn of(plan: &Checked) -> Self {
+        let machines: Vec<PlannedMachine> =
+            plan.machines().map(|(pool, machine)| PlannedMachine::of(pool, machine)).collect();
         let mut totals = Totals::default();
         let mut by_zone: HashMap<&str, Totals> = HashMap::new();
         for row in &machines {
             totals.add(row);
-            by_zone.entry(row.zone).or_default().add(row);
+            by_zone.entry(&row.zone).or_default().add(row);
         }
         let failure_domains = plan.zones.iter().map(|zone| ZoneTotals {
-            name: &zone.name,
-            server: &zone.server,
+            name: zone.name.clone(),
+            server: zone.server.clone(),
             totals: by_zone.get(zone.name.as_str()).copied().unwrap_or_default(),
         });
         Self {
-            cluster: &plan.domain,
-            infra_id: plan.infra_id.as_str(),
+            cluster: plan.domain.clone(),
+            infra_id: plan.infra_id.to_string(),
             openshift: plan.release.to_string(),
             failure_domains: failure_domains.collect(),
             machines,
@@ -109,28 +133,28 @@ impl<'a> Overview<'a> {
             "Networks",
             "Addresses",
         ])];
-        machines.extend(self.machines.iter().map(Row::cells));
+        machines.extend(self.machines.iter().map(PlannedMachine::cells));
         let mut zones =
             vec![heading(&["Failure domain", "vCenter", "Machines", "CPUs", "Memory", "Disks"])];
-        zones.extend(self.failure_domains.iter().map(|it| it.totals.cells(it.name, it.server)));
+        zones.extend(self.failure_domains.iter().map(|it| it.totals.cells(&it.name, &it.server)));
         zones.push(self.totals.cells("Total", ""));
         [machines, zones]
     }
 }
 
-impl<'a> Row<'a> {
-    fn of(pool: &'a Pool, machine: &'a Machine) -> Self {
+impl PlannedMachine {
+    fn of(pool: &Pool, machine: &Machine) -> Self {
         Self {
-            name: &machine.name,
+            name: machine.name.clone(),
             role: pool.role,
-            pool: &pool.name,
-            zone: &machine.zone.name,
+            pool: pool.name.clone(),
+            zone: machine.zone.name.clone(),
             cpus: pool.size.cpus.value,
             cores_per_socket: pool.size.cores_per_socket.value,
             memory_mib: pool.size.memory_mib.value,
             disk_gib: pool.size.disk_gib.value,
-            data_disks: &pool.data_disks,
-            networks: machine.zone.networks.iter().map(|it| it.name.as_str()).collect(),
+            data_disks: pool.data_disks.clone(),
+            networks: machine.zone.networks.iter().map(|it| it.name.clone()).collect(),
             addresses: machine.cidrs(),
         }
     }
@@ -157,7 +181,7 @@ impl<'a> Row<'a> {
 }
 
 impl Totals {
-    fn add(&mut self, row: &Row<'_>) {
+    fn add(&mut self, row: &PlannedMachine) {
         self.machines += 1;
         self.cpus += row.cpus;
         self.memory_mib = self.memory_mib.saturating_add(row.memory_mib);

@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use super::Overview;
 use crate::diagnostic::words;
 
-pub fn draw(overview: &Overview<'_>) -> String {
+pub fn draw(overview: &Overview) -> String {
     let [machines, zones] = overview.tables().map(|rows| align(&rows));
     format!("{}\n\n{machines}\n{zones}", overview.title())
 }

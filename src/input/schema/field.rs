@@ -55,9 +55,13 @@ impl<T> Field<T> {
     }
 }
 
-impl Field<String> {
+impl<T: AsRef<str>> Field<T> {
     pub fn text(&self) -> Option<&str> {
-        self.value.as_deref()
+        Some(self.get()?.as_ref())
+    }
+
+    pub fn placed_text(&self) -> Option<(&str, Place)> {
+        Some((self.text()?, self.place))
     }
 }
 

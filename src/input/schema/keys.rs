@@ -8,11 +8,10 @@ use serde_json::{Map, Value as Json};
 use super::shape::Key;
 use super::stray_key::{self, Guess};
 use super::walk::Walk;
-use super::{Presence, Shape, scalar, secrets};
-use crate::Release;
-use crate::diagnostic::{Code, Place, Severity, Span, Step};
-use crate::input::syntax::{Entry, Node, Value};
-use crate::release::Support;
+use super::{Presence, Shape, scalar};
+use crate::diagnostic::{Code, FieldPath, Place, Problem, Severity, Span, Step, masking};
+use crate::model::{Release, Support};
+use crate::yaml::{Entry, Node, Value};
 
 /// The known key before an unknown one, with its entry.
 type Above<'a, 'e> = Option<(&'a Key, &'e Entry)>;
@@ -66,23 +65,47 @@ impl<'a> Walk<'a> {
                 if self.is_known_to_release(key, entry, parent) {
                     let place = self.place_of(entry, key.name.into(), parent);
                     self.secret_is_text(key, entry, place);
+                    if is_unset(&entry.value, &key.shape) {
+                        self.missing(key, place);
+                    }
                     fields.insert(key.name.to_owned(), self.field(&entry.value, &key.shape, place));
                 }
             }
             is_repeating = first.is_some();
         }
         let free: Vec<&Key> = keys.iter().filter(|key| !fields.contains_key(key.name)).collect();
-        let meant: Vec<&str> = strays
-            .into_iter()
-            .filter_map(|(entry, above)| self.stray(entry, above, &free, parent))
-            .collect();
+        let mut meant: Vec<&str> = Vec::new();
+        for (entry, above) in strays {
+            let found = self.stray(entry, above, &free, &meant, parent);
+            meant.extend(found.filter(|name| !meant.contains(name)));
+        }
         for key in free.into_iter().filter(|key| !matches!(key.shape, Shape::Opaque)) {
             // An ignored key leaves its field absent, with all that follows from that.
             let is_bad = self.dialect.unknown_keys == Severity::Error && meant.contains(&key.name);
             let presence = if is_bad { Presence::Bad } else { Presence::Absent };
             fields.insert(key.name.to_owned(), self.vacant_key(key, parent, presence));
+            if !is_bad {
+                self.missing_from(parent, key);
+            }
         }
         Json::Object(fields)
+    }
+
+    fn missing_from(&mut self, parent: Place, key: &Key) {
+        if key.is_required {
+            let place = self.report.sources.child(parent, Step::Key(key.name.into()), None);
+            self.missing(key, place);
+        }
+    }
+
+    fn missing(&mut self, key: &Key, place: Place) {
+        match key.remedy {
+            Some(remedy) => _ = self.report.missing(place, remedy),
+            None if key.is_required => {
+                key.shape.keys().iter().for_each(|inner| self.missing_from(place, inner));
+            }
+            None => {}
+        }
     }
 
     /// A password that starts with `!`, `&` or `#` parses, as a tag, an anchor or a comment.
@@ -123,6 +146,7 @@ impl<'a> Walk<'a> {
         entry: &Entry,
         above: Above<'a, '_>,
         free: &[&'a Key],
+        meant: &[&str],
         parent: Place,
     ) -> Option<&'static str> {
         if self.report.is_full() {
@@ -131,7 +155,7 @@ impl<'a> Walk<'a> {
             finding.severity(self.dialect.unknown_keys);
             return None;
         }
-        let ancestors: Vec<(&Shape, String)> = self
+        let ancestors: Vec<(&Shape, FieldPath)> = self
             .ancestors
             .iter()
             .map(|(shape, place)| (*shape, self.report.sources.path(*place)))
@@ -144,45 +168,63 @@ impl<'a> Walk<'a> {
             matches!(key.shape, Shape::Secret)
                 && (are_blank || is_adjacent && secret.value.is_plain())
         });
-        let name = if continues_secret { None } else { self.name_if_harmless(entry) };
+        let name = if continues_secret { None } else { self.name_if_harmless(entry, free) };
         let above = above.map(|(key, _)| key);
         let guess =
             name.as_ref().map_or(Guess::None, |it| stray_key::guess(it, above, free, &ancestors));
         if let Some(text) = entry.value.text() {
-            if secrets::is_suspect_key(&entry.key) {
+            self.report.sources.hide_login(text);
+            if masking::is_suspect_key(&entry.key) {
                 self.report.sources.hide(text.trim());
             } else if guess.key().is_some_and(|it| it.shape.is_public())
-                && !secrets::is_within(text)
+                && !masking::holds_secret(text)
             {
                 self.show_value(entry.value.span);
             }
         }
-        let (message, help) = match &name {
-            Some(name) => (format!("unknown key `{name}`"), guess.help()),
-            None => (
+        let (message, help) = match (&name, masking::key_before_value(&entry.key)) {
+            (Some(name), _) => (format!("unknown key `{name}`"), guess.help()),
+            (None, Some(start)) if free.iter().any(|key| key.name.eq_ignore_ascii_case(start)) => (
+                format!("the key `{start}` has no colon, so its value is read as a part of it"),
+                format!("write `{start}: `, and then the value"),
+            ),
+            _ => (
                 "this is read as a key, and is not a known one".to_owned(),
                 "put a space after a key's colon, and quote any value with a comma in it"
                     .to_owned(),
             ),
         };
+        let certain = match (&guess, &name) {
+            (Guess::Misspelt(key), Some(name)) if stray_key::is_certain(name, key, free) => {
+                Some(key.name)
+            }
+            _ => None,
+        };
+        let problem = Problem::new(Code::UnknownKey, message, help)
+            .fixed_by(certain.filter(|it| !meant.contains(it)));
         let step = Step::Key(name.unwrap_or_else(|| "***".to_owned()).into());
         let place = self.report.sources.child(parent, step, Some(entry.key_span));
         let here = self.report.sources.path(parent);
-        let finding = self.report.add(Code::UnknownKey, place, message, help);
+        let finding = self.report.push(place, problem);
         finding.severity(self.dialect.unknown_keys);
         match guess {
             Guess::Misspelt(key) => {
-                finding.meant(stray_key::join(&here, key.name));
+                finding.meant(here.with_key(key.name));
                 return Some(key.name);
             }
-            Guess::Misplaced(key, path) => finding.meant(stray_key::join(&path, key.name)),
+            Guess::Misplaced(key, path) => _ = finding.meant(path.with_key(key.name)),
             Guess::None => {}
         }
         None
     }
 
-    /// In `{password: a,b}` and `{password:a}`, part of a secret is parsed as a key.
-    fn name_if_harmless(&mut self, entry: &Entry) -> Option<String> {
+    /// In `{password: a,b}`, `{password:a}` and `password a:`, a secret is parsed as a key.
+    fn name_if_harmless(&mut self, entry: &Entry, known: &[&Key]) -> Option<String> {
+        let joined = entry.key.replace(' ', "");
+        let is_known = known.iter().any(|key| key.name.eq_ignore_ascii_case(&joined));
+        if masking::key_before_value(&entry.key).is_some() && !is_known {
+            return None;
+        }
         let after = self.text.get(entry.key_span.end..).unwrap_or_default();
         let is_word = entry.key.len() <= 64
             && entry.key.chars().all(|c| c.is_alphanumeric() || "-_./ ".contains(c));
@@ -205,8 +247,8 @@ impl<'a> Walk<'a> {
         let mut seen: HashMap<&str, &Entry> = HashMap::new();
         for entry in entries {
             if let Some(first) = seen.insert(&entry.key, entry) {
-                self.name_if_harmless(first);
-                let name = self.name_if_harmless(entry).unwrap_or_else(|| "***".to_owned());
+                self.name_if_harmless(first, &[]);
+                let name = self.name_if_harmless(entry, &[]).unwrap_or_else(|| "***".to_owned());
                 self.repeated_key(name.into(), entry.key_span, first.key_span, parent);
             }
         }
@@ -222,6 +264,12 @@ impl<'a> Walk<'a> {
         let again = self.report.sources.child(parent, Step::Key(name), Some(again));
         self.report.add(Code::DuplicateKey, again, message, help).related(first, "first here");
     }
+}
+
+/// The installer does not tell `[]` from a list that is left out.
+fn is_unset(node: &Node, shape: &Shape) -> bool {
+    let is_empty_list = matches!(&node.value, Value::List(items) if items.is_empty());
+    super::walk::is_blank(node) || is_empty_list && matches!(shape, Shape::List { .. })
 }
 
 /// A list under `vcenter` or `apiVIP` is meant for the plural, not for the legacy field.

@@ -5,24 +5,23 @@
 //! | Keyword | Meaning |
 //! |---|---|
 //! | `x-opaque` | Keys of this mapping that are known and left alone. |
-//! | `x-required` | Keys that it must have. Rules, not the walk, report one that is missing. |
-//! | `x-format` | Text that one of the types in `value` must parse. |
+//! | `x-required` | A key that must be given, with the remedy if it is not; `true` leaves the remedy to the keys within it. |
+//! | `x-format` | Text that one of the types in `format` must parse. |
 //! | `x-gate` | A key that releases without this feature do not know. |
 //! | `writeOnly` | A secret. |
 
 mod field;
+mod format;
 mod keys;
 mod pasted;
-#[cfg(feature = "cli")]
 mod publish;
 mod scalar;
-mod secrets;
 mod shape;
 mod stray_key;
 mod walk;
 
 pub use field::{Block, Field, List, Presence};
-#[cfg(feature = "cli")]
+pub use format::Written;
 pub use publish::json_schema;
 pub use shape::Shape;
 pub use walk::{Dialect, read};

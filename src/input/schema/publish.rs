@@ -16,6 +16,8 @@ fn standardise(schema: &mut Schema) {
     };
     let opaque = schema.remove("x-opaque");
     if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        let required = properties.iter().filter(|(_, it)| it.get("x-required").is_some());
+        let required: Vec<String> = required.map(|(name, _)| name.clone()).collect();
         let names = opaque.iter().filter_map(Value::as_array).flatten();
         for name in names.filter_map(Value::as_str) {
             let known = json!({"description": "Known, and left alone by capvgen."});
@@ -24,9 +26,7 @@ fn standardise(schema: &mut Schema) {
         schema.insert("additionalProperties".to_owned(), false.into());
         // serde requires every field, since the walk supplies the absent ones.
         schema.remove("required");
-    }
-    if let Some(required) = schema.remove("x-required") {
-        schema.insert("required".to_owned(), required);
+        schema.extend((!required.is_empty()).then(|| ("required".to_owned(), required.into())));
     }
     // A name such as `1234` is read as text, quoted or not; a secret may be left blank.
     if schema.get("type") == Some(&json!("string")) && !schema.contains_key("enum") {

@@ -2,21 +2,25 @@
 
 use serde_json::Value as Json;
 
-use super::{Shape, secrets};
-use crate::diagnostic::{Code, Problem, words};
-use crate::input::syntax::{Node, Style, Value};
-use crate::input::value::placeholder;
-use crate::yaml::Plain;
+use super::Shape;
+use crate::diagnostic::{Code, Fix, Problem, masking, words};
+use crate::model::placeholder;
+use crate::yaml::{Node, Plain, Style, Value};
 
 /// What makes text unfit for any field that reaches a manifest.
 pub fn stray_secret(text: &str) -> Option<Problem> {
-    secrets::is_within(text).then(|| {
+    masking::holds_secret(text).then(|| {
         Problem::new(
             Code::StraySecret,
             "this value has a password or pull secret in it",
             "take the secret out; if it is from the next line, check the quotes and indentation",
         )
     })
+}
+
+pub fn is_refused_as_secret(text: &str, shape: &Shape) -> bool {
+    let Shape::Text(Some(format)) = shape else { return false };
+    text.contains('@') && format(text).is_err_and(|problem| problem.code() == Code::StraySecret)
 }
 
 pub fn unfilled(text: &str) -> Option<Problem> {
@@ -44,7 +48,8 @@ pub fn convert(text: &str, style: Style, shape: &Shape) -> Result<Json, Problem>
             if style != Style::Plain =>
         {
             let message = format!("expected {}, found text in quotes", expected(shape));
-            Err(Problem::new(Code::WrongType, message, "remove the quotes"))
+            Err(Problem::new(Code::WrongType, message, "remove the quotes")
+                .with_fix(Fix::Verbatim(text.to_owned())))
         }
         (Shape::Integer { min, max }, Plain::Integer(value)) => within(value, *min, *max),
         // JSON, through which the installer passes its input, writes 3.0 as 3.
@@ -57,12 +62,15 @@ pub fn convert(text: &str, style: Style, shape: &Shape) -> Result<Json, Problem>
         (Shape::Integer { .. } | Shape::Boolean, _) => {
             let message = format!("expected {}, found `{text}`", expected(shape));
             let netmask = text.parse().ok().and_then(|it| ipnet::ip_mask_to_prefix(it).ok());
-            let help = netmask.map(|length| format!("for that netmask, write {length}"));
-            Err(Problem::new(
-                Code::WrongType,
-                message,
-                help.unwrap_or_else(|| example(shape).into()),
-            ))
+            Err(match netmask {
+                Some(length) => Problem::new(
+                    Code::WrongType,
+                    message,
+                    format!("for that netmask, write {length}"),
+                )
+                .with_fix(Fix::Verbatim(length.to_string())),
+                None => Problem::new(Code::WrongType, message, example(shape)),
+            })
         }
         _ => Ok(text.into()),
     }
@@ -87,6 +95,7 @@ fn unknown_choice(text: &str, choices: &[String]) -> Problem {
     let help = words::did_you_mean(meant, choices.iter().map(String::as_str))
         .unwrap_or_else(|| format!("use {}", words::quoted_list(choices, "or")));
     Problem::new(Code::InvalidValue, format!("`{text}` is not a value of this field"), help)
+        .fixed_by(choices.iter().find(|choice| choice.eq_ignore_ascii_case(meant)))
 }
 
 /// Where the installer, reading YAML 1.1, would not see what was typed.
@@ -113,7 +122,11 @@ pub fn misread(text: &str, style: Style, shape: &Shape) -> Option<Problem> {
         }
         _ => return None,
     };
-    Some(Problem::new(Code::UnquotedValue, message, help))
+    let problem = Problem::new(Code::UnquotedValue, message, help);
+    Some(match shape {
+        Shape::Text(_) => problem.with_fix(Fix::Verbatim(format!("\"{text}\""))),
+        _ => problem,
+    })
 }
 
 /// A node of one kind where the shape wants another. Its text is not quoted: it may be a secret.

@@ -4,8 +4,8 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::Value;
 
-use crate::input::value::{Format, format_named};
-use crate::release::Feature;
+use super::format::{Format, format_named};
+use crate::model::Feature;
 
 pub enum Shape {
     /// Known, and of no concern to machines.
@@ -33,7 +33,9 @@ pub struct Key {
     pub shape: Shape,
     pub feature: Option<Feature>,
     pub deprecated: bool,
-    pub required: bool,
+    pub is_required: bool,
+    /// What to do if it is missing. A required key without one is missed by the keys within it.
+    pub remedy: Option<&'static str>,
 }
 
 pub(super) fn generator() -> SchemaGenerator {
@@ -115,9 +117,10 @@ fn keys(schema: &'static Value) -> Vec<Key> {
         Key {
             name,
             shape: Shape::compile(property),
-            feature: Feature::EVERY.into_iter().find(|it| Some(it.gate()) == gate),
+            feature: Feature::every().find(|it| Some(it.gate()) == gate),
             deprecated: property.get("deprecated").is_some(),
-            required: strings(schema, "x-required").any(|it| it == name),
+            is_required: property.get("x-required").is_some(),
+            remedy: property.get("x-required").and_then(Value::as_str),
         }
     });
     let opaque = strings(schema, "x-opaque").map(|name| Key {
@@ -125,7 +128,8 @@ fn keys(schema: &'static Value) -> Vec<Key> {
         shape: Shape::Opaque,
         feature: None,
         deprecated: false,
-        required: false,
+        is_required: false,
+        remedy: None,
     });
     typed.chain(opaque).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::Shape;
 use super::shape::Key;
-use crate::diagnostic::words;
+use crate::diagnostic::{FieldPath, Step, words};
 
 /// Names that other tools, or other places in the config, use for the same thing.
 const SYNONYMS: [(&str, &str); 14] = [
@@ -25,7 +25,7 @@ const SYNONYMS: [(&str, &str); 14] = [
 pub enum Guess<'a> {
     Misspelt(&'a Key),
     /// The key, and the path of the mapping that it belongs in.
-    Misplaced(&'a Key, String),
+    Misplaced(&'a Key, FieldPath),
     None,
 }
 
@@ -35,7 +35,7 @@ pub fn guess<'a>(
     name: &str,
     above: Option<&'a Key>,
     free: &[&'a Key],
-    ancestors: &[(&'a Shape, String)],
+    ancestors: &[(&'a Shape, FieldPath)],
 ) -> Guess<'a> {
     let by_name = |wanted: &str| free.iter().copied().find(|key| key.name == wanted);
     let near = |deprecated: bool| {
@@ -56,8 +56,22 @@ pub fn guess<'a>(
         .unwrap_or(Guess::None)
 }
 
+/// Whether `name` can have been meant for no other of the free keys, with its value as it is.
+pub fn is_certain(name: &str, key: &Key, free: &[&Key]) -> bool {
+    let lower = name.to_ascii_lowercase();
+    let distance = |key: &Key| strsim::damerau_levenshtein(&lower, &key.name.to_ascii_lowercase());
+    // `memoryGB: 32` does not mean `memoryMB: 32`.
+    let unit = |name: &str| {
+        let name = name.to_ascii_lowercase();
+        name.strip_suffix('b')?.trim_end_matches('i').chars().last()
+    };
+    let rivals = free.iter().filter(|other| distance(other) <= distance(key));
+    let keeps_unit = unit(name).zip(unit(key.name)).is_none_or(|(a, b)| a == b);
+    distance(key) <= 2 && rivals.count() == 1 && keeps_unit
+}
+
 /// The shallowest mapping at or below `shape` that has this key.
-fn find_below<'a>(name: &str, shape: &'a Shape, path: &str) -> Option<Guess<'a>> {
+fn find_below<'a>(name: &str, shape: &'a Shape, path: &FieldPath) -> Option<Guess<'a>> {
     let mut level = vec![(shape, path.to_owned())];
     while !level.is_empty() {
         let mut next = Vec::new();
@@ -73,30 +87,26 @@ fn find_below<'a>(name: &str, shape: &'a Shape, path: &str) -> Option<Guess<'a>>
 }
 
 /// The path of the mapping, or of the mappings in the list, that a key holds.
-fn path_of(key: &Key, parent: &str) -> String {
-    let index = if matches!(key.shape, Shape::List { .. }) { "[]" } else { "" };
-    format!("{}{index}", join(parent, key.name))
-}
-
-pub fn join(path: &str, key: &str) -> String {
-    match path {
-        "" => key.to_owned(),
-        _ => format!("{path}.{key}"),
-    }
+fn path_of(key: &Key, parent: &FieldPath) -> FieldPath {
+    let path = parent.with_key(key.name);
+    if matches!(key.shape, Shape::List { .. }) { path.with(Step::AnyIndex) } else { path }
 }
 
 impl Guess<'_> {
     pub fn help(&self) -> String {
         match self {
             Self::Misspelt(key) => format!("did you mean `{}`?", key.name),
-            Self::Misplaced(_, path) if path.is_empty() => {
+            Self::Misplaced(_, path) if path.is_root() => {
                 "it belongs at the top level: remove its indentation".to_owned()
             }
-            Self::Misplaced(_, path) => match path.strip_suffix("[]") {
-                Some(list) => format!("it belongs in an item of `{list}`: move it there"),
-                None => format!("it belongs under `{path}`: move or indent it there"),
+            Self::Misplaced(_, path) => match path.steps() {
+                [list @ .., Step::AnyIndex] => {
+                    let list: FieldPath = list.iter().cloned().collect();
+                    format!("it belongs in an item of `{list}`: move it there")
+                }
+                _ => format!("it belongs under `{path}`: move or indent it there"),
             },
-            Self::None => "remove it, or indent it if it belongs to the key above; `capvgen schema` prints the known keys".into(),
+            Self::None => "remove it, or indent it if it belongs to the key above; the file's JSON Schema lists the known keys".into(),
         }
     }
 

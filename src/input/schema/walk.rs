@@ -9,8 +9,8 @@ use serde_json::{Map, Value as Json, json};
 use super::shape::Key;
 use super::{Block, Presence, Shape, pasted, scalar};
 use crate::diagnostic::{Code, Place, Problem, Report, Severity, SourceId, Span, Step};
-use crate::input::syntax::{Node, Style, Value};
-use crate::{Release, limits};
+use crate::model::{Release, limits};
+use crate::yaml::{Node, Style, Value};
 
 /// How the kinds of file differ in what they tolerate.
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ pub struct Dialect {
     pub unknown_keys: Severity,
     /// The installer will read this text too, by the rules of YAML 1.1.
     pub read_by_installer: bool,
-    /// A person typed the values, so that one which looks like a placeholder is one.
+    /// A person typed the values, so that one which looks like a placeholder or a secret is one.
     pub typed: bool,
     /// `include: all` stands for `include: [all]`.
     pub lone_items: bool,
@@ -70,7 +70,7 @@ fn encode(place: Place, presence: Presence, value: Json) -> Json {
     Json::Array(vec![place.into(), json!(presence), value])
 }
 
-fn is_blank(node: &Node) -> bool {
+pub(super) fn is_blank(node: &Node) -> bool {
     matches!(node.value, Value::Null) || node.text() == Some("")
 }
 
@@ -148,12 +148,14 @@ impl<'a> Walk<'a> {
         shape: &Shape,
         place: Place,
     ) -> Option<Json> {
+        self.report.sources.hide_login(text);
+        let is_guarded = shape.is_public() && self.dialect.typed;
         if let Shape::Secret = shape {
             self.report.sources.hide(text.trim());
-        } else if let Some(problem) = scalar::stray_secret(text).filter(|_| shape.is_public()) {
+        } else if let Some(problem) = scalar::stray_secret(text).filter(|_| is_guarded) {
             return self.refuse(place, problem);
         } else {
-            if shape.is_public() {
+            if shape.is_public() && !scalar::is_refused_as_secret(text, shape) {
                 self.show_value(node.span);
             }
             if let Some(problem) = scalar::unfilled(text).filter(|_| self.dialect.typed) {
@@ -169,8 +171,7 @@ impl<'a> Walk<'a> {
         };
         let misread = scalar::misread(text, style, shape)
             .filter(|_| self.dialect.read_by_installer || value.is_number());
-        let written = self.text.get(node.span.start..node.span.end).unwrap_or_default();
-        let pasted = pasted::find(text, written)
+        let pasted = pasted::find(text, node.span.of(&self.text))
             .filter(|_| self.dialect.typed && matches!(shape, Shape::Text(_)));
         if let Some(problem) = misread.or(pasted) {
             self.report.push(place, problem);
@@ -181,8 +182,7 @@ impl<'a> Walk<'a> {
     /// Lines after the first are hidden: they may be a secret that has lost its key.
     pub(super) fn show_value(&mut self, span: Span) {
         self.report.sources.show(self.source, span);
-        let written = self.text.get(span.start..span.end).unwrap_or_default();
-        for line in written.lines().skip(1) {
+        for line in span.of(&self.text).lines().skip(1) {
             self.report.sources.hide(line.trim().trim_end_matches(['\'', '"']));
         }
     }
@@ -216,7 +216,7 @@ impl<'a> Walk<'a> {
                 let mut keys = shape.keys().iter();
                 !keys.clone().any(|key| has(last, key) && has(item, key))
                     && keys.clone().any(|key| has(item, key))
-                    && keys.any(|key| key.required && has(last, key))
+                    && keys.any(|key| key.is_required && has(last, key))
             };
             let Some(last) = joined.last_mut().filter(goes_on) else {
                 joined.push(item.clone());

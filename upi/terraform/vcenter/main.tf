@@ -74,7 +74,7 @@ resource "vsphere_virtual_machine" "this" {
   firmware              = local.template_of[each.key].firmware
   scsi_type             = local.template_of[each.key].scsi_type
   scsi_controller_count = ceil((1 + length(each.value.data_disks)) / 15)
-  enable_disk_uuid      = true
+  enable_disk_uuid      = each.value.vmx["disk.enableUUID"] == "TRUE"
 
   # A machine reports no address until Ignition has run, which may wait for the others.
   wait_for_guest_net_timeout = 0
@@ -109,13 +109,9 @@ resource "vsphere_virtual_machine" "this" {
   }
 
   extra_config = merge(
-    {
-      "guestinfo.hostname"                      = each.value.hostname
-      "guestinfo.ignition.config.data"          = sensitive(filebase64(each.value.ignition_file))
-      "guestinfo.ignition.config.data.encoding" = "base64"
-      "stealclock.enable"                       = "TRUE"
-    },
-    each.value.kargs == null ? {} : { "guestinfo.afterburn.initrd.network-kargs" = each.value.kargs },
+    # The provider has an argument for that one.
+    { for key, value in each.value.vmx : key => value if key != "disk.enableUUID" },
+    { "guestinfo.ignition.config.data" = sensitive(filebase64(each.value.ignition_file)) },
   )
 
   lifecycle {

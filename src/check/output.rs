@@ -1,0 +1,102 @@
+//! What the output folder holds already: whose it is, and what in it is wrong and will stay.
+
+use std::collections::BTreeSet;
+
+use crate::diagnostic::{Code, Place, Report, words};
+use crate::input::lock::LockFault;
+use crate::input::objects;
+use crate::model::lock::{Lock, Owner};
+use crate::model::names::{self, BOOTSTRAP, MASTER, WORKER};
+use crate::model::{InfraId, Set, layout};
+
+/// More files than this are counted rather than named.
+const MOST_NAMED: usize = 3;
+
+/// A cluster that is about to treat a folder's lock as its own.
+pub struct Claimant {
+    pub owner: Owner,
+    /// Its name and infra ID, if its config could be read.
+    pub names: Option<(String, InfraId)>,
+}
+
+/// `read` gives the contents of a listed file.
+pub fn lock_is_ours(
+    lock: &Lock,
+    claimant: &Claimant,
+    read: impl Fn(&str) -> Option<Vec<u8>>,
+) -> Result<(), LockFault> {
+    let can_tell = |owner: &&Owner| claimant.names.is_some() || owner.config.is_some();
+    if let Some(other) = lock.owners.iter().filter(can_tell).find(|it| !it.is(&claimant.owner)) {
+        let config = other.config.iter().map(|path| format!(" ({path})")).collect::<String>();
+        return Err(LockFault::Foreign(
+            words::printable(&format!("{}{config}", other.cluster)).into(),
+        ));
+    }
+    let Some((name, infra_id)) = claimant.names.as_ref().filter(|_| lock.owners.is_empty()) else {
+        return Ok(());
+    };
+    match listed_infra_id(lock, read).filter(|id| id != infra_id && !id.suits(name)) {
+        Some(id) => Err(LockFault::Foreign(format!("whose infra ID is {id}"))),
+        None => Ok(()),
+    }
+}
+
+/// From the names of the listed files; or, as not all names tell, from what is in them.
+fn listed_infra_id(lock: &Lock, read: impl Fn(&str) -> Option<Vec<u8>>) -> Option<InfraId> {
+    let in_names = |pool: &str| {
+        let mut machines = lock.files.keys().filter_map(|path| layout::machine_of(path));
+        machines.find_map(|name| names::infra_id_of_machine(name, pool))
+    };
+    let in_file =
+        |path: &String| objects::infra_id_of(&objects::parse(str::from_utf8(&read(path)?).ok()?)?);
+    let by_name = in_names(BOOTSTRAP).or_else(|| in_names(MASTER));
+    by_name.or_else(|| lock.files.keys().find_map(in_file)).or_else(|| in_names(WORKER))
+}
+
+fn some_of(paths: &[&str]) -> String {
+    let rest = paths.len().checked_sub(MOST_NAMED).filter(|rest| *rest > 0);
+    let named = paths.iter().take(MOST_NAMED).map(|path| format!("`{path}`"));
+    words::list(named.chain(rest.map(|rest| format!("{rest} more"))), "and")
+}
+
+/// `stale` are listed files that the config no longer yields as they are, with their sets.
+pub fn other_sets_are_current(stale: &[(&str, Set)], lock: Place, report: &mut Report) {
+    if stale.is_empty() {
+        return;
+    }
+    let paths: Vec<&str> = stale.iter().map(|(path, _)| *path).collect();
+    let sets =
+        words::quoted_list(stale.iter().map(|(_, set)| *set).collect::<BTreeSet<_>>(), "and");
+    let message = format!(
+        "outside the included sets, {} out of date: {}",
+        if paths.len() == 1 {
+            "1 file is".to_owned()
+        } else {
+            format!("{} files are", paths.len())
+        },
+        some_of(&paths),
+    );
+    let help = format!("include {sets} to bring them up to date, or clean that out");
+    report.add(Code::StaleFile, lock, message, help);
+}
+
+/// `present` are the files in the installer's folder that this run neither writes nor removes.
+pub fn machines_are_of_this_install(
+    present: &[String],
+    infra_id: &InfraId,
+    state: Place,
+    report: &mut Report,
+) {
+    let is_foreign = |path: &&str| {
+        layout::machine_of(path).is_some_and(|name| names::after_infra_id(name, infra_id).is_none())
+    };
+    let foreign: Vec<&str> = present.iter().map(String::as_str).filter(is_foreign).collect();
+    if !foreign.is_empty() {
+        let message = format!(
+            "the installer will wait for machines that are not of the infra ID `{infra_id}`: {}",
+            some_of(&foreign)
+        );
+        let help = "delete these files: capvgen did not write them, and so leaves them alone";
+        report.add(Code::OrphanedFile, state, message, help);
+    }
+}

@@ -1,0 +1,46 @@
+//! Corrections that can be made without asking.
+
+use serde::Serialize;
+
+/// What belongs at a finding's place.
+#[derive(Clone, Debug)]
+pub enum Fix {
+    /// Another value, within whatever quotes the old one has.
+    Value(String),
+    /// These very characters, in the place of the value and its quotes.
+    Verbatim(String),
+}
+
+/// One replacement that corrects a [`Diagnostic`](super::Diagnostic), in the file of its location.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Edit {
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted in characters, from 1.
+    pub column: u32,
+    /// The line of the last character that is replaced.
+    pub end_line: u32,
+    /// One past the last character that is replaced.
+    pub end_column: u32,
+    /// What takes the place of those characters.
+    pub replacement: String,
+}
+
+impl Fix {
+    /// `None` where escapes or folded lines would have to be worked out.
+    pub(super) fn applied_to(&self, written: &str) -> Option<String> {
+        let is_simple = |text: &str| !text.contains(['\n', '\\']) && !text.is_empty();
+        let replacement = match self {
+            Self::Verbatim(text) => text.clone(),
+            Self::Value(text) if text.contains(['\'', '"']) => return None,
+            Self::Value(text) => match written.chars().next()? {
+                quote @ ('\'' | '"') => format!("{quote}{text}{quote}"),
+                _ => text.clone(),
+            },
+        };
+        (is_simple(written) && is_simple(&replacement) && replacement != written)
+            .then_some(replacement)
+    }
+}

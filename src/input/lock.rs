@@ -1,0 +1,88 @@
+//! Reads `.capvgen.lock`, and both sides of one that has merge conflicts.
+
+use std::collections::btree_map;
+
+use crate::diagnostic::words;
+use crate::model::layout;
+use crate::model::lock::{Entry, FORMAT, Lock, Owner, has_conflict_markers};
+use crate::yaml::{self, Node, Value};
+
+/// Why a folder's lock stands in the way. Each reads on from the lock's path.
+#[derive(Debug, thiserror::Error)]
+pub enum LockFault {
+    #[error("is not a lock file that capvgen wrote")]
+    Damaged,
+    #[error("lists `{0}`, which capvgen would not write")]
+    ListsOther(String),
+    #[error("is of format {0}, from a newer capvgen")]
+    Newer(u64),
+    #[error("belongs to another cluster, {0}")]
+    Foreign(String),
+}
+
+pub fn read(bytes: &[u8]) -> Result<Lock, LockFault> {
+    let text = yaml::to_text(bytes).map_err(|_| LockFault::Damaged)?;
+    let mut lock = Lock::default();
+    match has_conflict_markers(text.as_bytes()) {
+        true => sides(&text).iter().try_for_each(|side| add(side, &mut lock))?,
+        false => add(&text, &mut lock)?,
+    }
+    Ok(lock)
+}
+
+/// Ours and theirs. The common ancestor, which `diff3` puts between them, is in neither.
+fn sides(text: &str) -> [String; 2] {
+    let mut sides = [String::new(), String::new()];
+    let mut is_in = [true, true];
+    for line in text.split_inclusive('\n') {
+        match line.get(..7) {
+            Some("<<<<<<<") => is_in = [true, false],
+            Some("|||||||") => is_in = [false, false],
+            Some("=======") => is_in = [false, true],
+            Some(">>>>>>>") => is_in = [true, true],
+            _ => sides.iter_mut().zip(is_in).filter(|it| it.1).for_each(|(side, _)| *side += line),
+        }
+    }
+    sides
+}
+
+fn add(text: &str, lock: &mut Lock) -> Result<(), LockFault> {
+    if text.is_empty() {
+        return Ok(());
+    }
+    // A later format may differ in everything but this line.
+    match text.lines().find_map(|line| line.strip_prefix("format:")?.trim().parse().ok()) {
+        Some(FORMAT) => {}
+        Some(format) if format > FORMAT => return Err(LockFault::Newer(format)),
+        _ => return Err(LockFault::Damaged),
+    }
+    let root = yaml::quiet_root(text).ok_or(LockFault::Damaged)?;
+    if let Some(owner) = root.get("owner") {
+        let text = |key: &str| owner.get(key)?.text().map(str::to_owned);
+        let owner =
+            Owner { cluster: text("cluster").ok_or(LockFault::Damaged)?, config: text("config") };
+        if !lock.owners.contains(&owner) {
+            lock.owners.push(owner);
+        }
+    }
+    let files = root.get("files").filter(|it| matches!(it.value, Value::List(_) | Value::Null));
+    files.ok_or(LockFault::Damaged)?.items().iter().try_for_each(|item| add_file(item, lock))
+}
+
+fn add_file(item: &Node, lock: &mut Lock) -> Result<(), LockFault> {
+    let text = |key: &str| item.get(key).and_then(Node::text).ok_or(LockFault::Damaged);
+    let path = text("path")?;
+    let set = text("set")?.parse().ok().filter(|set| layout::may_hold(*set, path));
+    let set = set.ok_or_else(|| LockFault::ListsOther(words::printable(path).into_owned()))?;
+    let is_digest = |it: &&str| it.len() == 64 && it.bytes().all(|c| c.is_ascii_hexdigit());
+    let digest = |key: &str| text(key).ok().filter(is_digest).map(str::to_owned);
+    let found = Entry { set, sha256: digest("sha256"), previous: digest("previous") };
+    match lock.files.entry(path.to_owned()) {
+        btree_map::Entry::Vacant(slot) => _ = slot.insert(found),
+        btree_map::Entry::Occupied(mut known) if known.get().sha256 != found.sha256 => {
+            known.get_mut().previous = found.sha256;
+        }
+        btree_map::Entry::Occupied(_) => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,187 @@
+//! Addresses, networks and ranges. Some keep their spelling, because the installer copies it.
+
+use std::fmt;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use ipnet::IpNet;
+
+use super::Parse;
+use crate::diagnostic::{Code, Problem};
+
+/// A bare address.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ip {
+    pub addr: IpAddr,
+    pub typed: String,
+}
+
+/// A machine's address with its prefix length.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HostAddress {
+    pub net: IpNet,
+    /// The part before the slash.
+    pub typed: String,
+}
+
+/// A network, without host bits.
+#[derive(Clone, Copy)]
+pub struct Cidr(pub IpNet);
+
+/// Both ends are included, and of one family.
+#[derive(Clone, Copy)]
+pub struct AddressRange {
+    pub first: IpAddr,
+    pub last: IpAddr,
+}
+
+/// `rest` is what follows the address in its field.
+fn bare(text: &str, rest: &str, code: Code) -> Result<IpAddr, Problem> {
+    let meant = match text.parse::<IpAddr>() {
+        Ok(addr) if addr.to_canonical() == addr => return Ok(addr),
+        Ok(mapped) => Some((mapped.to_canonical().to_string(), "as IPv4")),
+        Err(_) => respelling(text),
+    };
+    let help = match &meant {
+        Some((addr, how)) => format!("write `{addr}`, {how}"),
+        None => "write one address, such as `192.168.10.21` or `fd00:10::21`".to_owned(),
+    };
+    let problem = Problem::new(code, format!("`{text}` is not an IP address"), help);
+    Err(problem.fixed_by(meant.map(|(addr, _)| addr + rest)))
+}
+
+fn respelling(text: &str) -> Option<(String, &'static str)> {
+    if let Some((addr, _)) = text.split_once('/') {
+        return addr.parse::<IpAddr>().ok().map(|_| (addr.to_owned(), "without a prefix length"));
+    }
+    let octets = text.split('.').map(|part| part.parse::<u8>().ok()).collect::<Option<Vec<_>>>()?;
+    Some((Ipv4Addr::from(<[u8; 4]>::try_from(octets).ok()?).to_string(), "without leading zeros"))
+}
+
+fn with_prefix(text: &str, code: Code) -> Result<(IpNet, &str), Problem> {
+    let (typed, prefix) = text.split_once('/').unwrap_or((text, ""));
+    let addr = bare(typed, text.get(typed.len()..).unwrap_or_default(), code)?;
+    let length = prefix.parse::<u8>().ok().filter(|it| it.to_string() == prefix);
+    if let Some(net) = length.and_then(|length| IpNet::new(addr, length).ok()) {
+        return Ok((net, typed));
+    }
+    let (usual, longest) = if addr.is_ipv4() { (24, 32) } else { (64, 128) };
+    let netmask = prefix.parse().ok().and_then(|it| ipnet::ip_mask_to_prefix(it).ok());
+    let (message, help) = match netmask {
+        Some(length) => {
+            ("has a netmask for its prefix length", format!("write `{typed}/{length}`"))
+        }
+        None if prefix.is_empty() => {
+            ("has no prefix length", format!("add the subnet's, as in `{typed}/{usual}`"))
+        }
+        None => ("has no valid prefix length", format!("end it in a number from 0 to {longest}")),
+    };
+    Err(Problem::new(code, format!("`{text}` {message}"), help)
+        .fixed_by(netmask.map(|it| format!("{typed}/{it}"))))
+}
+
+impl Parse for Ip {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        Ok(Self { addr: bare(text, "", Code::InvalidAddress)?, typed: text.to_owned() })
+    }
+}
+
+impl Parse for HostAddress {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        let (net, typed) = with_prefix(text, Code::InvalidAddress)?;
+        Ok(Self { net, typed: typed.to_owned() })
+    }
+}
+
+impl Parse for Cidr {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        let (net, _) = with_prefix(text, Code::InvalidCidr)?;
+        if net.trunc() == net {
+            return Ok(Self(net));
+        }
+        let message = format!("`{text}` is an address within a network, not the network");
+        let meant = net.trunc().to_string();
+        Err(Problem::new(Code::InvalidCidr, message, format!("write `{meant}`"))
+            .fixed_by(Some(meant)))
+    }
+}
+
+impl Parse for AddressRange {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        let (first, last) = text.split_once('-').unwrap_or((text, text));
+        let (what, help) = match (
+            bare(first.trim(), "", Code::InvalidRange),
+            bare(last.trim(), "", Code::InvalidRange),
+        ) {
+            (Ok(first), Ok(last)) if first.is_ipv4() != last.is_ipv4() => {
+                ("mixes IPv4 and IPv6", "give each family an entry of its own under `addresses`")
+            }
+            (Ok(first), Ok(last)) if first > last => {
+                ("runs backwards", "put the lower address first")
+            }
+            (Ok(first), Ok(last)) => return Ok(Self { first, last }),
+            _ if text.contains(['–', '—']) => {
+                ("has a dash for its hyphen", "write a plain `-`")
+            }
+            _ => (
+                "is not a range of addresses",
+                "write both ends in full, as in `192.168.10.40-192.168.10.49`",
+            ),
+        };
+        Err(Problem::new(Code::InvalidRange, format!("`{text}` {what}"), help)
+            .fixed_by(text.contains(['–', '—']).then(|| text.replace(['–', '—'], "-"))))
+    }
+}
+
+impl AddressRange {
+    /// The number of addresses, or `usize::MAX` if there are more.
+    pub fn size(self) -> usize {
+        let bits = |addr: IpAddr| match addr {
+            IpAddr::V4(v4) => u128::from(v4.to_bits()),
+            IpAddr::V6(v6) => v6.to_bits(),
+        };
+        let span = bits(self.last).saturating_sub(bits(self.first));
+        usize::try_from(span).unwrap_or(usize::MAX).saturating_add(1)
+    }
+
+    pub fn contains(self, addr: IpAddr) -> bool {
+        (self.first..=self.last).contains(&addr)
+    }
+
+    /// Lazy, so that a huge range costs nothing.
+    pub fn addresses(self) -> impl Iterator<Item = IpAddr> {
+        let next = |addr: &IpAddr| match addr {
+            IpAddr::V4(v4) => Some(Ipv4Addr::from(v4.to_bits().checked_add(1)?).into()),
+            IpAddr::V6(v6) => Some(Ipv6Addr::from(v6.to_bits().checked_add(1)?).into()),
+        };
+        std::iter::successors(Some(self.first), next).take_while(move |addr| *addr <= self.last)
+    }
+}
+
+/// The addresses of any number of networks, to be asked about in logarithmic time.
+pub struct Coverage(Vec<IpNet>);
+
+impl Coverage {
+    pub fn of(networks: impl IntoIterator<Item = IpNet>) -> Self {
+        Self(IpNet::aggregate(&networks.into_iter().collect()))
+    }
+
+    pub fn contains(&self, addr: IpAddr) -> bool {
+        let candidate = self.0.get(self.0.partition_point(|net| net.broadcast() < addr));
+        candidate.is_some_and(|net| net.contains(&addr))
+    }
+}
+
+impl From<IpNet> for AddressRange {
+    fn from(net: IpNet) -> Self {
+        Self { first: net.network(), last: net.broadcast() }
+    }
+}
+
+impl fmt::Display for AddressRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.first == self.last {
+            true => write!(f, "{}", self.first),
+            false => write!(f, "{}-{}", self.first, self.last),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The kinds of Kubernetes object that capvgen writes.
+
+use strum::{IntoStaticStr, VariantArray};
+
+use super::Set;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+pub enum Group {
+    #[strum(to_string = "")]
+    Core,
+    #[strum(to_string = "cluster.x-k8s.io")]
+    ClusterApi,
+    #[strum(to_string = "infrastructure.cluster.x-k8s.io")]
+    Provider,
+    #[strum(to_string = "ipam.cluster.x-k8s.io")]
+    Ipam,
+    #[strum(to_string = "machine.openshift.io")]
+    MachineApi,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
+pub enum Kind {
+    Namespace,
+    Secret,
+    Cluster,
+    VSphereCluster,
+    VSphereFailureDomain,
+    VSphereDeploymentZone,
+    VSphereMachine,
+    #[strum(to_string = "Machine")]
+    ClusterApiMachine,
+    Machine,
+    MachineSet,
+    ControlPlaneMachineSet,
+    #[strum(to_string = "IPAddress")]
+    IpAddress,
+    #[strum(to_string = "IPAddressClaim")]
+    IpAddressClaim,
+}
+
+impl Group {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// The group that an `apiVersion` names.
+    pub fn name_in(api_version: &str) -> &str {
+        api_version.split_once('/').map_or("", |(group, _)| group)
+    }
+}
+
+impl Kind {
+    /// As in an object's `kind`.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn group(self) -> Group {
+        match self {
+            Self::Namespace | Self::Secret => Group::Core,
+            Self::Cluster | Self::ClusterApiMachine => Group::ClusterApi,
+            Self::VSphereCluster
+            | Self::VSphereFailureDomain
+            | Self::VSphereDeploymentZone
+            | Self::VSphereMachine => Group::Provider,
+            Self::Machine | Self::MachineSet | Self::ControlPlaneMachineSet => Group::MachineApi,
+            Self::IpAddress | Self::IpAddressClaim => Group::Ipam,
+        }
+    }
+
+    /// Its `apiVersion`. The version counts only for the kinds of Cluster API.
+    pub fn api_version(self, version: super::ApiVersion) -> String {
+        let group = self.group().name();
+        match self.group() {
+            Group::Core => "v1".to_owned(),
+            Group::MachineApi if self == Self::ControlPlaneMachineSet => format!("{group}/v1"),
+            Group::MachineApi => format!("{group}/v1beta1"),
+            Group::ClusterApi | Group::Provider | Group::Ipam => format!("{group}/{version}"),
+        }
+    }
+
+    /// From an object's `apiVersion` and `kind`, in whatever version.
+    pub fn parse(api_version: &str, name: &str) -> Option<Self> {
+        let group = Group::name_in(api_version);
+        Self::VARIANTS.iter().copied().find(|it| it.name() == name && it.group().name() == group)
+    }
+
+    /// The sets that hold objects of this kind.
+    pub fn sets(self) -> &'static [Set] {
+        match self.group() {
+            _ if self == Self::Secret => &[Set::Credentials],
+            _ if matches!(self, Self::VSphereMachine | Self::ClusterApiMachine) => {
+                &[Set::Machines, Set::Workers]
+            }
+            Group::Core | Group::ClusterApi | Group::Provider => &[Set::Cluster],
+            Group::Ipam | Group::MachineApi => &[Set::MachineApi],
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Where each manifest goes in the output folder: its path as it is written, and as it is read back.
+
+use strum::VariantArray;
+
+use super::{Kind, Set, names};
+
+const CLUSTER_FOLDER: &str = "cluster-api";
+pub const MACHINES_FOLDER: &str = "cluster-api/machines";
+const OPENSHIFT_FOLDER: &str = "openshift";
+
+/// The folders that manifests go in, each after the one that holds it.
+pub const FOLDERS: [&str; 3] = [CLUSTER_FOLDER, MACHINES_FOLDER, OPENSHIFT_FOLDER];
+
+/// The folder of a kind's files, and how their names start.
+fn home(kind: Kind) -> (&'static str, &'static str) {
+    match kind {
+        Kind::Namespace => (CLUSTER_FOLDER, "000_capi-"),
+        Kind::Secret => (CLUSTER_FOLDER, "01_"),
+        Kind::Cluster => (CLUSTER_FOLDER, "01_capi-cluster-"),
+        Kind::VSphereCluster => (CLUSTER_FOLDER, "01_vsphere-cluster-"),
+        Kind::VSphereFailureDomain => (CLUSTER_FOLDER, "01_vsphere-failuredomain-"),
+        Kind::VSphereDeploymentZone => (CLUSTER_FOLDER, "01_vsphere-deploymentzone-"),
+        Kind::VSphereMachine => (MACHINES_FOLDER, "10_inframachine_"),
+        Kind::ClusterApiMachine => (MACHINES_FOLDER, "10_machine_"),
+        Kind::Machine | Kind::MachineSet => (OPENSHIFT_FOLDER, "99_openshift-cluster-api_"),
+        Kind::ControlPlaneMachineSet => (OPENSHIFT_FOLDER, "99_openshift-machine-api_"),
+        Kind::IpAddress => (OPENSHIFT_FOLDER, "99_openshift-machine-api_address-"),
+        Kind::IpAddressClaim => (OPENSHIFT_FOLDER, "99_openshift-machine-api_claim-"),
+    }
+}
+
+/// `subject` tells the file from the others of its kind.
+pub fn path(kind: Kind, subject: impl std::fmt::Display) -> String {
+    let (folder, prefix) = home(kind);
+    format!("{folder}/{prefix}{subject}.yaml")
+}
+
+/// The subject, if [`path`] could have made this for the kind.
+fn subject(kind: Kind, path: &str) -> Option<&str> {
+    let (folder, prefix) = home(kind);
+    let name = path.strip_prefix(folder)?.strip_prefix('/')?;
+    let is_plain = |c: u8| c.is_ascii_lowercase() || c.is_ascii_digit() || b"-_.".contains(&c);
+    let subject = name.strip_prefix(prefix)?.strip_suffix(".yaml")?;
+    (subject.bytes().all(is_plain) && (kind != Kind::Secret || names::is_credentials(subject)))
+        .then_some(subject)
+}
+
+/// Whether some plan could write this path for this set. A lock file is held to it.
+pub fn may_hold(set: Set, path: &str) -> bool {
+    Kind::VARIANTS.iter().any(|kind| kind.sets().contains(&set) && subject(*kind, path).is_some())
+}
+
+pub fn is_ours(path: &str) -> bool {
+    Kind::VARIANTS.iter().any(|kind| subject(*kind, path).is_some())
+}
+
+/// Whether a file has a name that we give, in whichever folder it is.
+pub fn is_our_name(name: &str) -> bool {
+    FOLDERS.iter().any(|folder| is_ours(&format!("{folder}/{name}")))
+}
+
+/// The machine that a file is about, if its path names one.
+pub fn machine_of(path: &str) -> Option<&str> {
+    let named = |kinds: [Kind; 2]| kinds.into_iter().find_map(|kind| subject(kind, path));
+    named([Kind::VSphereMachine, Kind::ClusterApiMachine])
+        .or_else(|| names::machine_of_claim(named([Kind::IpAddress, Kind::IpAddressClaim])?))
+}

@@ -1,0 +1,79 @@
+//! `.capvgen.lock`: what we wrote, and for which cluster, so that we can tell it from what others did.
+
+use std::collections::BTreeMap;
+
+use sha2::{Digest, Sha256};
+
+use super::Set;
+
+pub const FILE_NAME: &str = ".capvgen.lock";
+
+pub const FORMAT: u64 = 1;
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Lock {
+    /// None in a lock of the first release; two if the sides of a merge conflict disagree.
+    pub owners: Vec<Owner>,
+    /// By path. Each is one that a plan could write, and so is inside the output folder.
+    pub files: BTreeMap<String, Entry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Owner {
+    /// `<name>.<baseDomain>`
+    pub cluster: String,
+    /// The path of its config from the lock's folder, with `/` between its parts.
+    pub config: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Entry {
+    pub set: Set,
+    /// `None` for credentials: a digest of a password can be guessed at.
+    pub sha256: Option<String>,
+    /// What the file held when a run that may not have finished set out to change it; or what it
+    /// holds on the other side of a merge.
+    pub previous: Option<String>,
+}
+
+pub fn digest(set: Set, contents: &[u8]) -> Option<String> {
+    (set != Set::Credentials).then(|| hex::encode(Sha256::digest(contents)))
+}
+
+pub fn has_conflict_markers(contents: &[u8]) -> bool {
+    contents.split(|byte| *byte == b'\n').any(|line| line.starts_with(b"<<<<<<<"))
+}
+
+/// Undoes git's conversion of line ends, which is no edit.
+pub fn without_crlf(contents: Vec<u8>) -> Vec<u8> {
+    if !contents.contains(&b'\r') {
+        return contents;
+    }
+    let with_next = contents.iter().zip(contents.iter().skip(1).chain([&0]));
+    with_next.filter(|pair| *pair != (&b'\r', &b'\n')).map(|(byte, _)| *byte).collect()
+}
+
+impl Entry {
+    /// An empty file is what a crash leaves of one that was never synced. A file that both sides
+    /// of a merge generated may be in conflict itself.
+    pub fn owns(&self, contents: &[u8]) -> bool {
+        let found = digest(self.set, contents);
+        contents.is_empty()
+            || found.is_none()
+            || [&self.sha256, &self.previous].contains(&&found)
+            || self.previous.is_some() && has_conflict_markers(contents)
+    }
+}
+
+impl Owner {
+    /// A cluster may be renamed, and its config may be moved, but not both at once.
+    pub fn is(&self, other: &Self) -> bool {
+        self.cluster == other.cluster || self.config.is_some() && self.config == other.config
+    }
+}
+
+impl Lock {
+    pub fn set_of(&self, path: &str) -> Option<Set> {
+        Some(self.files.get(path)?.set)
+    }
+}

@@ -1,0 +1,50 @@
+//! The listed values that describe a machine and its place.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Role {
+    Bootstrap,
+    ControlPlane,
+    Compute,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Provisioning {
+    Thin,
+    Thick,
+    EagerlyZeroed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum DomainType {
+    Datacenter,
+    ComputeCluster,
+    HostGroup,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum TaintEffect {
+    NoSchedule,
+    PreferNoSchedule,
+    NoExecute,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// What the installer calls its pool, its Ignition file, and the secrets that hold that.
+    pub fn ignition(self) -> &'static str {
+        match self {
+            Self::Bootstrap => super::names::BOOTSTRAP,
+            Self::ControlPlane => super::names::MASTER,
+            Self::Compute => super::names::WORKER,
+        }
+    }
+}

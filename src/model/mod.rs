@@ -1,0 +1,32 @@
+//! The vocabulary that every stage shares. What is written is parsed in the same file.
+
+mod address;
+pub mod dns;
+pub mod kargs;
+mod kind;
+pub mod layout;
+pub mod limits;
+pub mod lock;
+mod machine;
+pub mod names;
+mod options;
+mod parse;
+mod path;
+pub mod placeholder;
+mod release;
+mod secret;
+mod spelling;
+
+pub use address::{AddressRange, Cidr, Coverage, HostAddress, Ip};
+pub use kargs::Kargs;
+pub use kind::{Group, Kind};
+pub use machine::{DomainType, Provisioning, Role, TaintEffect};
+pub use options::{ApiVersion, Include, InfraId, Options, Set, WarningCode};
+pub use parse::{Parse, ParseError};
+pub use path::{InventoryPath, TypedPath};
+pub use release::{Feature, Release, Support, TemplateName};
+pub use secret::Secret;
+pub use spelling::{
+    BaseDomain, ClusterName, DiskName, LabelValue, PoolName, Server, ServerReference, TagId,
+    host_in, label_key,
+};

@@ -1,0 +1,93 @@
+//! The names of objects, labels and namespaces: each as it is written, and as it is read back.
+
+use super::InfraId;
+
+pub const BOOTSTRAP: &str = "bootstrap";
+pub const MASTER: &str = "master";
+pub const WORKER: &str = "worker";
+
+pub const CLUSTER_API_NAMESPACE: &str = "openshift-cluster-api-guests";
+pub const MACHINE_API_NAMESPACE: &str = "openshift-machine-api";
+
+pub const CONTROL_PLANE_LABEL: &str = "cluster.x-k8s.io/control-plane";
+pub const CLUSTER_LABEL: &str = "machine.openshift.io/cluster-api-cluster";
+pub const ROLE_LABEL: &str = "machine.openshift.io/cluster-api-machine-role";
+pub const TYPE_LABEL: &str = "machine.openshift.io/cluster-api-machine-type";
+pub const SET_LABEL: &str = "machine.openshift.io/cluster-api-machineset";
+
+const CLAIM_INFIX: &str = "-claim-0-";
+const CREDENTIALS_PREFIX: &str = "vsphere-creds-";
+
+fn without_number(name: &str) -> Option<&str> {
+    let (stem, number) = name.rsplit_once('-')?;
+    number.parse::<u64>().ok().map(|_| stem)
+}
+
+/// Of a pool's machine or MachineSet.
+pub fn numbered(infra_id: &InfraId, pool: &str, number: u64) -> String {
+    format!("{infra_id}-{pool}-{number}")
+}
+
+/// The pool in a name that [`numbered`] made with this infra ID.
+pub fn pool_of<'a>(name: &'a str, infra_id: &InfraId) -> Option<&'a str> {
+    without_number(after_infra_id(name, infra_id)?)
+}
+
+pub fn after_infra_id<'a>(name: &'a str, infra_id: &InfraId) -> Option<&'a str> {
+    name.strip_prefix(infra_id.as_str())?.strip_prefix('-')
+}
+
+pub fn bootstrap(infra_id: &InfraId) -> String {
+    format!("{infra_id}-{BOOTSTRAP}")
+}
+
+/// The infra ID in the name of a machine of one of the installer's own pools.
+pub fn infra_id_of_machine(name: &str, pool: &str) -> Option<InfraId> {
+    let stem = if pool == BOOTSTRAP { name } else { without_number(name)? };
+    stem.strip_suffix(pool)?.strip_suffix('-')?.parse().ok()
+}
+
+/// Of the Cluster and the VSphereCluster of a vCenter.
+pub fn cluster(infra_id: &InfraId, vcenter: usize) -> String {
+    format!("{infra_id}-{vcenter}")
+}
+
+pub fn infra_id_of_cluster(name: &str) -> Option<InfraId> {
+    without_number(name)?.parse().ok()
+}
+
+/// Of the IPAddress and the claim for one address of a machine.
+pub fn claim(machine: &str, address: usize) -> String {
+    format!("{machine}{CLAIM_INFIX}{address}")
+}
+
+pub fn machine_of_claim(name: &str) -> Option<&str> {
+    Some(name.rsplit_once(CLAIM_INFIX)?.0)
+}
+
+/// Of the Secret with a vCenter's login.
+pub fn credentials(vcenter: usize) -> String {
+    format!("{CREDENTIALS_PREFIX}{vcenter}")
+}
+
+pub fn is_credentials(name: &str) -> bool {
+    name.starts_with(CREDENTIALS_PREFIX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_name_is_read_back() {
+        let id: InfraId = "my-worker-x7k2p".parse().unwrap();
+        for pool in ["worker", "gpu-worker", "a-1"] {
+            assert_eq!(pool_of(&numbered(&id, pool, 12), &id), Some(pool));
+        }
+        assert_eq!(infra_id_of_machine(&bootstrap(&id), BOOTSTRAP), Some(id.clone()));
+        assert_eq!(infra_id_of_machine(&numbered(&id, MASTER, 2), MASTER), Some(id.clone()));
+        assert_eq!(infra_id_of_cluster(&cluster(&id, 1)), Some(id));
+        assert_eq!(machine_of_claim(&claim("a-claim-0-0", 1)), Some("a-claim-0-0"));
+        assert!(is_credentials(&credentials(0)));
+    }
+}

@@ -1,0 +1,188 @@
+//! What a caller chooses about a run, besides its files.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::str::FromStr;
+
+use sha2::{Digest, Sha256};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray, VariantNames};
+
+use super::{ParseError, Release, dns};
+use crate::diagnostic::{Code, Policy};
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub release: Release,
+    pub infra_id: Option<InfraId>,
+    pub sets: BTreeSet<Set>,
+    pub api_version: ApiVersion,
+    pub policy: Policy,
+    /// The installer will load whatever is written, and wait for every Machine in it.
+    pub beside_installer: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            release: Release::default(),
+            infra_id: None,
+            sets: BTreeSet::from([Set::Machines]),
+            api_version: ApiVersion::default(),
+            policy: Policy::default(),
+            beside_installer: false,
+        }
+    }
+}
+
+/// A group of manifests that are written together.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+    VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = ParseError, parse_err_fn = unknown::<Set>)]
+#[non_exhaustive]
+pub enum Set {
+    /// A VSphereMachine and a Machine for bootstrap, the control plane and pools given by file.
+    Machines,
+    /// The same pair for every compute machine.
+    Workers,
+    /// The namespace, Clusters, VSphereClusters, failure domains and deployment zones.
+    Cluster,
+    /// Machine API Machines and MachineSets, the ControlPlaneMachineSet, addresses and claims.
+    MachineApi,
+    /// A Secret with each vCenter's user and password.
+    Credentials,
+}
+
+fn unknown<T: VariantNames>(_: &str) -> ParseError {
+    ParseError::one_of(T::VARIANTS)
+}
+
+impl Set {
+    pub(crate) fn every() -> BTreeSet<Self> {
+        <Self as VariantArray>::VARIANTS.iter().copied().collect()
+    }
+}
+
+/// One of the words that choose sets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Include {
+    All,
+    One(Set),
+}
+
+impl Include {
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Set::every().into_iter().map(Into::into).chain(["all"])
+    }
+}
+
+impl FromStr for Include {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        match text {
+            "all" => Ok(Self::All),
+            _ => text.parse().map(Self::One).map_err(|_| ParseError::one_of(Self::names())),
+        }
+    }
+}
+
+/// The version of Cluster API and of its vSphere provider.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", parse_err_ty = ParseError, parse_err_fn = unknown::<ApiVersion>)]
+#[non_exhaustive]
+pub enum ApiVersion {
+    /// What the installer writes.
+    #[default]
+    V1Beta1,
+    /// For a management cluster of one's own.
+    V1Beta2,
+}
+
+/// The code of a finding that can be allowed, such as `undersized`. Others do not parse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WarningCode(pub(crate) Code);
+
+impl FromStr for WarningCode {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let code = Code::named(text).map_err(ParseError)?;
+        match code.can_be_allowed() {
+            true => Ok(Self(code)),
+            false => Err(ParseError(format!(
+                "an error cannot be allowed: correct what `{code}` points at"
+            ))),
+        }
+    }
+}
+
+/// The prefix of every name in a cluster, such as `demo-x7k2p`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct InfraId(String);
+
+impl InfraId {
+    /// Leaves room in a 63-character label for `-bootstrap`.
+    const MAX_LENGTH: usize = 53;
+
+    /// The installer's prefix, with a digest in the place of its random characters.
+    pub(crate) fn derive(cluster_name: &str, base_domain: &str) -> Self {
+        const ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
+        let suffix: String = Sha256::digest(format!("{cluster_name}.{base_domain}"))
+            .iter()
+            .take(5)
+            .filter_map(|byte| ALPHABET.get(usize::from(*byte) % ALPHABET.len()))
+            .map(|byte| char::from(*byte))
+            .collect();
+        Self(format!("{}-{suffix}", Self::prefix_for(cluster_name)))
+    }
+
+    fn prefix_for(cluster_name: &str) -> String {
+        let mut prefix: Vec<char> = cluster_name.chars().collect();
+        prefix.dedup_by(|a, b| *a == '-' && *b == '-');
+        prefix.into_iter().take(21).collect::<String>().trim_end_matches('-').to_owned()
+    }
+
+    /// Whether the installer could have drawn it for a cluster of this name.
+    pub(crate) fn suits(&self, cluster_name: &str) -> bool {
+        let stem = self.0.rsplit_once('-').map(|(stem, _)| stem);
+        self.0 == cluster_name || stem == Some(&Self::prefix_for(cluster_name))
+    }
+
+    /// The ID as text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for InfraId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl FromStr for InfraId {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        if text.len() <= Self::MAX_LENGTH && dns::is_label(text) {
+            return Ok(Self(text.to_owned()));
+        }
+        Err(ParseError(format!(
+            "use up to {} lower-case letters, digits and inner hyphens, as in demo-x7k2p",
+            Self::MAX_LENGTH
+        )))
+    }
+}

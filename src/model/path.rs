@@ -1,0 +1,133 @@
+//! Paths in vCenter's inventory.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Parse;
+use crate::diagnostic::{Code, Problem};
+
+/// An absolute path, cleaned as Go's `path.Clean` does. Nothing in it is escaped or unescaped.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct InventoryPath(String);
+
+impl InventoryPath {
+    /// Text without a leading `/` is taken from the root.
+    pub fn new(text: &str) -> Self {
+        Self(Self::clean(&format!("/{text}")))
+    }
+
+    /// Go's `path.Clean`, for text that need not be absolute.
+    pub fn clean(text: &str) -> String {
+        let root = if text.starts_with('/') { "/" } else { "" };
+        let mut kept: Vec<&str> = Vec::new();
+        for segment in text.split('/') {
+            match segment {
+                "" | "." => {}
+                ".." if kept.last().is_some_and(|last| *last != "..") => _ = kept.pop(),
+                ".." if !root.is_empty() => {}
+                segment => kept.push(segment),
+            }
+        }
+        match format!("{root}{}", kept.join("/")) {
+            empty if empty.is_empty() => ".".to_owned(),
+            path => path,
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn join(&self, relative: &str) -> Self {
+        Self::new(&format!("{}/{relative}", self.0))
+    }
+
+    /// The rest of this path below `ancestor`, by whole segments: `prod-2` is not below `prod`.
+    pub fn below(&self, ancestor: &Self) -> Option<&str> {
+        self.0.strip_prefix(ancestor.0.trim_end_matches('/'))?.strip_prefix('/')
+    }
+
+    pub fn is_below(&self, ancestor: &Self) -> bool {
+        self.below(ancestor).is_some()
+    }
+
+    /// Whether the last segments are those of `relative`.
+    pub fn ends_with(&self, relative: &str) -> bool {
+        self.0.ends_with(Self::new(relative).as_str())
+    }
+
+    /// The last segment.
+    pub fn name(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn parent(&self) -> Self {
+        self.join("..")
+    }
+
+    /// Those above it, the nearest first, but not the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> {
+        let ends = self.0.rmatch_indices('/').map(|(at, _)| at).filter(|at| *at > 0);
+        ends.filter_map(|end| Some(Self(self.0.get(..end)?.to_owned())))
+    }
+}
+
+/// A path that the installer copies as it was typed, and that other tools want cleaned.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TypedPath {
+    pub typed: String,
+    pub path: InventoryPath,
+}
+
+impl TypedPath {
+    pub fn new(typed: &str) -> Self {
+        Self { typed: typed.to_owned(), path: InventoryPath::new(typed) }
+    }
+}
+
+impl From<InventoryPath> for TypedPath {
+    fn from(path: InventoryPath) -> Self {
+        Self { typed: path.to_string(), path }
+    }
+}
+
+impl Parse for InventoryPath {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        if text.starts_with('/') {
+            return Ok(Self::new(text));
+        }
+        Err(Problem::new(
+            Code::InvalidPath,
+            format!("`{text}` is not a full inventory path"),
+            "start it with `/` and the datacenter, as `govc find /` prints it",
+        ))
+    }
+}
+
+impl fmt::Display for InventoryPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::InventoryPath;
+
+    #[test]
+    fn cleaning_follows_go() {
+        let cases = [
+            ("/a//b/", "/a/b"),
+            ("/a/./b/../c", "/a/c"),
+            ("/../a", "/a"),
+            ("../a/..", ".."),
+            ("a/..", "."),
+            ("rhcos/", "rhcos"),
+            ("/a%2fb", "/a%2fb"),
+        ];
+        for (text, cleaned) in cases {
+            assert_eq!(InventoryPath::clean(text), cleaned);
+        }
+    }
+}

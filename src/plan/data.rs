@@ -1,0 +1,234 @@
+//! A plan, as plain data.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use super::{Networks, Setting, Size};
+use crate::diagnostic::Place;
+use crate::model::{
+    ApiVersion, DomainType, HostAddress, InfraId, InventoryPath, Ip, Provisioning, Release, Role,
+    Secret, Set, TaintEffect, TypedPath, names,
+};
+
+pub struct Plan {
+    pub release: Release,
+    pub sets: BTreeSet<Set>,
+    pub api_version: ApiVersion,
+    /// Of addresses and claims, which a feature gate moves ahead of the other kinds.
+    pub ipam_version: ApiVersion,
+    pub name: String,
+    /// Of the cluster's name, for findings about the whole of it.
+    pub name_place: Place,
+    /// `<name>.<baseDomain>`, without a final dot.
+    pub domain: String,
+    pub api_host: String,
+    pub infra_id: InfraId,
+    pub infra_id_is_derived: bool,
+    pub fips: bool,
+    /// Of the operating system's disk, if `diskType` is set.
+    pub disk_provisioning: Option<(Provisioning, Place)>,
+    pub networks: Networks,
+    pub vcenters: Vec<VCenter>,
+    pub zones: Vec<Arc<Zone>>,
+    /// A pool of one. Only a plan that is refused has none.
+    pub bootstrap: Option<Pool>,
+    pub control_plane: Pool,
+    /// `worker`, and then those that pool files add.
+    pub compute: Vec<Pool>,
+}
+
+pub struct VCenter {
+    pub server: String,
+    /// User and password.
+    pub login: Option<(Secret, Secret)>,
+}
+
+/// A failure domain, with every path resolved.
+pub struct Zone {
+    pub name: String,
+    /// Of its name.
+    pub place: Place,
+    pub region: String,
+    pub zone: String,
+    /// The index of its vCenter.
+    pub vcenter: usize,
+    pub server: String,
+    /// A name, or a path such as `/emea/dc-ams`.
+    pub datacenter: TypedPath,
+    pub cluster: InventoryPath,
+    pub datastore: InventoryPath,
+    pub folder: TypedPath,
+    pub folder_is_default: bool,
+    pub resource_pool: InventoryPath,
+    /// A name or a path.
+    pub template: String,
+    /// `None` for the default, which only `openshift-install create cluster` makes.
+    pub template_place: Option<Place>,
+    pub networks: Vec<Network>,
+    pub tag_ids: Vec<String>,
+    pub host_group: Option<HostGroup>,
+}
+
+pub struct Network {
+    /// As typed, for the Machine API.
+    pub name: String,
+    /// For Cluster API.
+    pub path: String,
+}
+
+pub struct HostGroup {
+    pub name: String,
+    pub vm_group: String,
+    pub region_type: DomainType,
+}
+
+pub struct Pool {
+    pub name: String,
+    pub role: Role,
+    /// Of its name in a pool file, if one gives or overrides it.
+    pub file: Option<Place>,
+    pub replicas: Setting,
+    pub size: Size,
+    pub data_disks: Vec<DataDisk>,
+    pub zones: Vec<Arc<Zone>>,
+    /// Its zones were named, rather than being every failure domain.
+    pub lists_zones: bool,
+    pub machines: Vec<Machine>,
+    /// Its machines are listed one by one in the Machine API, and its MachineSets stay empty.
+    pub is_static: bool,
+    /// Compute pools have one for each zone.
+    pub machine_sets: Vec<MachineSet>,
+    /// Its Cluster API objects are written in the first of these that is included.
+    pub cluster_api_sets: &'static [Set],
+    pub node: NodeSettings,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct DataDisk {
+    pub name: String,
+    #[serde(rename = "sizeGiB")]
+    pub size_gib: u64,
+    #[serde(rename = "provisioningMode", skip_serializing_if = "Option::is_none")]
+    pub provisioning: Option<Provisioning>,
+}
+
+/// What the Machine API passes on to a pool's nodes and Machines.
+#[derive(Default)]
+pub struct NodeSettings {
+    pub labels: BTreeMap<String, String>,
+    pub machine_labels: BTreeMap<String, String>,
+    pub taints: Vec<Taint>,
+}
+
+#[derive(Serialize)]
+pub struct Taint {
+    pub key: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    pub effect: TaintEffect,
+}
+
+pub struct Machine {
+    pub name: String,
+    pub zone: Arc<Zone>,
+    /// A host's `failureDomain` chose the zone.
+    pub is_pinned: bool,
+    /// Of the first network adapter; `None` for DHCP.
+    pub network: Option<StaticNetwork>,
+}
+
+pub struct MachineSet {
+    pub name: String,
+    pub zone: Arc<Zone>,
+    pub replicas: usize,
+}
+
+#[derive(Clone)]
+pub struct StaticNetwork {
+    pub addresses: Vec<Address>,
+    pub nameservers: Vec<Ip>,
+    pub kargs: String,
+}
+
+#[derive(Clone)]
+pub struct Address {
+    pub host: HostAddress,
+    /// Perhaps of the other family: the installer records it with each address all the same.
+    pub gateway: Option<Ip>,
+    pub place: Place,
+}
+
+impl Plan {
+    /// Bootstrap first.
+    pub fn every_pool(&self) -> impl Iterator<Item = &Pool> {
+        self.bootstrap.iter().chain(self.pools())
+    }
+
+    /// Those that stay once the cluster is installed.
+    pub fn pools(&self) -> impl Iterator<Item = &Pool> {
+        [&self.control_plane].into_iter().chain(&self.compute)
+    }
+
+    pub fn machines(&self) -> impl Iterator<Item = (&Pool, &Machine)> {
+        self.every_pool().flat_map(|pool| pool.machines.iter().map(move |machine| (pool, machine)))
+    }
+}
+
+impl Network {
+    /// For those that find a network by name alone.
+    pub fn bare_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
+    }
+}
+
+impl Pool {
+    pub fn cluster_api_set(&self, included: &BTreeSet<Set>) -> Option<Set> {
+        self.cluster_api_sets.iter().copied().find(|set| included.contains(set))
+    }
+
+    /// Whether the install-config has a place for it.
+    pub fn is_known_to_installer(&self) -> bool {
+        self.role != Role::Compute || self.name == names::WORKER
+    }
+
+    /// The zones that its machines land in, once each, in machine order.
+    pub fn occupied_zones(&self) -> IndexSet<&str> {
+        self.machines.iter().map(|machine| machine.zone.name.as_str()).collect()
+    }
+}
+
+impl NodeSettings {
+    pub fn is_empty(&self) -> bool {
+        self.labels.is_empty() && self.machine_labels.is_empty() && self.taints.is_empty()
+    }
+}
+
+impl Machine {
+    pub fn addresses(&self) -> &[Address] {
+        self.network.as_ref().map_or(&[], |network| &network.addresses)
+    }
+
+    /// Each address as text, with its prefix length.
+    pub fn cidrs(&self) -> Vec<String> {
+        self.addresses().iter().map(|it| it.host.net.to_string()).collect()
+    }
+
+    pub fn nameservers(&self) -> &[Ip] {
+        self.network.as_ref().map_or(&[], |network| &network.nameservers)
+    }
+
+    pub fn kargs(&self) -> Option<&str> {
+        Some(&self.network.as_ref()?.kargs)
+    }
+}
+
+impl Address {
+    /// The gateway, if this address can use it.
+    pub fn route(&self) -> Option<&Ip> {
+        let is_ipv4 = self.host.net.addr().is_ipv4();
+        self.gateway.as_ref().filter(|gateway| gateway.addr.is_ipv4() == is_ipv4)
+    }
+}

@@ -1,0 +1,144 @@
+//! Finds the inventory path of each name: in the vCenter context if that lists such objects, and
+//! otherwise where the installer expects it.
+
+use super::Network;
+use super::inventory::{Contents, Paths};
+use crate::diagnostic::Place;
+use crate::input::{Field, List};
+use crate::model::{InventoryPath, TypedPath};
+
+/// A name that the context does not resolve.
+pub struct Miss {
+    /// `cluster`, `datastore`, `folder` or `network`.
+    pub kind: &'static str,
+    pub name: String,
+    pub place: Place,
+    /// The list in the context that was searched.
+    pub list: Place,
+    /// The other fields that the search relied on. A mistake in one explains the miss.
+    pub premises: Vec<Place>,
+    pub lookup: Lookup,
+}
+
+pub enum Lookup {
+    /// What the list has that is like it: in the same datacenter, if there is anything.
+    Absent(Vec<String>),
+    Ambiguous(Vec<String>),
+    /// A network that this resource pool cannot reach, and those like it that it can.
+    Unreachable(InventoryPath, Vec<String>),
+}
+
+/// Looks within one datacenter.
+pub struct Finder<'a> {
+    pub contents: Option<&'a Contents>,
+    pub datacenter: &'a InventoryPath,
+    pub datacenter_place: Place,
+    pub misses: &'a mut Vec<Miss>,
+}
+
+impl Finder<'_> {
+    pub fn cluster(&mut self, field: &Field<String>) -> Option<InventoryPath> {
+        self.find("cluster", "host", field, self.contents.and_then(|it| it.clusters.as_ref()))
+    }
+
+    pub fn datastore(&mut self, field: &Field<String>) -> Option<InventoryPath> {
+        self.find(
+            "datastore",
+            "datastore",
+            field,
+            self.contents.and_then(|it| it.datastores.as_ref()),
+        )
+    }
+
+    /// `None` if no folder is named. A full path is kept as typed.
+    pub fn folder(&mut self, field: &Field<String>, default: &InventoryPath) -> Option<TypedPath> {
+        let typed = field.text()?;
+        let must_exist = self.derive("vm", typed) != *default;
+        let listed = self.contents.and_then(|it| it.folders.as_ref()).filter(|_| must_exist);
+        let found = self.find("folder", "vm", field, listed).filter(|_| !typed.starts_with('/'));
+        Some(found.map_or_else(|| TypedPath::new(typed), TypedPath::from))
+    }
+
+    fn derive(&self, branch: &str, typed: &str) -> InventoryPath {
+        match typed.starts_with('/') {
+            true => InventoryPath::new(typed),
+            false => self.datacenter.join(branch).join(typed),
+        }
+    }
+
+    fn find(
+        &mut self,
+        kind: &'static str,
+        branch: &str,
+        field: &Field<String>,
+        listed: Option<&Paths>,
+    ) -> Option<InventoryPath> {
+        let typed = field.text()?;
+        let derived = self.derive(branch, typed);
+        let root = self.datacenter.join(branch);
+        let Some(listed) = listed.filter(|_| derived != root) else {
+            return Some(derived);
+        };
+        let mut matches: Vec<&InventoryPath> = match typed.starts_with('/') {
+            true => Vec::from_iter(listed.contains(&derived).then_some(&derived)),
+            false => {
+                let namesakes = listed.named(derived.name()).iter();
+                namesakes.filter(|path| path.is_below(&root) && path.ends_with(typed)).collect()
+            }
+        };
+        matches.sort();
+        let texts = |paths: &[&InventoryPath]| paths.iter().map(ToString::to_string).collect();
+        let lookup = match matches[..] {
+            [only] => return Some(only.clone()),
+            [] => {
+                let (near, far): (Vec<_>, Vec<_>) =
+                    listed.like(derived.name()).into_iter().partition(|path| path.is_below(&root));
+                Lookup::Absent(texts(if near.is_empty() { &far } else { &near }))
+            }
+            _ => Lookup::Ambiguous(texts(&matches)),
+        };
+        self.misses.push(Miss {
+            kind,
+            name: typed.to_owned(),
+            place: field.place,
+            list: listed.place,
+            premises: vec![self.datacenter_place],
+            lookup,
+        });
+        None
+    }
+
+    /// `premises` are the places of the cluster and the resource pool.
+    pub fn networks(
+        &mut self,
+        names: &List<Field<String>>,
+        cluster: &InventoryPath,
+        pool: &InventoryPath,
+        premises: [Place; 2],
+    ) -> Vec<Network> {
+        let network = |(name, place): (&String, Place)| {
+            let listed = self.contents.and_then(|it| it.network(name, pool));
+            let reach = self.contents.and_then(|it| it.reach(cluster)).filter(|it| it.is_whole);
+            let path = match listed {
+                _ if name.contains('/') => name.clone(),
+                Some(path) => path.to_owned(),
+                None => {
+                    self.misses.extend(reach.map(|reach| Miss {
+                        kind: "network",
+                        name: name.clone(),
+                        place,
+                        list: reach.place,
+                        premises: premises.into(),
+                        lookup: Lookup::Unreachable(
+                            pool.clone(),
+                            reach.like(name).into_iter().map(str::to_owned).collect(),
+                        ),
+                    }));
+                    format!("{cluster}/{name}")
+                }
+            };
+            Network { name: name.clone(), path }
+        };
+        names.placed().map(network).collect()
+    }
+}

@@ -1,0 +1,81 @@
+//! The cluster's networks and virtual addresses, with the installer's defaults.
+
+use std::net::{IpAddr, Ipv4Addr};
+
+use ipnet::{IpNet, Ipv4Net};
+
+use crate::diagnostic::Place;
+use crate::input::config::Config;
+use crate::input::{Field, List};
+use crate::model::{Cidr, Ip};
+
+pub struct Networks {
+    pub machines: Vec<Subnet>,
+    pub services: Vec<Subnet>,
+    pub pods: Vec<Subnet>,
+    pub api_vips: Vec<Vip>,
+    pub ingress_vips: Vec<Vip>,
+    /// The VIPs are those of the user's own load balancer, and not kept by the machines.
+    pub is_user_managed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Subnet {
+    pub net: IpNet,
+    /// `None` for a default.
+    pub place: Option<Place>,
+    /// What to call it in a sentence.
+    pub noun: &'static str,
+}
+
+#[derive(Clone, Copy)]
+pub struct Vip {
+    pub addr: IpAddr,
+    pub place: Place,
+}
+
+const MACHINES: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(10, 0, 0, 0), 16);
+const SERVICES: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(172, 30, 0, 0), 16);
+const PODS: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(10, 128, 0, 0), 14);
+
+fn subnets<T>(
+    list: &List<T>,
+    cidr: fn(&T) -> &Field<Cidr>,
+    noun: &'static str,
+    default: Ipv4Net,
+) -> Vec<Subnet> {
+    let given = list.iter().filter_map(|item| cidr(item).placed());
+    let default = list.is_unset().then_some((default.into(), None));
+    let all = given.map(|(cidr, place)| (cidr.0, Some(place))).chain(default);
+    all.map(|(net, place)| Subnet { net, place, noun }).collect()
+}
+
+impl Networks {
+    pub(super) fn of(config: &Config) -> Self {
+        let (networking, vsphere) = (&config.networking, config.vsphere());
+        let vips = |list: &List<Field<Ip>>| {
+            list.placed().map(|(vip, place)| Vip { addr: vip.addr, place }).collect()
+        };
+        Self {
+            machines: subnets(
+                &networking.machine_network,
+                |it| &it.cidr,
+                "machine network",
+                MACHINES,
+            ),
+            services: subnets(&networking.service_network, |it| it, "service network", SERVICES),
+            pods: subnets(&networking.cluster_network, |it| &it.cidr, "pod network", PODS),
+            api_vips: vips(&vsphere.api_vips),
+            ingress_vips: vips(&vsphere.ingress_vips),
+            is_user_managed: vsphere.is_user_managed(),
+        }
+    }
+
+    pub fn subnets(&self) -> impl Iterator<Item = &Subnet> {
+        self.machines.iter().chain(&self.services).chain(&self.pods)
+    }
+
+    pub fn vips(&self) -> impl Iterator<Item = Vip> {
+        self.api_vips.iter().chain(&self.ingress_vips).copied()
+    }
+}

@@ -1,0 +1,193 @@
+//! One input: its files read, its plan made and checked.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::settings::Settings;
+use super::states::States;
+use super::target::{CONFIG_NAME, ConfigChoice, Target};
+use super::{Files, Workspace, files, parallel};
+use crate::check::{self, Checked, Examined, installer};
+use crate::diagnostic::{Code, Diagnostic, Place, Policy, Problem, Report};
+use crate::export::{Export, Overview};
+use crate::input::state::{self, State};
+use crate::input::{self, ConfigSource, Texts};
+use crate::model::{InfraId, Options, Release, Set};
+use crate::plan::{self, Inventory, Plan};
+use crate::render::{self, Manifest, Pending};
+use crate::yaml::limits;
+
+pub struct Cluster {
+    /// The input, as it was given.
+    pub label: String,
+    /// The file that its config is in; or else the input.
+    pub(super) source: PathBuf,
+    pub(super) settings: Settings,
+    pub(super) options: Options,
+    pub(super) report: Report,
+    /// The installer's state, if the output folder holds one.
+    pub(super) output_state: Option<Place>,
+    texts: Texts,
+    inventory: Option<Arc<Inventory>>,
+    examined: Option<Examined>,
+}
+
+impl Workspace<'_> {
+    /// `adjust` may change the settings before any file that they name is read.
+    pub(super) fn load(&self, target: &Target, adjust: impl FnOnce(&mut Settings)) -> Cluster {
+        let files = self.files;
+        let mut report = Report::default();
+        let mut settings = Settings::new(files, target, &self.choices, &mut report);
+        adjust(&mut settings);
+        let states = States::read(files, target, &settings.output, &mut report);
+        // With options or a state in doubt, any finding about the config might be a false one.
+        let is_settled = !report.has_errors(&Policy::default());
+        let state = states.ruling(&mut report);
+        let options = settings.options(state, &mut report);
+        let config_file = config_file(files, target, &settings);
+        let (mut texts, mut inventory) = (Texts::default(), None);
+        if is_settled {
+            texts.config =
+                config(files, target, config_file.as_ref(), states.in_input(), &mut report);
+            let read = |(path, place): &(PathBuf, Option<Place>)| {
+                files::read(files, path, limits::CONFIG_BYTES, *place, &mut report)
+            };
+            texts.pools = settings.pools.iter().filter_map(read).collect();
+            let context = settings.context.as_ref();
+            inventory = context
+                .and_then(|(path, place)| self.contexts.read(files, path, *place, &mut report));
+        }
+        let examined = examine(&texts, inventory.as_deref(), &options, &mut report);
+        if let Some((state, examined)) = state.zip(examined.as_ref()) {
+            installer::state_is_of_this_cluster(state, examined.draft(), &mut report);
+        }
+        let source =
+            config_file.map(|(path, _)| path).or_else(|| target.beside(files, state::FILE_NAME));
+        Cluster {
+            label: files.name(&target.input),
+            source: source.unwrap_or_else(|| target.input.clone()),
+            output_state: states.in_output().map(|it| it.place),
+            settings,
+            options,
+            report,
+            texts,
+            inventory,
+            examined,
+        }
+    }
+}
+
+/// The stages that every use of a config goes through: read, plan, check.
+fn examine(
+    texts: &Texts,
+    inventory: Option<&Inventory>,
+    options: &Options,
+    report: &mut Report,
+) -> Option<Examined> {
+    let input = input::read(texts, options.release, report)?;
+    Some(check::run(&input, plan::draft(&input, inventory, options), report))
+}
+
+impl Cluster {
+    /// `None` once there is an error, even one that was found after planning.
+    pub fn plan(&self) -> Option<&Checked> {
+        self.examined.as_ref()?.passed(&self.report, &self.options.policy)
+    }
+
+    /// As much of the plan as could be worked out, whatever its errors.
+    pub(super) fn draft(&self) -> Option<&Plan> {
+        Some(self.examined.as_ref()?.draft())
+    }
+
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.report.diagnostics(&self.options.policy)
+    }
+
+    pub fn release(&self) -> Release {
+        self.options.release
+    }
+
+    pub fn manifests(&self) -> Option<Vec<Manifest>> {
+        self.plan().map(|plan| manifests(plan, &plan.sets))
+    }
+
+    pub fn overview(&self) -> Option<Overview> {
+        self.plan().map(Overview::of)
+    }
+
+    pub fn export(&mut self, export: &Export) -> Option<String> {
+        let config = self.texts.config?;
+        self.stage(|plan, report| export.write(plan, config, report))
+    }
+
+    /// Runs a later stage, which may add findings, and fails on any error.
+    pub(super) fn stage<T>(
+        &mut self,
+        stage: impl FnOnce(&Checked, &mut Report) -> Option<T>,
+    ) -> Option<T> {
+        let plan = self.examined.as_ref()?.passed(&self.report, &self.options.policy)?;
+        stage(plan, &mut self.report).filter(|_| self.plan().is_some())
+    }
+
+    /// Plans again under another infra ID and with other sets, whatever its warnings.
+    pub(super) fn replan(
+        &mut self,
+        infra_id: &InfraId,
+        sets: &BTreeSet<Set>,
+        beside_installer: bool,
+    ) {
+        self.options = Options {
+            infra_id: Some(infra_id.clone()),
+            sets: sets.clone(),
+            beside_installer,
+            policy: Policy::default(),
+            ..self.options.clone()
+        };
+        self.examined =
+            examine(&self.texts, self.inventory.as_deref(), &self.options, &mut self.report);
+    }
+}
+
+pub(super) fn manifests(plan: &Checked, sets: &BTreeSet<Set>) -> Vec<Manifest> {
+    parallel::map(render::manifests(plan, sets), parallel::MANY_FILES, Pending::render)
+}
+
+fn config_file(
+    files: &dyn Files,
+    target: &Target,
+    settings: &Settings,
+) -> Option<(PathBuf, Option<Place>)> {
+    match &target.config {
+        ConfigChoice::File(path) => Some((path.clone(), None)),
+        ConfigChoice::Any => {
+            settings.config.clone().or_else(|| Some((target.beside(files, CONFIG_NAME)?, None)))
+        }
+        ConfigChoice::State => None,
+    }
+}
+
+fn config(
+    files: &dyn Files,
+    target: &Target,
+    file: Option<&(PathBuf, Option<Place>)>,
+    state: Option<&State>,
+    report: &mut Report,
+) -> Option<ConfigSource> {
+    if let Some((path, place)) = file {
+        return files::read(files, path, limits::CONFIG_BYTES, *place, report)
+            .map(ConfigSource::File);
+    } else if let Some(state) = state {
+        installer::state_has_a_config(state, report);
+        return state.config.filter(|_| state.infra_id.is_some());
+    }
+    let folder = files.name(target.folder.as_deref()?);
+    let message =
+        format!("there is no `{CONFIG_NAME}` in the folder `{folder}`, nor the installer's state");
+    let help = match target.beside(files, "install-config.yml") {
+        Some(_) => "rename `install-config.yml`: the installer, too, reads only `.yaml`",
+        None => "give the file itself, or name it as `installConfig` in a `capvgen.yaml` there",
+    };
+    report.push_for_file(&folder, Problem::new(Code::UnreadableFile, message, help));
+    None
+}

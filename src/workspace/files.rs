@@ -1,0 +1,94 @@
+//! The one way in which the outside is read.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::{Code, Place, Problem, Report, SourceId};
+use crate::yaml;
+
+/// What is at a path. A link there is not followed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Found {
+    Nothing,
+    File,
+    Folder,
+    Link,
+    /// A device, a socket or a FIFO.
+    Other,
+}
+
+pub trait Files: Sync {
+    /// It may fail with `FileTooLarge` rather than read more than `limit` bytes.
+    fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>>;
+
+    fn find(&self, path: &Path) -> Found;
+
+    /// Whether it is a folder, or a link to one.
+    fn is_folder(&self, path: &Path) -> bool;
+
+    /// All that is up to `depth` levels below a folder, in path order, and each folder that could
+    /// not be listed. Links are not followed, and names that start with a dot are passed over.
+    fn walk(&self, folder: &Path, depth: usize) -> Vec<(PathBuf, io::Result<Found>)>;
+
+    /// The same for any two spellings of a path, whether or not it exists yet.
+    fn identity(&self, path: &Path) -> PathBuf;
+
+    /// What findings call it.
+    fn name(&self, path: &Path) -> String {
+        name_of(path)
+    }
+}
+
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// As it was given, less any `./`, which GitHub would not match.
+pub fn name_of(path: &Path) -> String {
+    match path.strip_prefix(".").unwrap_or(path) {
+        _ if is_stdin(path) => "<stdin>".to_owned(),
+        rest if rest.as_os_str().is_empty() => ".".to_owned(),
+        rest => rest.to_string_lossy().into_owned(),
+    }
+}
+
+/// Adds a file to the report's sources. `named_at` is where a project file names it, if one does.
+pub fn read(
+    files: &dyn Files,
+    path: &Path,
+    limit: usize,
+    named_at: Option<Place>,
+    report: &mut Report,
+) -> Option<SourceId> {
+    let name = files.name(path);
+    let bytes = files.read(path, limit);
+    let bytes =
+        bytes.map_err(|error| report_failure(&name, &error, limit, named_at, report)).ok()?;
+    yaml::decode(&name, &bytes, limit, report)
+}
+
+pub fn report_failure(
+    name: &str,
+    error: &io::Error,
+    limit: usize,
+    named_at: Option<Place>,
+    report: &mut Report,
+) {
+    let (reason, help) = match error.kind() {
+        ErrorKind::FileTooLarge => {
+            report.push_for_file(name, yaml::too_large(limit));
+            return;
+        }
+        ErrorKind::NotFound if named_at.is_some() => {
+            ("it does not exist".to_owned(), "give its path from the folder of this file")
+        }
+        ErrorKind::NotFound => ("it does not exist".to_owned(), "check the path"),
+        ErrorKind::IsADirectory => ("it is a folder".to_owned(), "name a file in it"),
+        _ => (error.to_string(), "check the file and its permissions"),
+    };
+    let place = named_at.unwrap_or_else(|| report.whole_file(name));
+    report.push(
+        place,
+        Problem::new(Code::UnreadableFile, format!("cannot read `{name}`: {reason}"), help),
+    );
+}

@@ -1,0 +1,62 @@
+//! Text that needs no cluster: findings for programs, explanations and schemas.
+
+use serde::Serialize;
+
+use crate::diagnostic::{Code, Diagnostic, github, sarif, words};
+use crate::input::schema::json_schema;
+use crate::input::{config, context, explanations, pool, project};
+
+#[derive(Clone, Copy)]
+pub enum FindingsForm {
+    Json,
+    Sarif,
+    Github,
+}
+
+#[derive(Serialize)]
+struct Findings<'a> {
+    diagnostics: &'a [Diagnostic],
+}
+
+impl FindingsForm {
+    pub fn write(self, diagnostics: &[Diagnostic]) -> String {
+        match self {
+            Self::Json => words::json(&Findings { diagnostics }),
+            Self::Sarif => words::json(&sarif::log(diagnostics, explanations::every())),
+            Self::Github => diagnostics.iter().map(github::command).collect(),
+        }
+    }
+}
+
+/// Of one code in full; or a line on each.
+pub fn explanation(wanted: Option<Code>) -> String {
+    let codes = Code::every().filter(|code| wanted.is_none_or(|it| it == *code));
+    let explained =
+        codes.filter_map(|code| Some((code, code.severity().to_string(), explanations::of(code)?)));
+    explained
+        .map(|(code, severity, it)| match wanted {
+            Some(_) => format!("{severity}[{code}]: {it}"),
+            None => format!("{:25} {severity:8} {}\n", code.name(), it.summary),
+        })
+        .collect()
+}
+
+#[derive(Clone, Copy, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum SchemaName {
+    InstallConfig,
+    MachinePool,
+    Context,
+    Project,
+}
+
+impl SchemaName {
+    pub fn json_schema(self) -> String {
+        words::json(&match self {
+            Self::InstallConfig => json_schema::<config::Config>(),
+            Self::MachinePool => json_schema::<pool::EitherPool>(),
+            Self::Context => json_schema::<context::Context>(),
+            Self::Project => json_schema::<project::Project>(),
+        })
+    }
+}

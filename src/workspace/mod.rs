@@ -1,0 +1,47 @@
+//! From paths and options to checked clusters, and from those to what each command yields.
+//!
+//! Every file is read through [`Files`], so that it can come from a disk or from memory.
+
+mod cluster;
+mod contexts;
+mod files;
+mod fleet;
+mod forms;
+mod memory;
+mod output;
+pub(crate) mod parallel;
+pub(crate) mod request;
+mod review;
+mod saved;
+mod settings;
+mod sides;
+mod states;
+mod target;
+
+use std::path::Path;
+
+pub use cluster::Cluster;
+pub use files::{Files, Found, is_stdin, name_of};
+pub use fleet::{Progress, Purpose};
+pub use forms::{FindingsForm, SchemaName, explanation};
+pub use output::{Cleaning, Job, LockError};
+pub use review::{Failure, Review};
+pub use settings::Choices;
+
+/// The files that inputs are in, and the choices that hold for all of those.
+pub struct Workspace<'a> {
+    files: &'a dyn Files,
+    choices: Choices,
+    contexts: contexts::Contexts,
+}
+
+impl<'a> Workspace<'a> {
+    pub fn new(files: &'a dyn Files, choices: Choices) -> Self {
+        Self { files, choices, contexts: contexts::Contexts::default() }
+    }
+
+    /// An input is a config, `-` for standard input, or a folder.
+    pub fn cluster(&self, input: &Path) -> Cluster {
+        self.load(&target::Target::of(self.files, input), |_| {})
+    }
+}

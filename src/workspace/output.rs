@@ -1,0 +1,198 @@
+//! A cluster and its output folder: what may be written there, and what is left behind.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::target::Target;
+use super::{Cluster, Found, Workspace, cluster, is_stdin};
+use crate::check::output::{self, Claimant};
+use crate::diagnostic::{Code, Diagnostic, Policy, Problem, Report};
+use crate::input::lock::LockFault;
+use crate::model::lock::{self, Lock, Owner};
+use crate::model::{Set, layout};
+use crate::render::{self, Manifest};
+use crate::workspace::settings::Settings;
+use crate::yaml::limits;
+
+/// All that the store needs to know to bring a folder up to date.
+pub struct Job {
+    pub folder: PathBuf,
+    /// Sorted by path.
+    pub manifests: Vec<Manifest>,
+    /// Listed files of these sets are removed, unless they are among the manifests.
+    pub sets: BTreeSet<Set>,
+    /// `None` if there is no config to tell whose run this is.
+    pub claimant: Option<Claimant>,
+    /// For a run that writes no credentials: the only ones that it may remove.
+    pub known_credentials: Option<Vec<Manifest>>,
+    /// The folder is the installer's, whose own files we must never come to own.
+    pub beside_installer: bool,
+}
+
+#[derive(Debug)]
+pub struct LockError {
+    pub path: PathBuf,
+    /// A fault, or why it could not be read; `InvalidInput` if it is no plain file.
+    pub cause: Result<LockFault, io::Error>,
+}
+
+/// The findings about an input's options, and the job unless they have an error.
+pub struct Cleaning {
+    pub diagnostics: Vec<Diagnostic>,
+    pub job: Option<Job>,
+}
+
+impl Cluster {
+    /// The sets whose listed files are stale unless they are written again. The installer would
+    /// wait for workers that were written before it came.
+    pub(super) fn managed_sets(&self) -> BTreeSet<Set> {
+        self.options.sets.iter().copied().chain(self.output_state.map(|_| Set::Workers)).collect()
+    }
+}
+
+impl Workspace<'_> {
+    pub fn job(&self, cluster: &Cluster) -> Option<Job> {
+        Some(Job {
+            folder: cluster.settings.output.clone(),
+            manifests: cluster.manifests()?,
+            sets: cluster.managed_sets(),
+            claimant: self.claimant(cluster),
+            known_credentials: None,
+            beside_installer: cluster.output_state.is_some(),
+        })
+    }
+
+    /// A job that writes nothing, for every set unless the caller names some. The config need not
+    /// be valid: it tells only whose the folder is, and which credentials are as it yields them.
+    pub fn cleaning(&self, input: &Path) -> Cleaning {
+        let (target, mut report) = (Target::of(self.files, input), Report::default());
+        let settings = Settings::new(self.files, &target, &self.choices, &mut report);
+        // A misspelt folder must not be taken for a config in the folder above it.
+        if !is_stdin(input) && self.files.find(input) == Found::Nothing {
+            let problem =
+                Problem::new(Code::UnreadableFile, "the input does not exist", "check the path");
+            report.push_for_file(&self.files.name(input), problem);
+        }
+        let sets = match self.choices.include {
+            Some(_) => settings.options(None, &mut report).sets,
+            None => Set::every(),
+        };
+        let job = (!report.has_errors(&Policy::default())).then(|| {
+            let cluster = (!is_stdin(input)).then(|| self.load(&target, |it| it.context = None));
+            let draft = cluster.as_ref().and_then(Cluster::draft);
+            Job {
+                folder: settings.output,
+                manifests: Vec::new(),
+                sets,
+                claimant: cluster.as_ref().and_then(|it| self.claimant(it)),
+                known_credentials: Some(
+                    draft.map(render::credentials_of_any_release).unwrap_or_default(),
+                ),
+                beside_installer: false,
+            }
+        });
+        Cleaning { diagnostics: report.diagnostics(&Policy::default()), job }
+    }
+
+    fn claimant(&self, cluster: &Cluster) -> Option<Claimant> {
+        let is_file = !is_stdin(&cluster.source) && !self.files.is_folder(&cluster.source);
+        let [config, folder] =
+            [&cluster.source, &cluster.settings.output].map(|it| self.files.identity(it));
+        let config = pathdiff::diff_paths(config, folder).filter(|_| is_file);
+        let config = config.map(|it| it.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+        let named = cluster.draft().filter(|plan| !plan.name.is_empty());
+        (named.is_some() || config.is_some()).then(|| Claimant {
+            owner: Owner {
+                cluster: named.map(|plan| plan.domain.clone()).unwrap_or_default(),
+                config,
+            },
+            names: named.map(|plan| (plan.name.clone(), plan.infra_id.clone())),
+        })
+    }
+
+    /// An input that has the path of one of the job's manifests, and so would be lost.
+    pub fn input_in_the_way(&self, cluster: &Cluster, job: &Job) -> Option<PathBuf> {
+        let settings = &cluster.settings;
+        let root = self.files.identity(&settings.output);
+        let is_in_the_way = |path: &&PathBuf| {
+            let whole = self.files.identity(path);
+            let inner = whole.strip_prefix(&root);
+            inner.is_ok_and(|inner| job.manifests.iter().any(|it| inner == Path::new(&it.path)))
+        };
+        let others = settings.pools.iter().chain(&settings.context).map(|(path, _)| path);
+        others.chain([&cluster.source]).find(is_in_the_way).cloned()
+    }
+
+    /// A plain file, as it was before git changed its line ends.
+    pub(super) fn output_file(&self, path: &Path) -> io::Result<Vec<u8>> {
+        match self.files.find(path) {
+            Found::File => self.files.read(path, limits::DUMP_BYTES).map(lock::without_crlf),
+            Found::Nothing => Err(io::ErrorKind::NotFound.into()),
+            _ => Err(io::ErrorKind::InvalidInput.into()),
+        }
+    }
+
+    /// The lock of the cluster's output folder, for a caller that only reads.
+    pub(super) fn lock(&self, cluster: &Cluster) -> Result<Option<Lock>, LockError> {
+        let folder = &cluster.settings.output;
+        let path = folder.join(lock::FILE_NAME);
+        let bytes = match self.output_file(&path) {
+            Ok(bytes) => bytes,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            Err(error) => return Err(LockError { path, cause: Err(error) }),
+        };
+        let read = |listed: &str| self.output_file(&folder.join(listed)).ok();
+        let owned = |lock: Lock| match self.claimant(cluster) {
+            Some(claimant) => output::lock_is_ours(&lock, &claimant, read).map(|()| lock),
+            None => Ok(lock),
+        };
+        let lock = crate::input::lock::read(&bytes).and_then(owned);
+        lock.map(Some).map_err(|fault| LockError { path, cause: Ok(fault) })
+    }
+
+    /// Warns of the files in the output folder that are wrong, and that a run leaves as they are.
+    pub fn warn_of_leftovers(&self, cluster: &mut Cluster, lock: &Lock) {
+        let Some(plan) = cluster.plan() else { return };
+        let (folder, managed) = (&cluster.settings.output, cluster.managed_sets());
+        // No digest tells of credentials.
+        let is_left = |set: &Set| !managed.contains(set) && *set != Set::Credentials;
+        let left: BTreeSet<Set> =
+            lock.files.values().map(|entry| entry.set).filter(is_left).collect();
+        let current = cluster::manifests(plan, &left);
+        let digests: HashMap<&str, _> = current
+            .iter()
+            .map(|it| (&*it.path, lock::digest(it.set, it.contents.as_bytes())))
+            .collect();
+        let written: HashSet<String> = match left.is_empty() {
+            true => HashSet::new(),
+            false => render::manifests(plan, &plan.sets).into_iter().map(|it| it.path).collect(),
+        };
+        let stale = lock.files.iter().filter(|(path, entry)| {
+            left.contains(&entry.set)
+                && !written.contains(*path)
+                && digests.get(path.as_str()) != Some(&entry.sha256)
+                && self.files.find(&folder.join(path)) != Found::Nothing
+        });
+        let stale: Vec<(&str, Set)> =
+            stale.map(|(path, entry)| (path.as_str(), entry.set)).collect();
+        let (infra_id, lock_name) =
+            (plan.infra_id.clone(), self.files.name(&folder.join(lock::FILE_NAME)));
+        if let Some(state) = cluster.output_state {
+            let mut unlisted = self.names_in(folder, layout::MACHINES_FOLDER);
+            unlisted.retain(|path| !lock.files.contains_key(path));
+            output::machines_are_of_this_install(&unlisted, &infra_id, state, &mut cluster.report);
+        }
+        let place = cluster.report.whole_file(&lock_name);
+        output::other_sets_are_current(&stale, place, &mut cluster.report);
+    }
+
+    /// What is in one of our folders, each by its path from the output folder.
+    pub(super) fn names_in(&self, output: &Path, folder: &str) -> Vec<String> {
+        let found =
+            self.files.walk(&output.join(folder), 1).into_iter().filter(|(_, it)| it.is_ok());
+        found
+            .filter_map(|(path, _)| Some(format!("{folder}/{}", path.file_name()?.to_str()?)))
+            .collect()
+    }
+}

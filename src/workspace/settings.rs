@@ -1,0 +1,192 @@
+//! Settles a cluster's options and files: from the installer's state, the caller, the project file
+//! and the defaults, in that order.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::target::{ConfigChoice, Target};
+use super::{Files, files};
+use crate::check::installer::{self, Chosen, Wishes};
+use crate::diagnostic::{Code, Place, Policy, Problem, Report};
+use crate::input::project::{self, Project};
+use crate::input::schema::Written;
+use crate::input::state::State;
+use crate::input::{Block, Field};
+use crate::model::{ApiVersion, Include, InfraId, Options, Release, Set};
+use crate::yaml::limits;
+
+/// What a caller chooses. Each wins over its key in `capvgen.yaml`, but a policy adds to it.
+#[derive(Clone, Debug, Default)]
+pub struct Choices {
+    pub release: Option<Release>,
+    pub infra_id: Option<InfraId>,
+    pub pools: Vec<PathBuf>,
+    pub context: Option<PathBuf>,
+    pub include: Option<Vec<Include>>,
+    pub api_version: Option<ApiVersion>,
+    pub output: Option<PathBuf>,
+    pub policy: Policy,
+}
+
+#[derive(Clone, Default)]
+pub struct Settings {
+    /// The project file that these come from, if there is one.
+    pub project: Option<PathBuf>,
+    pub config: Chosen<PathBuf>,
+    pub pools: Vec<(PathBuf, Option<Place>)>,
+    pub context: Chosen<PathBuf>,
+    pub output: PathBuf,
+    /// The project file names the output folder.
+    pub states_output: bool,
+    pub include: Option<Vec<(Include, Option<Place>)>>,
+    release: Chosen<Release>,
+    infra_id: Chosen<InfraId>,
+    api_version: Chosen<ApiVersion>,
+    pub policy: Policy,
+}
+
+fn chosen<T: Clone>(value: &T) -> (T, Option<Place>) {
+    (value.clone(), None)
+}
+
+fn written<T: Clone>(field: &Field<Written<T>>) -> Chosen<T> {
+    field.placed().map(|(value, place)| (value.0.clone(), Some(place)))
+}
+
+impl Settings {
+    pub fn new(files: &dyn Files, target: &Target, choices: &Choices, report: &mut Report) -> Self {
+        let folder = target.folder.clone().unwrap_or_else(|| ".".into());
+        let mut settings = match read_project(files, target, report) {
+            Some(project) => Self::of_project(&project, &folder),
+            None => Self { output: folder, ..Self::default() },
+        };
+        settings.release = choices.release.as_ref().map(chosen).or(settings.release);
+        settings.infra_id = choices.infra_id.as_ref().map(chosen).or(settings.infra_id);
+        settings.api_version = choices.api_version.as_ref().map(chosen).or(settings.api_version);
+        settings.context = choices.context.as_ref().map(chosen).or(settings.context);
+        settings.output = choices.output.clone().unwrap_or(settings.output);
+        if !choices.pools.is_empty() {
+            settings.pools = choices.pools.iter().map(chosen).collect();
+        }
+        if let Some(include) = &choices.include {
+            settings.include = Some(include.iter().map(chosen).collect());
+        }
+        settings.policy.strict |= choices.policy.strict;
+        settings.policy.allow.extend(&choices.policy.allow);
+        settings.policy.is_validating = choices.policy.is_validating;
+        settings
+    }
+
+    fn of_project(project: &Project, folder: &Path) -> Self {
+        let path = |field: &Field<String>| {
+            field.placed().map(|(it, place)| (folder.join(it), Some(place)))
+        };
+        Self {
+            project: Some(folder.join(project::FILE_NAME)),
+            config: path(&project.install_config),
+            pools: project.machine_pools.iter().filter_map(path).collect(),
+            context: path(&project.context),
+            output: path(&project.output).map_or_else(|| folder.to_owned(), |(path, _)| path),
+            states_output: project.output.is_given(),
+            include: (!project.include.is_empty())
+                .then(|| project.include.iter().filter_map(written).collect()),
+            release: written(&project.openshift),
+            infra_id: written(&project.infra_id),
+            api_version: written(&project.api_version),
+            policy: Policy {
+                strict: project.strict.get() == Some(&true),
+                allow: project.allow.values().map(|Written(code)| code.0).collect(),
+                is_validating: false,
+            },
+        }
+    }
+
+    /// For a config that stands in for this one: the same options, without the places, which
+    /// belong to another report.
+    pub fn lend(&self) -> Self {
+        fn unplaced<T: Clone>((value, _): &(T, Option<Place>)) -> (T, Option<Place>) {
+            chosen(value)
+        }
+        Self {
+            config: None,
+            pools: self.pools.iter().map(unplaced).collect(),
+            context: self.context.as_ref().map(unplaced),
+            include: self.include.as_ref().map(|it| it.iter().map(unplaced).collect()),
+            release: self.release.as_ref().map(unplaced),
+            infra_id: self.infra_id.as_ref().map(unplaced),
+            api_version: self.api_version.as_ref().map(unplaced),
+            ..self.clone()
+        }
+    }
+
+    /// `state` is given once the installer has drawn its infra ID.
+    pub fn options(&self, state: Option<&State>, report: &mut Report) -> Options {
+        if let Some(state) = state {
+            installer::options_agree(&self.wishes(), state, report);
+        }
+        let mut sets = BTreeSet::new();
+        for (include, _) in self.include.iter().flatten() {
+            match include {
+                Include::One(set) => _ = sets.insert(*set),
+                Include::All => {
+                    sets.extend([Set::Machines, Set::Cluster, Set::MachineApi]);
+                    sets.extend(state.is_none().then_some(Set::Workers));
+                }
+            }
+        }
+        if self.include.is_none() {
+            sets.insert(Set::Machines);
+            sets.extend(state.map(|_| Set::MachineApi));
+        }
+        Options {
+            release: state
+                .and_then(|it| it.release)
+                .or(self.release.map(|it| it.0))
+                .unwrap_or_default(),
+            infra_id: state
+                .and_then(|it| it.infra_id.clone())
+                .or(self.infra_id.clone().map(|it| it.0)),
+            sets,
+            api_version: self.api_version.map(|it| it.0).unwrap_or_default(),
+            policy: self.policy.clone(),
+            beside_installer: state.is_some(),
+        }
+    }
+
+    fn wishes(&self) -> Wishes<'_> {
+        let workers =
+            self.include.iter().flatten().find(|(it, _)| *it == Include::One(Set::Workers));
+        Wishes {
+            infra_id: &self.infra_id,
+            release: &self.release,
+            api_version: &self.api_version,
+            workers: workers.map(|(_, place)| ((), *place)),
+        }
+    }
+}
+
+/// The project file of the input's folder, unless it is about another config than the one given.
+fn read_project(files: &dyn Files, target: &Target, report: &mut Report) -> Option<Block<Project>> {
+    let Some(path) = target.beside(files, project::FILE_NAME) else {
+        let misnamed = files.name(&target.beside(files, "capvgen.yml")?);
+        report.push_for_file(
+            &misnamed,
+            Problem::new(Code::IgnoredField, "this file is ignored", "rename it `capvgen.yaml`"),
+        );
+        return None;
+    };
+    let project =
+        project::read(files::read(files, &path, limits::CONFIG_BYTES, None, report)?, report)?;
+    if let Some((_, place)) = project.output.placed().filter(|(it, _)| it.starts_with("~/")) {
+        let help = "give the path from the folder of this file, or in full";
+        report.add(Code::InvalidValue, place, "`~` is not expanded here", help);
+    }
+    let named = project
+        .install_config
+        .get()
+        .map(|name| files.identity(&path.with_file_name("").join(name)));
+    match (&target.config, named) {
+        (ConfigChoice::File(given), Some(named)) if files.identity(given) != named => None,
+        _ => Some(project),
+    }
+}

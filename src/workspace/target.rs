@@ -1,0 +1,58 @@
+//! What an input stands for.
+
+use std::path::{Path, PathBuf};
+
+use super::{Files, Found, is_stdin};
+use crate::input::{project, state};
+
+pub const CONFIG_NAME: &str = "install-config.yaml";
+
+pub struct Target {
+    pub input: PathBuf,
+    /// The input's folder; none for standard input, or a file in memory.
+    pub folder: Option<PathBuf>,
+    pub config: ConfigChoice,
+}
+
+pub enum ConfigChoice {
+    File(PathBuf),
+    /// Whatever the folder has.
+    Any,
+    State,
+}
+
+impl Target {
+    pub fn of(files: &dyn Files, input: &Path) -> Self {
+        let parent =
+            input.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let is_named = |name: &str| {
+            input.file_name().is_some_and(|it| it == name) && files.find(input) != Found::Nothing
+        };
+        let (folder, config) = if is_stdin(input) {
+            return Self::alone(input);
+        } else if files.is_folder(input) {
+            (input, ConfigChoice::Any)
+        } else if is_named(project::FILE_NAME) {
+            (parent, ConfigChoice::Any)
+        } else if is_named(state::FILE_NAME) {
+            (parent, ConfigChoice::State)
+        } else {
+            (parent, ConfigChoice::File(input.to_owned()))
+        };
+        Self { input: input.to_owned(), folder: Some(folder.to_owned()), config }
+    }
+
+    /// A config that is in no folder.
+    pub fn alone(config: &Path) -> Self {
+        Self {
+            input: config.to_owned(),
+            folder: None,
+            config: ConfigChoice::File(config.to_owned()),
+        }
+    }
+
+    /// A file of the input's folder, if it is there. A dangling link is there, and unreadable.
+    pub fn beside(&self, files: &dyn Files, name: &str) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(name)).filter(|path| files.find(path) != Found::Nothing)
+    }
+}

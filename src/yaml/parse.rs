@@ -1,0 +1,291 @@
+//! Builds trees from the parser's events, within the limits on size and depth.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Tag};
+
+use super::cause::{self, Fault};
+use super::limits::{ALIASED_BYTES, ALIASED_VALUES, DUMP_BYTES, MIB, NESTING};
+use super::{Entry, Node, Plain, Style, Value};
+use crate::diagnostic::{Code, Problem, Report, SourceId, Span};
+
+pub struct Document {
+    /// Its `---`, if it has one.
+    pub marker: Span,
+    pub root: Node,
+}
+
+/// Tells of a word whether it is a key, and if so whether its value may be shown.
+pub type KeyLookup<'a> = &'a dyn Fn(&str) -> Option<bool>;
+
+/// The documents that are not empty; or nothing, and one finding that names the cause.
+pub fn documents(
+    source: SourceId,
+    limit: usize,
+    keys: KeyLookup<'_>,
+    report: &mut Report,
+) -> Option<Vec<Document>> {
+    let text = report.sources.text(source);
+    let parsed = match cause::false_indentation(&text) {
+        Some(fault) => Err(fault),
+        None => Builder::new(&text, limit).run(keys),
+    };
+    let fault = match parsed {
+        Ok(documents) => return Some(documents),
+        Err(fault) => fault,
+    };
+    for span in cause::harmless_parts(&text, &fault, keys) {
+        report.sources.show(source, span);
+    }
+    let place = report.sources.at(source, fault.span);
+    report.push(place, fault.problem);
+    None
+}
+
+/// The one document of a text that a program wrote, whose faults no place need be found for.
+pub fn quiet_root(text: &str) -> Option<Node> {
+    let mut documents = Builder::new(text, DUMP_BYTES).run(&|_| None).ok()?;
+    documents.pop().filter(|_| documents.is_empty()).map(|document| document.root)
+}
+
+pub fn too_deep() -> Problem {
+    Problem::new(
+        Code::LimitExceeded,
+        format!("nesting goes past the limit of {NESTING} levels"),
+        "check that this is the file that you meant to give",
+    )
+}
+
+/// A finished node, with what it would amount to if every alias in it were written out.
+#[derive(Clone)]
+struct Built {
+    node: Node,
+    bytes: usize,
+    values: usize,
+    depth: usize,
+}
+
+/// A list or mapping whose end has not come yet. A mapping's keys and values alternate.
+struct Open {
+    span: Span,
+    anchor: usize,
+    children: Vec<Node>,
+    values: usize,
+    depth: usize,
+    expanded_before: usize,
+}
+
+struct Builder<'a> {
+    text: &'a str,
+    limit: usize,
+    /// The size of the text with the aliases met so far written out.
+    expanded: usize,
+    aliased_values: usize,
+    anchors: HashMap<usize, Built>,
+    open: Vec<Open>,
+    root: Option<Node>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(text: &'a str, limit: usize) -> Self {
+        Self {
+            text,
+            limit: limit.min(text.len() + ALIASED_BYTES),
+            expanded: text.len(),
+            aliased_values: 0,
+            anchors: HashMap::new(),
+            open: Vec::new(),
+            root: None,
+        }
+    }
+
+    fn run(mut self, keys: KeyLookup<'_>) -> Result<Vec<Document>, Fault> {
+        let mut options = granit_parser::Options::default();
+        options.block_scalar_eof_without_line_feed = true;
+        let mut documents = Vec::new();
+        let mut marker = Span::rest_of_line("", 0);
+        for next in Parser::new_from_str_with_options(self.text, options) {
+            let (event, span) = next.map_err(|error| {
+                let offset = error.marker().byte_offset().unwrap_or(0);
+                match error.kind() {
+                    ErrorKind::RecursionLimitExceeded => Fault::at(self.text, offset, too_deep()),
+                    kind => cause::explain(self.text, offset, kind, keys),
+                }
+            })?;
+            let span = convert(span);
+            match event {
+                Event::DocumentStart { .. } => marker = span,
+                Event::DocumentEnd { .. } => {
+                    let root = self.root.take().filter(|it| !matches!(it.value, Value::Null));
+                    documents.extend(root.map(|root| Document { marker, root }));
+                }
+                event => self.node_event(event, span)?,
+            }
+        }
+        Ok(documents)
+    }
+
+    fn node_event(&mut self, event: Event<'_>, span: Span) -> Result<(), Fault> {
+        match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let (bytes, depth) = (value.len() + 1, 0);
+                let value = scalar(&value, &style, tag.as_deref());
+                let node = Node { span, value };
+                self.attach(Built { node, bytes, values: 1, depth }, anchor_id);
+            }
+            Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
+                self.check_depth(1, span)?;
+                self.open.push(Open {
+                    span,
+                    anchor: anchor_id,
+                    children: Vec::new(),
+                    values: 1,
+                    depth: 0,
+                    expanded_before: self.expanded,
+                });
+            }
+            Event::SequenceEnd { .. } => self.close(span, false)?,
+            Event::MappingEnd { .. } => self.close(span, true)?,
+            Event::Alias { anchor_id, .. } => self.alias(anchor_id, span)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn check_depth(&self, more: usize, span: Span) -> Result<(), Fault> {
+        match self.open.len() + more > NESTING {
+            true => Err(Fault::new(span, too_deep())),
+            false => Ok(()),
+        }
+    }
+
+    fn alias(&mut self, anchor: usize, span: Span) -> Result<(), Fault> {
+        let Some(built) = self.anchors.get(&anchor).cloned() else {
+            let message = "this alias refers to a value that holds it";
+            let problem = Problem::new(Code::Syntax, message, "write the value out");
+            return Err(Fault::new(span, problem));
+        };
+        self.check_depth(built.depth, span)?;
+        self.expanded += built.bytes;
+        self.aliased_values += built.values;
+        if self.expanded > self.limit || self.aliased_values > ALIASED_VALUES {
+            let message = match self.expanded > self.limit {
+                true => {
+                    format!("aliases expand the file past the limit of {} MiB", self.limit / MIB)
+                }
+                false => "aliases expand the file past the limit of a million values".to_owned(),
+            };
+            let problem = Problem::new(Code::LimitExceeded, message, "nest fewer aliases");
+            return Err(Fault::new(span, problem));
+        }
+        self.attach(built, 0);
+        Ok(())
+    }
+
+    fn close(&mut self, end: Span, is_map: bool) -> Result<(), Fault> {
+        let Some(open) = self.open.pop() else {
+            return Ok(());
+        };
+        let span = Span { end: end.end.max(open.span.end), ..open.span };
+        let written = self.text.get(span.start..span.end).unwrap_or_default();
+        let value = if !is_map {
+            Value::List(open.children.into())
+        } else if written.starts_with("{{") && written.ends_with("}}") {
+            // `{{ name }}` is a mapping within a mapping to YAML, and a placeholder to people.
+            Value::Scalar(written.into(), Style::Quoted)
+        } else {
+            Value::Map(entries(self.text, open.children)?)
+        };
+        let built = Built {
+            node: Node { span, value },
+            bytes: written.len() + self.expanded - open.expanded_before,
+            values: open.values,
+            depth: open.depth + 1,
+        };
+        self.attach(built, open.anchor);
+        Ok(())
+    }
+
+    fn attach(&mut self, built: Built, anchor: usize) {
+        if anchor != 0 {
+            self.anchors.insert(anchor, built.clone());
+        }
+        match self.open.last_mut() {
+            Some(parent) => {
+                parent.depth = parent.depth.max(built.depth);
+                parent.values += built.values;
+                parent.children.push(built.node);
+            }
+            None => self.root = Some(built.node),
+        }
+    }
+}
+
+fn convert(span: granit_parser::Span) -> Span {
+    let bytes = span.byte_range().unwrap_or(0..0);
+    Span {
+        start: bytes.start,
+        end: bytes.end,
+        line: u32::try_from(span.start.line()).unwrap_or(u32::MAX),
+        column: u32::try_from(span.start.col() + 1).unwrap_or(u32::MAX),
+    }
+}
+
+fn scalar(text: &str, style: &ScalarStyle, tag: Option<&Tag>) -> Value {
+    let is_plain = match tag {
+        Some(tag) => matches!(tag.core_suffix(), Some("int" | "float" | "bool" | "null")),
+        None => style.is_plain(),
+    };
+    match is_plain {
+        _ if style.is_omitted() => Value::Null,
+        true if text.len() <= 4 && Plain::of(text) == Plain::Null => Value::Null,
+        true => Value::Scalar(text.into(), Style::Plain),
+        false if style.is_literal() => Value::Scalar(text.into(), Style::Literal),
+        false => Value::Scalar(text.into(), Style::Quoted),
+    }
+}
+
+/// Pairs keys with values. A mapping's own keys win over those that `<<` merges in.
+fn entries(text: &str, children: Vec<Node>) -> Result<Rc<[Entry]>, Fault> {
+    let mut own = Vec::with_capacity(children.len() / 2);
+    let mut merged = Vec::new();
+    let mut children = children.into_iter();
+    while let Some((key, value)) = children.next().zip(children.next()) {
+        let name = match key.value {
+            Value::Scalar(name, Style::Plain) if &*name == "<<" => {
+                merged.extend(merge_sources(value, key.span)?);
+                continue;
+            }
+            Value::Scalar(name, _) => name,
+            Value::Null => "".into(),
+            // Perhaps the inner half of `{{ a, b }}`; the outer half then discards it.
+            _ if text.get(..key.span.start).is_some_and(|it| it.ends_with('{')) => "".into(),
+            _ => {
+                let message = "a list or mapping stands where a key should be";
+                let problem = Problem::new(Code::Syntax, message, "give it a key, or quote it");
+                return Err(Fault::new(key.span, problem));
+            }
+        };
+        own.push(Entry { key: name, key_span: key.span, value });
+    }
+    if !merged.is_empty() {
+        let mut taken: HashSet<String> = own.iter().map(|it| it.key.to_ascii_lowercase()).collect();
+        let offered = merged.iter().flat_map(Node::entries);
+        own.extend(offered.filter(|it| taken.insert(it.key.to_ascii_lowercase())).cloned());
+    }
+    Ok(own.into())
+}
+
+fn merge_sources(value: Node, key: Span) -> Result<Vec<Node>, Fault> {
+    let sources = match &value.value {
+        Value::List(items) => items.to_vec(),
+        _ => vec![value],
+    };
+    if sources.iter().all(|it| matches!(it.value, Value::Map(_))) {
+        return Ok(sources);
+    }
+    let help = "give it the alias of a mapping, as in `<<: *defaults`";
+    let problem = Problem::new(Code::Syntax, "`<<` can only merge mappings", help);
+    Err(Fault::new(key, problem))
+}

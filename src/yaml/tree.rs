@@ -1,0 +1,99 @@
+//! A YAML document with its aliases and merge keys resolved.
+
+use std::rc::Rc;
+
+use super::Plain;
+use crate::diagnostic::Span;
+
+/// Cheap to clone: an alias shares its anchor's contents.
+#[derive(Clone)]
+pub struct Node {
+    pub span: Span,
+    pub value: Value,
+}
+
+#[derive(Clone)]
+pub enum Value {
+    Null,
+    Scalar(Rc<str>, Style),
+    List(Rc<[Node]>),
+    Map(Rc<[Entry]>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// Without quotes, and so perhaps a number or a boolean.
+    Plain,
+    /// A `|` block, whose lines are those of the file.
+    Literal,
+    Quoted,
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub key: Rc<str>,
+    pub key_span: Span,
+    pub value: Node,
+}
+
+impl Node {
+    pub fn text(&self) -> Option<&str> {
+        match &self.value {
+            Value::Scalar(text, _) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        matches!(self.value, Value::Scalar(_, Style::Plain))
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        match &self.value {
+            Value::Map(entries) => entries,
+            _ => &[],
+        }
+    }
+
+    pub fn items(&self) -> &[Self] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    /// Keys match in any letter case, as in the installer.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let mut entries = self.entries().iter();
+        Some(&entries.find(|it| it.key.eq_ignore_ascii_case(key))?.value)
+    }
+
+    pub fn kind(&self) -> Option<&str> {
+        self.get("kind")?.text()
+    }
+
+    /// What to underline for this node: itself if it is a scalar, else its first one.
+    pub fn head(&self) -> Span {
+        let key = self.entries().first().map(|entry| entry.key_span);
+        key.or_else(|| self.items().first().map(Self::head)).unwrap_or(self.span)
+    }
+
+    /// The tree as the installer would read it.
+    pub fn to_json(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Null => serde_json::Value::Null,
+            Value::Scalar(text, Style::Plain) => match Plain::of(text) {
+                Plain::Bool(value) => Some(value.into()),
+                Plain::Integer(value) => serde_json::Number::from_i128(value).map(Into::into),
+                Plain::Float(value) => serde_json::Number::from_f64(value).map(Into::into),
+                Plain::Null | Plain::Text => None,
+            }
+            .unwrap_or_else(|| (**text).into()),
+            Value::Scalar(text, _) => (**text).into(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Map(entries) => {
+                entries.iter().map(|entry| (&*entry.key, entry.value.to_json())).collect()
+            }
+        }
+    }
+}

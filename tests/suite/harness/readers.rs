@@ -1,0 +1,88 @@
+//! Takes one input as far as the commands would, and returns all that they would show.
+//!
+//! `.ci/fuzz` compiles this file too.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use capvgen::workspace::{Choices, Files, FindingsForm, Found, Workspace};
+use capvgen::{Export, Tool};
+
+const BASE: &[u8] =
+    include_bytes!("../../../fixtures/reference/static-zones-pinned/install-config.yaml");
+
+/// Larger plans only slow the fuzzer down.
+const MOST_RENDERED: usize = 40;
+
+/// One folder, in which the first file of a name counts.
+struct Folder<'a>(Vec<(&'a str, &'a [u8])>);
+
+impl Files for Folder<'_> {
+    fn read(&self, path: &Path, _: usize) -> io::Result<Vec<u8>> {
+        let found = self.0.iter().find(|(name, _)| self.identity(path) == Path::new(name));
+        Ok(found.ok_or(io::ErrorKind::NotFound)?.1.to_vec())
+    }
+
+    fn find(&self, path: &Path) -> Found {
+        self.read(path, 0).map_or(Found::Nothing, |_| Found::File)
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        path == Path::new(".")
+    }
+
+    fn walk(&self, _: &Path, _: usize) -> Vec<(PathBuf, io::Result<Found>)> {
+        Vec::new()
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(".").unwrap_or(path).to_owned()
+    }
+}
+
+pub fn read(reader: &str, data: &[u8]) -> String {
+    let (name, options) = match reader {
+        "config" => ("install-config.yaml", ""),
+        "pools" => ("input", "machinePools: input"),
+        "context" => ("input", "context: input"),
+        "project" => ("capvgen.yaml", ""),
+        "lock" => (".capvgen.lock", ""),
+        "state" => (".openshift_install_state.json", ""),
+        _ => ("input", ""),
+    };
+    let project = format!("include: all\n{options}");
+    let mut folder =
+        Folder(vec![(name, data), ("capvgen.yaml", project.as_bytes()), ("base", BASE)]);
+    folder.0.extend((reader != "state").then_some(("install-config.yaml", BASE)));
+    let workspace = Workspace::new(&folder, Choices::default());
+    let (here, saved) = ([PathBuf::from(".")], [PathBuf::from(name)]);
+
+    let mut shown = String::new();
+    let mut diagnostics = Vec::new();
+    let mut cluster = workspace.cluster(&here[0]);
+    if matches!(reader, "listing" | "state") {
+        let server = serde_json::from_str("\"vcenter\"").ok();
+        let (found, context) =
+            workspace.import_context(&saved, server.as_ref()).unwrap_or_default();
+        diagnostics.extend(found);
+        shown.extend(context);
+    } else if reader == "cluster" {
+        shown.extend(
+            workspace.verify(&mut cluster, &saved, Default::default()).map(|it| it.to_string()),
+        );
+    } else if cluster.overview().is_some_and(|it| it.machines.len() <= MOST_RENDERED) {
+        let review =
+            workspace.review(&here, (reader != "lock").then_some(Path::new("base")), &|| {});
+        shown += &review.diff.to_markdown();
+        shown.extend(cluster.manifests().into_iter().flatten().map(|it| it.contents));
+        for tool in [Tool::Ansible, Tool::Govc, Tool::PowerCli, Tool::Terraform] {
+            shown.extend(cluster.export(&Export::new(tool)));
+        }
+        // It holds the secrets by design, so it is made and not shown.
+        cluster.export(&Export::new(Tool::Installer));
+    }
+    diagnostics.extend(cluster.diagnostics());
+    shown.extend(diagnostics.iter().map(ToString::to_string));
+    shown.extend([FindingsForm::Github, FindingsForm::Sarif].map(|form| form.write(&diagnostics)));
+    shown
+}

@@ -1,0 +1,120 @@
+//! The direction of imports, and who may touch the outside.
+
+use std::path::PathBuf;
+
+use crate::common::*;
+
+/// Each may import from those in the groups before its own.
+const LAYERS: [&[&str]; 11] = [
+    &["diagnostic"],
+    &["yaml"],
+    &["model"],
+    &["input"],
+    &["plan"],
+    &["check"],
+    &["render"],
+    &["diff", "export", "import", "verify"],
+    &["workspace"],
+    &["store"],
+    &["cli"],
+];
+const OUTER: [&str; 2] = ["store", "cli"];
+
+fn rust_files(path: PathBuf) -> Vec<PathBuf> {
+    match path.is_dir() {
+        true => entries(path).into_iter().flat_map(rust_files).collect(),
+        false => Vec::from_iter(path.extension().is_some_and(|it| it == "rs").then_some(path)),
+    }
+}
+
+/// Each line of code in a module, less comments and tests, with its file.
+fn code(module: &str) -> Vec<(String, String)> {
+    let files = rust_files(repository("src").join(module));
+    let lines = files.iter().filter(|path| !path.ends_with("tests.rs")).flat_map(|path| {
+        let text = read(path);
+        let lines = text.split("\n#[cfg(test)]\nmod tests {").next().unwrap().lines();
+        let code = lines.filter(|line| !line.trim_start().starts_with("//"));
+        Vec::from_iter(code.map(|line| (path.display().to_string(), line.to_owned())))
+    });
+    let lines: Vec<_> = lines.collect();
+    assert!(!lines.is_empty(), "{module}");
+    lines
+}
+
+#[test]
+fn every_file_is_in_a_layer() {
+    let found = entries(repository("src")).into_iter();
+    let mut expected = [LAYERS.concat(), vec!["lib.rs", "main.rs"]].concat();
+    expected.sort_unstable();
+    assert_eq!(
+        Vec::from_iter(found.map(|it| it.file_name().unwrap().display().to_string())),
+        expected
+    );
+}
+
+#[test]
+fn a_module_imports_only_from_those_above_it() {
+    for (depth, group) in LAYERS.iter().enumerate() {
+        for module in *group {
+            let allowed = [LAYERS[..depth].concat(), vec![module]].concat();
+            for (file, line) in code(module) {
+                assert!(!line.contains("super::super::"), "{file}: {line}");
+                for path in line.split("crate::").skip(1) {
+                    let named = path.split(|c: char| !c.is_ascii_lowercase()).next().unwrap();
+                    assert!(allowed.contains(&named), "{file}: {line}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn only_the_outer_layer_touches_files_the_clock_or_the_environment_and_none_a_socket() {
+    let sockets = ["TcpStream", "TcpListener", "UdpSocket", "ToSocketAddrs", "UnixStream"];
+    let outside = [
+        "fs::",
+        "std::fs",
+        "env::",
+        "std::env",
+        "process::",
+        "std::time",
+        "::now",
+        "stdin()",
+        "stdout()",
+        "stderr()",
+        "print!",
+        "println!",
+        "walkdir",
+        ".exists()",
+        ".is_dir()",
+        ".is_file()",
+        ".is_symlink()",
+        "metadata()",
+        ".canonicalize()",
+        ".read_dir()",
+        ".read_link()",
+        "feature =",
+    ];
+    for module in LAYERS.concat() {
+        let barred = [&sockets[..], if OUTER.contains(&module) { &[] } else { &outside }].concat();
+        for (file, line) in code(module) {
+            assert!(
+                !barred.iter().chain(&["dead_code"]).any(|it| line.contains(it)),
+                "{file}: {line}"
+            );
+        }
+    }
+}
+
+#[test]
+fn no_message_of_the_core_names_a_flag_or_a_command() {
+    for module in LAYERS.concat().into_iter().filter(|it| !OUTER.contains(it)) {
+        for (file, line) in code(module) {
+            let has_flag = line
+                .split("`-")
+                .skip(1)
+                .any(|it| it.trim_start_matches('-').starts_with(char::is_alphabetic));
+            assert!(!has_flag && !line.contains("`capvgen "), "{file}: {line}");
+        }
+    }
+}
