@@ -3,8 +3,7 @@
 use super::disk::Disk;
 use super::flags::{Flags, Inputs};
 use super::{Exit, Outcome, progress, terminal};
-use crate::Severity;
-use crate::diagnostic::words;
+use crate::diagnostic::{Severity, words};
 use crate::workspace::{Cluster, FindingsForm, Purpose, Workspace};
 
 /// Report every mistake, and write nothing

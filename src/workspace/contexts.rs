@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::{Files, files};
+use crate::check::context::file_is_sound;
 use crate::diagnostic::{Place, Report, SharedReport};
 use crate::input::context;
 use crate::plan::Inventory;
+use crate::yaml::decode;
 use crate::yaml::limits::CONFIG_BYTES;
-use crate::{check, yaml};
 
 type Shared = io::Result<(Option<Arc<Inventory>>, SharedReport)>;
 
@@ -46,8 +47,8 @@ impl Contexts {
 
 fn parse(name: &str, bytes: &[u8]) -> (Option<Arc<Inventory>>, SharedReport) {
     SharedReport::record(|report| {
-        let context = context::read(yaml::decode(name, bytes, CONFIG_BYTES, report)?, report)?;
-        check::context::file_is_sound(&context, report);
+        let context = context::read(decode(name, bytes, CONFIG_BYTES, report)?, report)?;
+        file_is_sound(&context, report);
         Some(Arc::new(Inventory::of(&context)))
     })
 }
