@@ -9,7 +9,10 @@ use std::sync::LazyLock;
 static READER: LazyLock<String> = LazyLock::new(|| std::env::var("READER").expect("READER is set"));
 
 /// Each secret of the seeds, after the key that makes it one.
-const SECRETS: [(&str, &str); 4] = [
+const SECRETS: [(&str, &str); 7] = [
+    ("\n  httpsProxy: http://user:", "proxy-password-9"),
+    ("\nsshKey: ", "private-key-9"),
+    ("\nadditionalTrustBundle: ", "bundled-key-9"),
     (" password: ", "not-a-real-password"),
     (" \"password\": \"", "not-a-real-password"),
     (" \"Password\": \"", "not-a-real-password"),

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use ipnet::IpNet;
 
 use super::Subject;
-use crate::diagnostic::{Code, Place, Report, words};
+use crate::diagnostic::{Code, Place, Problem, Report, words};
 use crate::input::config::NetworkDevice;
 use crate::model::{Coverage, Ip};
 
@@ -23,6 +23,12 @@ impl<'a> Subject<'a> {
     pub(super) fn host_addresses(&self) -> impl Iterator<Item = (IpNet, Place)> + use<'a> {
         let addresses = self.devices().into_iter().flat_map(|device| device.ip_addrs.placed());
         addresses.map(|(address, place)| (address.net, place))
+    }
+
+    pub(super) fn nameservers(&self) -> impl Iterator<Item = (&'a Ip, Place)> + use<'a> {
+        let of_hosts = self.devices().into_iter().map(|device| &device.nameservers);
+        let of_pools = self.input.pools.iter().map(|pool| &pool.nameservers);
+        of_hosts.chain(of_pools).flat_map(|list| list.placed())
     }
 
     /// The VIPs and the gateways.
@@ -83,31 +89,31 @@ pub fn gateways_are_reachable(subject: &Subject<'_>, report: &mut Report) {
     let is_inside = |addr: IpAddr| machine_networks.contains(addr);
     for device in subject.devices().into_iter().filter(|device| device.ip_addrs.is_sound()) {
         let subnets: Vec<IpNet> = device.ip_addrs.values().map(|address| address.net).collect();
-        // If the gateway is in the machine network and the host is not, the host is the mistake.
-        let is_astray =
-            |it: &Ip| is_inside(it.addr) && !subnets.iter().any(|net| is_inside(net.addr()));
-        if let Some((gateway, place)) = device.gateway.placed().filter(|(it, _)| !is_astray(it)) {
-            gateway_is_on(&subnets, gateway, place, report);
+        let Some((gateway, place)) = device.gateway.placed() else { continue };
+        if let Some(problem) = gateway_is_off(&subnets, gateway) {
+            let was_left_to_the_address =
+                is_inside(gateway.addr) && !subnets.iter().any(|net| is_inside(net.addr()));
+            report.push(place, problem).advisory_if(was_left_to_the_address);
         }
     }
 }
 
-pub fn gateway_is_on(subnets: &[IpNet], gateway: &Ip, place: Place, report: &mut Report) {
+pub fn gateway_is_off(subnets: &[IpNet], gateway: &Ip) -> Option<Problem> {
     let addr = gateway.addr;
     let is_link_local = matches!(addr, IpAddr::V6(v6) if v6.is_unicast_link_local());
     let (message, help) = match subnets.iter().find(|net| net.addr().is_ipv4() == addr.is_ipv4()) {
-        None if subnets.is_empty() => return,
+        None if subnets.is_empty() => return None,
         None => (
             format!("the gateway {addr} is left out, because no address here is of its family"),
             "use a gateway of the same family as the address".to_owned(),
         ),
-        Some(_) if is_link_local || subnets.iter().any(|net| net.contains(&addr)) => return,
+        Some(_) if is_link_local || subnets.iter().any(|net| net.contains(&addr)) => return None,
         Some(net) => (
             format!("the gateway {addr} is not on the subnet {}", net.trunc()),
             "correct the gateway, the address or its prefix length".to_owned(),
         ),
     };
-    report.add(Code::UnreachableGateway, place, message, help);
+    Some(Problem::new(Code::UnreachableGateway, message, help))
 }
 
 /// One finding for each subnet: a wrong machine network would otherwise draw one for each host.

@@ -160,3 +160,20 @@ pub fn one_image_is_chosen(subject: &Subject<'_>, report: &mut Report) {
             .related(template.place, "the template");
     }
 }
+
+pub fn topologies_differ(subject: &Subject<'_>, report: &mut Report) {
+    let blocks: HashMap<Place, _> =
+        subject.vsphere.failure_domains.iter().map(|it| (it.name.place, it)).collect();
+    let places = subject.plan.zones.iter().filter_map(|zone| {
+        let networks: Vec<&str> = zone.networks.iter().map(|it| it.name.as_str()).collect();
+        let group = zone.host_group.as_ref().map(|it| &it.name);
+        let key =
+            (&zone.server, &zone.cluster, &zone.resource_pool, &zone.datastore, networks, group);
+        Some((key, blocks.get(&zone.place)?.topology.place))
+    });
+    for (_, place, first) in repeats(places) {
+        let message = "this failure domain has the same cluster, datastore and networks as another, so they fail together";
+        let help = "correct what was copied, or keep one of the two";
+        report.add(Code::SameTopology, place, message, help).related(first, "the other");
+    }
+}

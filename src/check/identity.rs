@@ -2,6 +2,7 @@
 
 use super::Subject;
 use crate::diagnostic::{Code, Report};
+use crate::model::dns;
 
 pub fn platform_is_vsphere(subject: &Subject<'_>, report: &mut Report) {
     let platform = &subject.config.platform;
@@ -19,5 +20,19 @@ pub fn platform_is_vsphere(subject: &Subject<'_>, report: &mut Report) {
             report.add(Code::NotVSphere, platform.place, message, help).meant(vsphere);
         }
         None => {}
+    }
+}
+
+pub fn domain_fits(subject: &Subject<'_>, report: &mut Report) {
+    let (config, domain) = (subject.config, &subject.plan.domain);
+    if config.metadata.name.is_given()
+        && config.base_domain.is_given()
+        && !dns::is_subdomain(domain)
+    {
+        let message = format!(
+            "with the cluster's name, the domain has {} characters, and DNS allows 253",
+            domain.len()
+        );
+        report.add(Code::InvalidOption, config.base_domain.place, message, "shorten one of them");
     }
 }

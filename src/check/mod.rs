@@ -3,17 +3,21 @@
 
 mod addresses;
 pub mod context;
+mod credentials;
 mod domains;
 pub mod fleet;
 mod hosts;
 mod identity;
+mod install_options;
 pub mod installer;
 mod names;
 mod networks;
 pub mod output;
+mod overlay;
 mod paths;
 mod pool_files;
 mod pools;
+mod proxy;
 mod ranges;
 mod releases;
 mod sizes;
@@ -27,8 +31,10 @@ use std::ops::Deref;
 
 use crate::diagnostic::{Code, Place, Policy, Report};
 use crate::input::config::{Config, VSphere};
+use crate::input::install_options::Capability;
 use crate::input::{Field, Input};
 use crate::model::AddressRange;
+use crate::model::{ApiVersion, Set};
 use crate::plan::{Draft, Inventory, Miss, Plan, Pool, PoolSource, PoolSources};
 
 /// A plan that has passed every rule. Nothing can be rendered or exported from any other.
@@ -81,6 +87,24 @@ const FOR_ANY_CONFIG: &[Rule] = &[
     pool_files::added_pools_are_meant,
     pool_files::labels_and_taints_are_valid,
     sizes::cpus_fill_sockets,
+    sizes::memory_is_in_steps_of_four,
+    identity::domain_fits,
+    overlay::plug_in_is_supported,
+    overlay::networks_avoid_reserved_addresses,
+    overlay::host_prefixes_fit,
+    overlay::service_networks_fit,
+    overlay::dual_stack_is_whole,
+    overlay::join_subnet_fits,
+    overlay::every_node_has_a_subnet,
+    credentials::pull_secret_is_usable,
+    credentials::keys_and_certificates_parse,
+    proxy::addresses_are_valid,
+    install_options::mirrors_agree,
+    install_options::capabilities_are_known,
+    install_options::capabilities_are_enough,
+    install_options::feature_set_is_known,
+    install_options::architectures_agree,
+    install_options::disk_setups_are_complete,
 ];
 
 const FOR_VSPHERE: &[Rule] = &[
@@ -115,8 +139,15 @@ const FOR_VSPHERE: &[Rule] = &[
     ranges::ranges_are_large_enough,
     addresses::addresses_are_in_the_machine_network,
     names::names_fit,
-    releases::gates_are_open,
-    releases::single_node_is_supported,
+    releases::features_are_enabled,
+    releases::control_plane_count_is_supported,
+    credentials::users_have_a_domain,
+    domains::topologies_differ,
+    paths::machine_api_can_use_the_paths,
+    networks::outside_servers_are_reachable,
+    proxy::vcenters_are_reached_directly,
+    proxy::nodes_are_reached_directly,
+    install_options::options_are_for_vsphere,
     releases::v1beta2_can_express_the_plan,
     sizes::machines_meet_the_minimum,
 ];
@@ -155,6 +186,13 @@ impl<'a> Subject<'a> {
     /// Each pool but bootstrap, with where it came from.
     fn pools(&self) -> impl Iterator<Item = (&'a PoolSource<'a>, &'a Pool)> + use<'a> {
         self.sources.iter().zip(self.plan.pools())
+    }
+
+    /// The installer makes Machine API objects whether or not we write them.
+    fn uses_machine_api(&self) -> bool {
+        let is_installed = self.config.capabilities.has(Capability::MachineAPI) != Some(false);
+        self.plan.sets.contains(&Set::MachineApi)
+            || is_installed && self.plan.api_version == ApiVersion::V1Beta1
     }
 
     fn is_whole(&self) -> bool {

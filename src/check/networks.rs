@@ -1,7 +1,10 @@
 //! The cluster's networks and virtual addresses.
 
+use std::collections::HashSet;
+
 use super::{Subject, overlaps, repeats};
 use crate::diagnostic::{Code, Report};
+use crate::model::Coverage;
 use crate::plan::Subnet;
 
 pub fn networks_are_disjoint(subject: &Subject<'_>, report: &mut Report) {
@@ -46,6 +49,37 @@ pub fn vips_come_in_pairs(subject: &Subject<'_>, report: &mut Report) {
             let help = "give each its own; with a load balancer of your own, set \
                         `loadBalancer.type: UserManaged`";
             report.add(Code::DuplicateAddress, place, message, help).related(first, "the API's");
+        }
+    }
+}
+
+/// Within the cluster, the routes to its pods and services hide whatever else has those addresses.
+pub fn outside_servers_are_reachable(subject: &Subject<'_>, report: &mut Report) {
+    let networks = &subject.plan.networks;
+    let inner = Coverage::of(networks.virtual_subnets().map(|it| it.net));
+    let vcenters = subject.vsphere.vcenters.iter().filter_map(|it| it.server.placed_text());
+    let vcenters =
+        vcenters.filter_map(|(server, place)| Some((server.parse().ok()?, place, "vCenter")));
+    let servers =
+        vcenters.chain(subject.nameservers().map(|(it, place)| (it.addr, place, "nameserver")));
+    let mut seen = HashSet::new();
+    for (addr, place, what) in
+        servers.filter(|(addr, ..)| inner.contains(*addr) && seen.insert(*addr)).take(100)
+    {
+        let Some(subnet) = networks.virtual_subnets().find(|it| it.net.contains(&addr)) else {
+            continue;
+        };
+        let message = format!(
+            "the {what} {addr} is in the {} {}, so no node or pod can reach it",
+            subnet.noun, subnet.net
+        );
+        let help = format!(
+            "move the {} to addresses that nothing else uses, under `networking`",
+            subnet.noun
+        );
+        let finding = report.add(Code::ShadowedAddress, place, message, help);
+        if let Some(place) = subnet.place {
+            finding.related(place, format!("the {}", subnet.noun)).unless_faulted([place]);
         }
     }
 }

@@ -151,3 +151,38 @@ pub fn networks_are_names_or_full_paths(subject: &Subject<'_>, report: &mut Repo
         }
     }
 }
+
+pub fn machine_api_can_use_the_paths(subject: &Subject<'_>, report: &mut Report) {
+    for topology in subject
+        .vsphere
+        .failure_domains
+        .iter()
+        .map(|it| &it.topology)
+        .filter(|_| subject.uses_machine_api())
+    {
+        if let Some((typed, place)) =
+            topology.datacenter.placed().filter(|(it, _)| it.starts_with('/'))
+        {
+            let meant = typed.trim_start_matches('/');
+            let message = "the Machine API refuses a datacenter that starts with a slash";
+            let problem = Problem::new(
+                Code::MachineApiPath,
+                message,
+                format!("write `{meant}`, without the first slash"),
+            );
+            report.push(place, problem.fixed_by(Some(meant))).unless_faulted([place]);
+        }
+        for (typed, place) in topology.networks.placed().filter(|(it, _)| it.starts_with('/')) {
+            let name = InventoryPath::new(typed);
+            let message = "the installer and the Machine API find a network by its bare name, and fail on a path";
+            let help = format!(
+                "write `{}`; a vCenter context can state its path for Cluster API",
+                name.name()
+            );
+            report.push(
+                place,
+                Problem::new(Code::MachineApiPath, message, help).fixed_by(Some(name.name())),
+            );
+        }
+    }
+}

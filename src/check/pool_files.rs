@@ -1,7 +1,7 @@
 //! What only a machine-pool file can get wrong.
 
 use super::{Subject, require_distinct};
-use crate::diagnostic::{Code, Report, words};
+use crate::diagnostic::{Code, Problem, Report, words};
 use crate::model::names::{MASTER, WORKER};
 use crate::model::{Role, label_key};
 
@@ -15,7 +15,11 @@ pub fn pools_are_named_once(subject: &Subject<'_>, report: &mut Report) {
             Some("control-plane") => "write `master` to change the control plane",
             _ => continue,
         };
-        report.add(Code::PoolName, pool.name.place, "a compute pool cannot have this name", help);
+        let problem = Problem::new(Code::PoolName, "a compute pool cannot have this name", help);
+        report.push(
+            pool.name.place,
+            problem.fixed_by((pool.name() == Some("control-plane")).then_some(MASTER)),
+        );
     }
     let names = pools.iter().filter_map(|pool| Some((pool.name()?, pool.name.place)));
     require_distinct(names, "pool", "describe each pool once", report);

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use super::addresses::{Fixture, gateway_is_on, reserved};
+use super::addresses::{Fixture, gateway_is_off, reserved};
 use super::{Subject, overlaps};
 use crate::diagnostic::{Code, Place, Report, words};
 use crate::input::pool::Addresses;
@@ -52,8 +52,11 @@ pub fn ranges_fit_their_subnet(subject: &Subject<'_>, report: &mut Report) {
                 report
                     .add(Code::ReservedAddress, place, message, help)
                     .related(entry.prefix.place, "the prefix length");
-            } else if let Some((gateway, at)) = entry.gateway.placed() {
-                gateway_is_on(on_subnet(range.first, entry).as_slice(), gateway, at, report);
+            } else if let Some((gateway, at)) = entry.gateway.placed()
+                && let Some(problem) =
+                    gateway_is_off(on_subnet(range.first, entry).as_slice(), gateway)
+            {
+                report.push(at, problem);
             }
         }
     }
@@ -99,12 +102,9 @@ pub fn ranges_have_one_owner(subject: &Subject<'_>, report: &mut Report) {
 }
 
 fn taken_addresses(subject: &Subject<'_>) -> BTreeMap<IpAddr, Fixture> {
-    let of_hosts = subject.devices().into_iter().map(|device| &device.nameservers);
-    let of_pools = subject.input.pools.iter().map(|pool| &pool.nameservers);
-    let nameservers = of_hosts.chain(of_pools).flat_map(|list| list.placed());
     let mut taken = subject.fixtures();
     taken.extend(subject.host_addresses().map(|(net, place)| (net.addr(), place, "a listed host")));
-    taken.extend(nameservers.map(|(server, place)| (server.addr, place, "a nameserver")));
+    taken.extend(subject.nameservers().map(|(server, place)| (server.addr, place, "a nameserver")));
     taken.into_iter().rev().map(|fixture| (fixture.0, fixture)).collect()
 }
 

@@ -1,33 +1,60 @@
 //! What the chosen release, or the chosen API version, does not allow.
 
 use super::Subject;
-use crate::diagnostic::{Code, Place, Report};
+use crate::diagnostic::{Code, Place, Report, words};
+use crate::input::install_options::{DnsRecords, Management};
 use crate::model::{ApiVersion, Feature, Release, Support};
 
 /// Only a warning, because gates open within a release.
-pub fn gates_are_open(subject: &Subject<'_>, report: &mut Report) {
-    let release = subject.plan.release;
-    let config = subject.config;
+pub fn features_are_enabled(subject: &Subject<'_>, report: &mut Report) {
+    let (release, config) = (subject.plan.release, subject.config);
     if config.feature_set.is_bad() || !config.feature_gates.is_sound() {
         return;
     }
-    let closed = Feature::every().filter(|it| release.support(*it) == Support::Gated);
-    for feature in closed.filter(|feature| !config.opens(*feature)) {
-        if let Some((what, place)) = first_use(feature, subject) {
-            let gate = feature.gate();
-            let message = format!("{what} need the feature gate `{gate}` in OpenShift {release}");
-            let help = format!(
-                "set `featureSet: TechPreviewNoUpgrade`, or `CustomNoUpgrade` with \
-                 `featureGates: [{gate}=true]`; either rules out upgrades"
+    for feature in Feature::every().filter(|it| !config.enables(*it, release)) {
+        let Some((what, place)) = first_use(feature, subject) else { continue };
+        let (gate, support) = (feature.gate(), release.support(feature));
+        if support == Support::Refused {
+            let message = format!("OpenShift {release} refuses {what}");
+            report.add(
+                Code::Unsupported,
+                place,
+                message,
+                "do without, or choose a release that has this",
             );
-            report.add(Code::FeatureGate, place, message, help);
+            continue;
         }
+        let open_in = Release::all().find(|it| it.support(feature) == Support::Open);
+        let help = match support {
+            Support::Open => format!(
+                "`CustomNoUpgrade` starts with every gate off: add `{gate}=true` to `featureGates`"
+            ),
+            _ => format!(
+                "{}set `featureSet: TechPreviewNoUpgrade`, or `CustomNoUpgrade` with \
+                 `featureGates: [{gate}=true]`; either rules out upgrades",
+                open_in.map(|it| format!("install {it} or later; or ")).unwrap_or_default(),
+            ),
+        };
+        let was_warned_of = support == Support::Gated
+            && matches!(
+                feature,
+                Feature::SeveralVCenters
+                    | Feature::SeveralNetworks
+                    | Feature::DataDisks
+                    | Feature::HostGroups
+            );
+        let message = format!("{what} need the feature gate `{gate}` in OpenShift {release}");
+        report.add(Code::FeatureGate, place, message, help).advisory_if(!was_warned_of);
     }
 }
 
 fn first_use(feature: Feature, subject: &Subject<'_>) -> Option<(&'static str, Place)> {
     let mut domains = subject.vsphere.failure_domains.iter();
     match feature {
+        Feature::StaticAddresses => {
+            let hosts = &subject.vsphere.hosts;
+            (!hosts.is_empty()).then_some(("static addresses", hosts.place))
+        }
         Feature::SeveralVCenters => {
             Some(("several vCenters", subject.vsphere.vcenters.get(1)?.place))
         }
@@ -46,22 +73,62 @@ fn first_use(feature: Feature, subject: &Subject<'_>) -> Option<(&'static str, P
             })?;
             Some(("zone types and host groups", place))
         }
+        Feature::NodeNetworking => {
+            let block = &subject.vsphere.node_networking;
+            block.is_given().then_some(("rules for node addresses", block.place))
+        }
+        Feature::DiskSetup => {
+            let pool = subject.config.pools().find(|pool| !pool.disk_setup.is_empty())?;
+            Some(("disk setups", pool.disk_setup.place))
+        }
+        Feature::DnsRecords => {
+            let field = subject.vsphere.dns_records_type.placed();
+            Some(("external DNS records", field.filter(|(it, _)| **it == DnsRecords::External)?.1))
+        }
+        Feature::OsStreams => Some(("OS streams", subject.config.os_image_stream.placed()?.1)),
+        Feature::Pki => {
+            subject.config.pki.is_given().then_some(("PKI settings", subject.config.pki.place))
+        }
+        Feature::ClusterApiManagement => {
+            let mut fields = subject.config.pools().filter_map(|pool| pool.management.placed());
+            Some((
+                "pools that Cluster API manages",
+                fields.find(|(it, _)| **it == Management::ClusterAPI)?.1,
+            ))
+        }
         // It changes the output, and no field asks for it.
         Feature::IpamV1Beta2 => None,
     }
 }
 
-pub fn single_node_is_supported(subject: &Subject<'_>, report: &mut Report) {
-    let release = subject.plan.release;
-    let replicas = subject.plan.control_plane.replicas;
-    let place = replicas.place().filter(|_| replicas.value == 1);
-    if let Some(place) = place.filter(|_| !release.traits().single_node) {
-        let last = Release::all().filter(|it| it.traits().single_node).last().unwrap_or(release);
-        let message =
-            format!("OpenShift {release} refuses a control plane of one machine on vSphere");
-        let help =
-            format!("use 3, or choose OpenShift {last} if that is the release that you install");
-        report.add(Code::SingleNode, place, message, help);
+pub fn control_plane_count_is_supported(subject: &Subject<'_>, report: &mut Report) {
+    let (release, planned) = (subject.plan.release, subject.plan.control_plane.replicas);
+    // The installer reads the config's own count, whatever a pool file makes of it.
+    for replicas in [planned, subject.sources.control_plane.own_replicas()] {
+        let (count, Some(place)) = (replicas.value, replicas.place()) else { continue };
+        let is_planned = replicas.place() == planned.place();
+        if (1..release.traits().least_control_plane).contains(&count) {
+            let last = Release::all().filter(|it| it.traits().least_control_plane <= count).last();
+            let was_refused = count == 1 && is_planned && !release.traits().had_single_node;
+            report.add(
+                if was_refused { Code::SingleNode } else { Code::Unsupported },
+                place,
+                format!(
+                    "OpenShift {release} refuses a control plane of {} on vSphere",
+                    words::count(count as usize, "machine")
+                ),
+                format!(
+                    "use 3, or choose OpenShift {} if that is the release that you install",
+                    last.unwrap_or(release)
+                ),
+            );
+        } else if is_planned && ![0, 1, 3, 5].contains(&count) && subject.uses_machine_api() {
+            let message =
+                format!("the cluster refuses a ControlPlaneMachineSet of {count} replicas");
+            report
+                .add(Code::ControlPlaneCount, place, message, "use 3 or 5")
+                .unless_faulted([place]);
+        }
     }
 }
 

@@ -86,3 +86,20 @@ pub fn machines_meet_the_minimum(subject: &Subject<'_>, report: &mut Report) {
         }
     }
 }
+
+pub fn memory_is_in_steps_of_four(subject: &Subject<'_>, report: &mut Report) {
+    // A number this small is in the wrong unit, which another rule says.
+    let sizes = subject.plan.pools().map(|pool| pool.size.memory_mib).filter(|it| it.value > 512);
+    for (memory, place) in
+        sizes.filter(|it| it.value % 4 != 0).filter_map(|it| Some((it.value, it.place()?)))
+    {
+        let message =
+            format!("vCenter refuses {memory} MiB of memory, which is not a multiple of 4");
+        report.add(
+            Code::UnevenMemory,
+            place,
+            message,
+            format!("use {} or {}", memory / 4 * 4, memory.next_multiple_of(4)),
+        );
+    }
+}

@@ -6,7 +6,13 @@ use crate::model::Set;
 
 pub fn vcenters_are_listed_once(subject: &Subject<'_>, report: &mut Report) {
     let vcenters = &subject.vsphere.vcenters;
-    if vcenters.is_unset() {
+    let has_vips = subject.plan.networks.vips().next().is_some();
+    if vcenters.is_unset() && subject.vsphere.failure_domains.is_unset() && has_vips {
+        let message = "with VIPs and no vCenter, this is a config for the agent-based installer, which makes no machines";
+        let help = "to have machines made, add `vcenters` and `failureDomains`";
+        let vsphere = report.sources.path(subject.config.vsphere().place);
+        report.add(Code::MissingField, vcenters.place, message, help).meant(vsphere);
+    } else if vcenters.is_unset() {
         report.missing(vcenters.place, "list a vCenter, with its `server` and `datacenters`");
     }
     let servers = vcenters.iter().filter_map(|vcenter| vcenter.server.placed_text());

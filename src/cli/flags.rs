@@ -31,7 +31,7 @@ pub struct Inputs {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Cluster options")]
 pub struct Flags {
-    /// The release whose installer to match, 4.17 to 4.22 [default: 4.22]
+    /// The release whose installer to match, 4.17 to 4.23 or 5.0 [default: 4.22]
     #[arg(long, value_name = "RELEASE")]
     pub openshift: Option<Release>,
     /// The prefix of every name [default: derived from the cluster's name and domain]
@@ -54,7 +54,7 @@ pub struct Flags {
     /// Count warnings as errors
     #[arg(long)]
     pub strict: bool,
-    /// Silence the warnings with this code; repeatable
+    /// Silence the warnings, or the errors that fail only `validate`, with this code; repeatable
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     pub allow: Vec<WarningCode>,
 }

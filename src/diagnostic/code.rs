@@ -10,6 +10,7 @@ use super::{Severity, words};
 enum Class {
     Error,
     Warning,
+    AdvisoryError,
     AdvisoryWarning,
 }
 
@@ -97,6 +98,27 @@ codes! {
     InvalidRange "invalid-range" Error,
     RangeOverlap "range-overlap" Error,
     RangeExhausted "range-exhausted" Error,
+    // What the installer refuses in fields that reach no machine file
+    InvalidNetworking "invalid-networking" AdvisoryError,
+    InvalidProxy "invalid-proxy" AdvisoryError,
+    InvalidPullSecret "invalid-pull-secret" AdvisoryError,
+    InvalidSshKey "invalid-ssh-key" AdvisoryError,
+    InvalidTrustBundle "invalid-trust-bundle" AdvisoryError,
+    InvalidMirror "invalid-mirror" AdvisoryError,
+    InvalidCapabilities "invalid-capabilities" AdvisoryError,
+    InvalidDiskSetup "invalid-disk-setup" AdvisoryError,
+    InvalidOption "invalid-option" AdvisoryError,
+    Unsupported "unsupported" AdvisoryError,
+    // What it accepts, and fails on later
+    UnusablePullSecret "unusable-pull-secret" AdvisoryWarning,
+    UserWithoutDomain "user-without-domain" AdvisoryWarning,
+    ProxiedTraffic "proxied-traffic" AdvisoryWarning,
+    ShadowedAddress "shadowed-address" AdvisoryWarning,
+    TooFewNodeSubnets "too-few-node-subnets" AdvisoryWarning,
+    SameTopology "same-topology" AdvisoryWarning,
+    UnevenMemory "uneven-memory" AdvisoryWarning,
+    ControlPlaneCount "control-plane-count" AdvisoryWarning,
+    MachineApiPath "machine-api-path" AdvisoryWarning,
     // Releases and versions
     FeatureGate "feature-gate" Warning,
     SingleNode "single-node" Error,
@@ -128,13 +150,13 @@ impl Code {
 
     pub fn severity(self) -> Severity {
         match self.class() {
-            Class::Error => Severity::Error,
+            Class::Error | Class::AdvisoryError => Severity::Error,
             Class::Warning | Class::AdvisoryWarning => Severity::Warning,
         }
     }
 
-    pub(super) fn is_advisory(self) -> bool {
-        self.class() == Class::AdvisoryWarning
+    pub fn is_advisory(self) -> bool {
+        matches!(self.class(), Class::AdvisoryError | Class::AdvisoryWarning)
     }
 
     pub fn can_be_allowed(self) -> bool {

@@ -84,6 +84,12 @@ impl Finding {
         self
     }
 
+    /// For a case that the rule of this code let through in an earlier release.
+    pub fn advisory_if(&mut self, is_new: bool) -> &mut Self {
+        self.is_advisory |= is_new;
+        self
+    }
+
     /// Names a field whose absence this finding explains, so that it is not reported as a second
     /// mistake.
     pub fn meant(&mut self, pattern: FieldPath) -> &mut Self {

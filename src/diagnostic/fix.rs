@@ -26,6 +26,8 @@ pub struct Edit {
     pub end_column: u32,
     /// What takes the place of those characters.
     pub replacement: String,
+    #[serde(skip)]
+    pub(crate) replaced: String,
 }
 
 impl Fix {

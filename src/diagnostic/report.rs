@@ -75,6 +75,23 @@ impl Report {
         self.add(Code::MissingField, place, message, help)
     }
 
+    /// A moment, for [`Self::make_advisory`].
+    pub fn mark(&self) -> usize {
+        self.findings.len()
+    }
+
+    /// Makes each finding since that moment advisory, and gives this code to any that could not be
+    /// allowed by its own.
+    pub fn make_advisory(&mut self, since: usize, code: Code) {
+        for finding in self.findings.iter_mut().skip(since) {
+            finding.is_advisory = true;
+            finding.meant = None;
+            if !finding.problem.code.can_be_allowed() {
+                finding.problem.code = code;
+            }
+        }
+    }
+
     /// Whether further findings are unlikely to be shown, and so not worth a costly remedy.
     pub fn is_full(&self) -> bool {
         self.findings.len() > MOST_SHOWN

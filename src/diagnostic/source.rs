@@ -201,6 +201,7 @@ impl Sources {
             end_line: end.0,
             end_column: end.1,
             replacement,
+            replaced: written.to_owned(),
         })
     }
 

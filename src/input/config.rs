@@ -5,10 +5,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::install_options::{
+    Architecture, BootstrapInPlace, Capabilities, ContentSource, DigestSource, DiskSetup,
+    DnsRecords, Hyperthreading, Management, NodeNetworking, OvnConfig, Pki, Proxy, Publish,
+    TrustPolicy,
+};
 use super::{Block, Field, List};
+use crate::diagnostic::Code;
 use crate::model::{
-    BaseDomain, Cidr, ClusterName, DiskName, DomainType, Feature, HostAddress, Ip, Provisioning,
-    Role, Secret, Server, ServerReference, TagId, names,
+    BaseDomain, Cidr, ClusterName, DiskName, DomainType, Feature, HostAddress, Ip, OsStream,
+    Provisioning, Release, Role, Secret, Server, ServerReference, Support, TagId, names,
 };
 
 const OTHER_PLATFORMS: [&str; 14] = [
@@ -47,18 +53,11 @@ const OBJECT_METADATA: [&str; 14] = [
 
 pub const MOST_NAMESERVERS: usize = 3;
 
-pub(super) const POOL_EXTRAS: [&str; 5] =
-    ["architecture", "diskSetup", "fencing", "hyperthreading", "management"];
-
 /// An OpenShift install-config for vSphere.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(title = "install-config.yaml")]
-#[schemars(extend("x-opaque" = [
-    "additionalTrustBundle", "additionalTrustBundlePolicy", "arbiter", "bootstrapInPlace",
-    "capabilities", "cpuPartitioningMode", "credentialsMode", "imageContentSources",
-    "imageDigestSources", "kind", "operatorPublishingStrategy", "osImageStream", "proxy", "publish",
-]))]
+#[schemars(extend("x-opaque" = ["arbiter", "credentialsMode", "kind", "operatorPublishingStrategy"]))]
 pub struct Config {
     #[schemars(extend("x-required" = "add `apiVersion: v1`"))]
     #[serde(rename = "apiVersion")]
@@ -79,13 +78,50 @@ pub struct Config {
     /// With `featureSet: CustomNoUpgrade`, entries such as `VSphereMultiDisk=true`.
     pub feature_gates: List<Field<String>>,
     pub fips: Field<bool>,
-    /// capvgen does not need it.
-    #[serde(rename = "pullSecret")]
-    _pull_secret: Field<Secret>,
-    /// capvgen does not need it.
-    #[serde(rename = "sshKey")]
-    _ssh_key: Field<Secret>,
+    /// JSON with a login for each registry. capvgen checks it, and takes a stand-in.
+    pub pull_secret: Field<Secret>,
+    /// Public keys for the user `core`, one on each line. capvgen checks them, and takes a stand-in.
+    pub ssh_key: Field<Secret>,
+    /// PEM certificates for the nodes to trust.
+    // A private key is sometimes pasted with them.
+    #[schemars(extend("x-advisory" = Code::InvalidTrustBundle.name()))]
+    pub additional_trust_bundle: Field<Secret>,
+    /// Whether they are trusted only where there is a proxy.
+    #[serde(rename = "additionalTrustBundlePolicy")]
+    #[schemars(extend("x-advisory" = Code::InvalidTrustBundle.name()))]
+    _trust_policy: Field<TrustPolicy>,
+    #[schemars(extend("x-advisory" = Code::InvalidProxy.name()))]
+    pub proxy: Block<Proxy>,
+    /// Mirrors, for images that are pulled by digest.
+    #[schemars(extend("x-advisory" = Code::InvalidMirror.name()))]
+    pub image_digest_sources: List<Block<DigestSource>>,
+    /// The old spelling of `imageDigestSources`.
+    #[schemars(extend("x-advisory" = Code::InvalidMirror.name()))]
+    pub image_content_sources: List<Block<ContentSource>>,
+    #[schemars(extend("x-advisory" = Code::InvalidCapabilities.name()))]
+    pub capabilities: Block<Capabilities>,
+    /// vSphere takes only `External`.
+    #[schemars(extend("x-advisory" = Code::InvalidOption.name()))]
+    pub publish: Field<Publish>,
+    /// The major version of the nodes' operating system.
+    #[schemars(extend("x-advisory" = Code::InvalidOption.name(), "x-gate" = Feature::OsStreams.name()))]
+    pub os_image_stream: Field<OsStream>,
+    #[schemars(extend("x-advisory" = Code::InvalidOption.name(), "x-gate" = Feature::Pki.name()))]
+    pub pki: Block<Pki>,
+    /// `AllNodes` lets platform pods be pinned to some CPUs; `None` by default.
+    #[serde(rename = "cpuPartitioningMode")]
+    #[schemars(extend("x-advisory" = Code::InvalidOption.name()))]
+    _cpu_partitioning: Field<String>,
+    #[serde(rename = "bootstrapInPlace")]
+    #[schemars(extend("x-advisory" = Code::InvalidOption.name()))]
+    _bootstrap_in_place: Block<BootstrapInPlace>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unread: Unread,
 }
+
+/// Those of a mapping's opaque keys that are written.
+pub type Unread = IndexMap<String, Field<IgnoredAny>>;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -104,19 +140,39 @@ pub struct Metadata {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-opaque" = POOL_EXTRAS))]
+#[schemars(extend("x-opaque" = ["fencing"]))]
 pub struct Pool {
     /// `master` or `worker`.
     pub name: Field<String>,
     /// The number of machines; 3 if left out.
     pub replicas: Field<u64>,
     pub platform: Block<PoolPlatform<MachinePlatform>>,
+    /// The same in every pool; `amd64` by default.
+    #[schemars(extend("x-advisory" = Code::InvalidOption.name()))]
+    pub architecture: Field<Architecture>,
+    /// `Enabled` by default.
+    #[serde(rename = "hyperthreading")]
+    #[schemars(extend("x-advisory" = Code::InvalidOption.name()))]
+    _hyperthreading: Field<Hyperthreading>,
+    /// What the data disks are used for.
+    #[serde(rename = "diskSetup")]
+    #[schemars(extend("x-advisory" = Code::InvalidDiskSetup.name(), "x-gate" = Feature::DiskSetup.name()))]
+    pub disk_setup: List<Block<DiskSetup>>,
+    /// The API that manages the pool's machines.
+    #[schemars(extend("x-advisory" = Code::InvalidOption.name(), "x-gate" = Feature::ClusterApiManagement.name()))]
+    pub management: Field<Management>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unread: Unread,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[schemars(extend("x-opaque" = OTHER_PLATFORMS))]
 pub struct PoolPlatform<T> {
     pub vsphere: Block<T>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub others: Unread,
 }
 
 /// The size and zones of machines. Zero or empty means not set.
@@ -134,7 +190,7 @@ pub struct MachinePlatform {
     pub memory_mib: Field<u64>,
     pub os_disk: Block<OsDisk>,
     /// Further disks. A pool's replace those of `defaultMachinePlatform`.
-    #[schemars(length(max = 29), extend("x-gate" = Feature::DataDisks.gate()))]
+    #[schemars(length(max = 29), extend("x-gate" = Feature::DataDisks.name()))]
     pub data_disks: List<Block<DataDisk>>,
     /// Names of failure domains, which machines take in turn.
     pub zones: List<Field<String>>,
@@ -162,8 +218,21 @@ pub struct DataDisk {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(extend("x-opaque" = ["clusterNetworkMTU", "networkType", "ovnKubernetesConfig", "type"]))]
 pub struct Networking {
+    /// The network plug-in; `OVNKubernetes` by default.
+    #[schemars(extend("x-advisory" = Code::InvalidNetworking.name()))]
+    pub network_type: Field<String>,
+    /// The old spelling of `networkType`.
+    #[serde(rename = "type")]
+    #[schemars(extend("deprecated" = true, "x-advisory" = Code::InvalidNetworking.name()))]
+    pub(super) old_type: Field<String>,
+    /// Only with `OVNKubernetes`.
+    #[schemars(extend("x-advisory" = Code::InvalidNetworking.name()))]
+    pub ovn_kubernetes_config: Block<OvnConfig>,
+    /// Not for vSphere.
+    #[serde(rename = "clusterNetworkMTU")]
+    #[schemars(extend("x-advisory" = Code::InvalidNetworking.name()))]
+    pub mtu: Field<u64>,
     /// The networks of the machines; 10.0.0.0/16 by default.
     pub machine_network: List<Block<MachineNetwork>>,
     /// 172.30.0.0/16 by default.
@@ -190,8 +259,14 @@ pub struct MachineNetwork {
 }
 
 #[derive(Clone, Deserialize, JsonSchema)]
-#[schemars(extend("x-opaque" = ["hostPrefix", "hostSubnetLength"]))]
+#[serde(rename_all = "camelCase")]
 pub struct ClusterNetwork {
+    /// The prefix length of each node's share of this network, such as 23; 64 for IPv6.
+    #[schemars(range(max = i32::MAX), extend("x-advisory" = Code::InvalidNetworking.name()))]
+    pub host_prefix: Field<u64>,
+    /// The old way to give `hostPrefix`: the number of bits after it.
+    #[schemars(range(max = 128), extend("deprecated" = true, "x-advisory" = Code::InvalidNetworking.name()))]
+    pub(super) host_subnet_length: Field<u64>,
     #[schemars(extend("x-required" = "give the network, as in `cidr: 10.128.0.0/14`"))]
     pub cidr: Field<Cidr>,
 }
@@ -203,12 +278,11 @@ pub struct Platform {
     pub vsphere: Block<VSphere>,
     #[serde(flatten)]
     #[schemars(skip)]
-    pub others: IndexMap<String, Field<IgnoredAny>>,
+    pub others: Unread,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(extend("x-opaque" = ["dnsRecordsType", "nodeNetworking"]))]
 // Editors do not fold letter case, and this is the spelling that the docs used for years.
 #[schemars(extend("patternProperties" = {"^vcenter$": {"type": "string", "deprecated": true}}))]
 pub struct VSphere {
@@ -227,6 +301,11 @@ pub struct VSphere {
     #[schemars(length(max = 2))]
     pub ingress_vips: List<Field<Ip>>,
     pub load_balancer: Block<LoadBalancer>,
+    /// `External` leaves the records of the API and the ingress to your own DNS.
+    #[schemars(extend("x-advisory" = Code::InvalidOption.name(), "x-gate" = Feature::DnsRecords.name()))]
+    pub dns_records_type: Field<DnsRecords>,
+    #[schemars(extend("x-advisory" = Code::InvalidNetworking.name(), "x-gate" = Feature::NodeNetworking.name()))]
+    pub node_networking: Block<NodeNetworking>,
     /// How the operating system's disk is provisioned.
     pub disk_type: Field<DiskType>,
     /// A URL of the image to import, in the place of a `template`.
@@ -290,10 +369,10 @@ pub struct FailureDomain {
     #[schemars(extend("x-required" = "add it, with `datacenter`, `computeCluster`, `datastore` and `networks`"))]
     pub topology: Block<Topology>,
     /// `Datacenter`, or `ComputeCluster` above host groups.
-    #[schemars(extend("x-gate" = Feature::HostGroups.gate()))]
+    #[schemars(extend("x-gate" = Feature::HostGroups.name()))]
     pub region_type: Field<DomainType>,
     /// `ComputeCluster` or `HostGroup`.
-    #[schemars(extend("x-gate" = Feature::HostGroups.gate()))]
+    #[schemars(extend("x-gate" = Feature::HostGroups.name()))]
     pub zone_type: Field<DomainType>,
 }
 
@@ -321,7 +400,7 @@ pub struct Topology {
     #[schemars(length(max = 10))]
     pub tag_ids: List<Field<TagId>>,
     /// The host group of a zone of the type `HostGroup`.
-    #[schemars(extend("x-gate" = Feature::HostGroups.gate()))]
+    #[schemars(extend("x-gate" = Feature::HostGroups.name()))]
     pub host_group: Field<String>,
 }
 
@@ -374,18 +453,40 @@ impl Config {
         self.compute.iter().find(is_worker).or(self.compute.first())
     }
 
-    pub fn opens(&self, feature: Feature) -> bool {
+    /// Whether this release's installer would have the feature on, under the config's feature set.
+    pub fn enables(&self, feature: Feature, release: Release) -> bool {
+        let support = release.support(feature);
         match self.feature_set.text() {
-            Some("TechPreviewNoUpgrade" | "DevPreviewNoUpgrade") => true,
-            Some("CustomNoUpgrade") => self.feature_gates.values().any(|entry| {
-                // What Go's `ParseBool` takes for true.
-                matches!(
-                    entry.strip_prefix(feature.gate()),
-                    Some("=true" | "=True" | "=TRUE" | "=t" | "=T" | "=1")
-                )
-            }),
-            _ => false,
+            _ if matches!(support, Support::Unknown | Support::Refused) => false,
+            _ if support == Support::Ungated => true,
+            Some(TECH_PREVIEW | DEV_PREVIEW) => true,
+            // It starts with every gate off, even those that are on by default.
+            Some(CUSTOM) => {
+                let settings = self.feature_gates.values().filter_map(|entry| gate_setting(entry));
+                settings
+                    .filter(|(gate, _)| *gate == feature.gate())
+                    .last()
+                    .is_some_and(|(_, is_on)| is_on)
+            }
+            _ => support == Support::Open,
         }
+    }
+
+    pub fn pools(&self) -> impl Iterator<Item = &Block<Pool>> {
+        [&self.control_plane].into_iter().chain(self.compute.iter())
+    }
+}
+
+pub const TECH_PREVIEW: &str = "TechPreviewNoUpgrade";
+pub const DEV_PREVIEW: &str = "DevPreviewNoUpgrade";
+pub const CUSTOM: &str = "CustomNoUpgrade";
+
+/// `<name>=<boolean>`, with the booleans that Go's `ParseBool` takes.
+pub fn gate_setting(entry: &str) -> Option<(&str, bool)> {
+    match entry.split_once('=')? {
+        (gate, "true" | "True" | "TRUE" | "t" | "T" | "1") => Some((gate, true)),
+        (gate, "false" | "False" | "FALSE" | "f" | "F" | "0") => Some((gate, false)),
+        _ => None,
     }
 }
 

@@ -30,6 +30,10 @@ pub fn read(source: ConfigSource, release: Release, report: &mut Report) -> Opti
             false => Severity::Warning,
         },
         read_by_installer: is_typed,
+        is_legacy: root
+            .get("platform")
+            .and_then(|it| it.get("vsphere")?.get("failureDomains"))
+            .is_none(),
         ..Dialect::default()
     };
     let mut config: Block<Config> = schema::read(&root, source, &SHAPE, dialect, report)?;

@@ -136,6 +136,21 @@ fn networks(networking: &mut Networking) -> Superseded {
     if networking.cluster_network.is_unset() && !pods.is_unset() {
         networking.cluster_network = pods.clone();
     }
+    if networking.network_type.is_absent() {
+        networking.network_type = networking.old_type.clone();
+    }
+    for entry in networking
+        .cluster_network
+        .iter_mut()
+        .filter(|it| matches!(it.host_prefix.get(), None | Some(0)))
+    {
+        if let Some((cidr, (length @ 1.., place))) =
+            entry.cidr.get().zip(entry.host_subnet_length.placed())
+        {
+            entry.host_prefix =
+                Field::given(place, u64::from(cidr.0.max_prefix_len()).saturating_sub(*length));
+        }
+    }
     superseded.concat()
 }
 

@@ -7,6 +7,7 @@ pub mod config;
 pub mod context;
 pub mod explanations;
 pub mod install_config;
+pub mod install_options;
 pub mod listing;
 pub mod lock;
 pub mod objects;

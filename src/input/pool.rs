@@ -7,12 +7,16 @@ use indexmap::IndexMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
-use super::config::{MOST_NAMESERVERS, MachinePlatform, POOL_EXTRAS, PoolPlatform, StaticHost};
+use super::config::{MOST_NAMESERVERS, MachinePlatform, PoolPlatform, StaticHost};
 use super::file_kind::{self, FileKind};
 use super::schema::{self, Dialect, Presence, Shape};
 use super::{Block, Field, List};
 use crate::diagnostic::{Code, Place, Report, SourceId};
 use crate::model::{AddressRange, Ip, LabelValue, PoolName, Release, TaintEffect};
+
+/// Keys of an install-config's pool that bear on no machine file.
+const POOL_EXTRAS: [&str; 5] =
+    ["architecture", "diskSetup", "fencing", "hyperthreading", "management"];
 
 static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Pool>);
 static HIVE_SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<HivePool>);
@@ -190,6 +194,7 @@ fn from_hive(spec: Block<HiveSpec>, report: &mut Report) -> PoolFile {
         is_hive: true,
         platform: spec.platform.map(|platform| PoolPlatform {
             vsphere: platform.vsphere.map(|vsphere| vsphere.machine),
+            others: platform.others,
         }),
         hosts: none(place),
         addresses: none(place),

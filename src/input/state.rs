@@ -109,12 +109,12 @@ pub fn read(source: SourceId, report: &mut Report) -> Option<State> {
         );
         return None;
     };
-    let minor = assets.installer.and_then(|it| minor_version(it.file?));
-    let release = match minor.map(|minor| (minor, format!("4.{minor}").parse())) {
+    let version = assets.installer.and_then(|it| version(it.file?));
+    let release = match version.map(|version| (version.clone(), version.parse())) {
         Some((_, Ok(release))) => Some(release),
-        Some((minor, Err(error))) => {
+        Some((version, Err(error))) => {
             let message = format!(
-                "the installer here is of OpenShift 4.{minor}, which capvgen does not know"
+                "the installer here is of OpenShift {version}, which capvgen does not know"
             );
             report.add(
                 Code::InstallerConflict,
@@ -172,9 +172,11 @@ impl File {
     }
 }
 
-/// The N of a `version` of the form `v4.N…` in the installer's ConfigMap.
-fn minor_version(file: File) -> Option<u32> {
+/// `4.19`, of a `version` such as `v4.19.3` in the installer's ConfigMap.
+fn version(file: File) -> Option<String> {
     let config_map = yaml::quiet_root(&file.text()?)?;
-    let rest = config_map.get("data")?.get("version")?.text()?.strip_prefix("v4.")?;
-    rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+    let rest = config_map.get("data")?.get("version")?.text()?.strip_prefix('v')?;
+    let mut numbers = rest.split(|c: char| !c.is_ascii_digit()).map(|it| it.parse::<u32>().ok());
+    // Builds from source call themselves 0.x or 1.x.
+    Some(format!("{}.{}", numbers.next()?.filter(|major| *major >= 4)?, numbers.next()??))
 }

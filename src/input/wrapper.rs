@@ -1,4 +1,4 @@
-//! Finds an install-config inside a Secret or ConfigMap, as Hive keeps it.
+//! Finds an install-config inside a Secret or ConfigMap, as Hive and the cluster itself keep it.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -6,20 +6,27 @@ use base64::engine::general_purpose::STANDARD;
 use crate::diagnostic::{Code, Origin, Report, SourceId};
 use crate::yaml::{self, Document, Node, Style, Value};
 
-const KEY: &str = "install-config.yaml";
+/// Hive's key, and that of the cluster's own `cluster-config-v1`.
+const KEYS: [&str; 2] = ["install-config.yaml", "install-config"];
 
 pub struct Wrapped<'a> {
+    key: &'static str,
     value: &'a Node,
     is_base64: bool,
 }
 
+/// The object itself, or those that it holds if it is a `List` or an OpenShift Template.
+pub fn objects(root: &Node) -> Vec<&Node> {
+    let held = match root.kind() {
+        Some("Template") => root.get("objects"),
+        _ => root.get("items"),
+    };
+    held.map_or_else(|| vec![root], |it| it.items().iter().flat_map(objects).collect())
+}
+
 /// Every object of the file that holds a config.
 pub fn find(documents: &[Document]) -> Vec<Wrapped<'_>> {
-    let objects = documents.iter().flat_map(|document| match document.root.get("items") {
-        Some(items) => items.items(),
-        None => std::slice::from_ref(&document.root),
-    });
-    objects.filter_map(within).collect()
+    documents.iter().flat_map(|document| objects(&document.root)).filter_map(within).collect()
 }
 
 fn within(object: &Node) -> Option<Wrapped<'_>> {
@@ -29,8 +36,8 @@ fn within(object: &Node) -> Option<Wrapped<'_>> {
         _ => return None,
     };
     sections.into_iter().find_map(|(section, is_base64)| {
-        let value = object.get(section)?.get(KEY)?;
-        Some(Wrapped { value, is_base64 })
+        KEYS.into_iter()
+            .find_map(|key| Some(Wrapped { key, value: object.get(section)?.get(key)?, is_base64 }))
     })
 }
 
@@ -42,7 +49,7 @@ pub fn open(found: &[Wrapped<'_>], outer: SourceId, report: &mut Report) -> Opti
         report.add(Code::ExtraDocument, place, message, "give each cluster a file of its own");
         return None;
     }
-    let Wrapped { value, is_base64 } = found.first()?;
+    let Wrapped { key, value, is_base64 } = found.first()?;
     let span = value.span;
     let text = value.text().and_then(|text| match is_base64 {
         true => yaml::to_text(&STANDARD.decode(text.replace(char::is_whitespace, "")).ok()?).ok(),
@@ -56,7 +63,7 @@ pub fn open(found: &[Wrapped<'_>], outer: SourceId, report: &mut Report) -> Opti
             }
             false => ("text", "write `install-config.yaml: |`, with the config indented below"),
         };
-        report.add(Code::Encoding, place, format!("`{KEY}` does not hold {what}"), help);
+        report.add(Code::Encoding, place, format!("`{key}` does not hold {what}"), help);
         return None;
     };
     let origin = match value.value {

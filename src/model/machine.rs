@@ -34,6 +34,16 @@ pub enum TaintEffect {
     NoExecute,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, IntoStaticStr)]
+pub enum OsStream {
+    #[serde(rename = "rhel-9")]
+    #[strum(to_string = "rhel-9")]
+    Rhel9,
+    #[serde(rename = "rhel-10")]
+    #[strum(to_string = "rhel-10")]
+    Rhel10,
+}
+
 impl Role {
     pub fn name(self) -> &'static str {
         self.into()

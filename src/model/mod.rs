@@ -3,6 +3,7 @@
 mod address;
 pub mod dns;
 pub mod kargs;
+pub mod keys;
 mod kind;
 pub mod layout;
 pub mod limits;
@@ -13,18 +14,22 @@ mod options;
 mod parse;
 mod path;
 pub mod placeholder;
+mod proxy;
 mod release;
+mod repository;
 mod secret;
 mod spelling;
 
 pub use address::{AddressRange, Cidr, Coverage, HostAddress, Ip};
 pub use kargs::Kargs;
 pub use kind::{Group, Kind};
-pub use machine::{DomainType, Provisioning, Role, TaintEffect};
+pub use machine::{DomainType, OsStream, Provisioning, Role, TaintEffect};
 pub use options::{ApiVersion, Include, InfraId, Options, Set, WarningCode};
 pub use parse::{Parse, ParseError};
 pub use path::{InventoryPath, TypedPath};
+pub use proxy::{NoProxy, ProxyUrl};
 pub use release::{Feature, Release, Support, TemplateName};
+pub use repository::Repository;
 pub use secret::Secret;
 pub use spelling::{
     BaseDomain, ClusterName, DiskName, LabelValue, PoolName, Server, ServerReference, TagId,

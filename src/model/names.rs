@@ -10,6 +10,7 @@ pub const CLUSTER_API_NAMESPACE: &str = "openshift-cluster-api-guests";
 pub const MACHINE_API_NAMESPACE: &str = "openshift-machine-api";
 
 pub const CONTROL_PLANE_LABEL: &str = "cluster.x-k8s.io/control-plane";
+pub const OS_STREAM_LABEL: &str = "machineconfiguration.openshift.io/osstream";
 pub const CLUSTER_LABEL: &str = "machine.openshift.io/cluster-api-cluster";
 pub const ROLE_LABEL: &str = "machine.openshift.io/cluster-api-machine-role";
 pub const TYPE_LABEL: &str = "machine.openshift.io/cluster-api-machine-type";

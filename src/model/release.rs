@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use strum::{IntoStaticStr, VariantArray};
 
-use super::ParseError;
-use Support::{Gated, Open, Unknown};
+use super::{OsStream, ParseError};
+use Support::{Gated, Open, Refused, Unknown};
 use TemplateName::{FailureDomain, RegionAndZone};
 
 /// A release of OpenShift whose installer capvgen can match.
@@ -21,13 +21,29 @@ pub(crate) struct Traits {
     name: &'static str,
     pub template_name: TemplateName,
     pub null_creation_timestamp: bool,
+    /// Otherwise the numbers in their files' names are padded by the count of MachineSets.
+    pub pads_workers_by_machines: bool,
+    /// The fewest control-plane machines that it takes.
+    pub least_control_plane: u64,
+    /// capvgen 0.1 wrote a control plane of one machine for it, and so must go on doing so.
+    pub had_single_node: bool,
+    pub refuses_unknown_keys: bool,
+    pub os_stream: OsStream,
+    /// The newest numbered set of capabilities, and how many of the capabilities it knows.
+    pub newest_capability_set: u8,
+    pub capabilities: usize,
+    static_addresses: Support,
     several_vcenters: Support,
     several_networks: Support,
+    node_networking: Support,
     data_disks: Support,
+    disk_setup: Support,
     host_groups: Support,
+    dns_records: Support,
+    os_streams: Support,
+    pki: Support,
     ipam_v1beta2: Support,
-    pub single_node: bool,
-    pub refuses_unknown_keys: bool,
+    cluster_api_management: Support,
 }
 
 /// What follows `<infra-id>-rhcos-` in the name of a default template.
@@ -41,24 +57,29 @@ pub enum TemplateName {
 pub enum Support {
     /// The installer has never heard of it.
     Unknown,
+    Refused,
     /// It needs its feature gate.
     Gated,
+    /// Its gate is on by default.
     Open,
+    /// Its gate is gone.
+    Ungated,
 }
 
-/// Each is named as its feature gate is.
 #[derive(Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
 pub enum Feature {
-    #[strum(to_string = "VSphereMultiVCenters")]
+    StaticAddresses,
     SeveralVCenters,
-    #[strum(to_string = "VSphereMultiNetworks")]
     SeveralNetworks,
-    #[strum(to_string = "VSphereMultiDisk")]
+    NodeNetworking,
     DataDisks,
-    #[strum(to_string = "VSphereHostVMGroupZonal")]
+    DiskSetup,
     HostGroups,
-    #[strum(to_string = "ClusterAPIMachineManagement")]
+    DnsRecords,
+    OsStreams,
+    Pki,
     IpamV1Beta2,
+    ClusterApiManagement,
 }
 
 // Each row names what changed since the one before.
@@ -66,29 +87,81 @@ const V4_17: Traits = Traits {
     name: "4.17",
     template_name: RegionAndZone,
     null_creation_timestamp: true,
-    several_vcenters: Gated,
-    several_networks: Open,
-    data_disks: Unknown,
-    host_groups: Unknown,
-    ipam_v1beta2: Unknown,
-    single_node: true,
+    pads_workers_by_machines: false,
+    least_control_plane: 1,
+    had_single_node: true,
     refuses_unknown_keys: false,
+    os_stream: OsStream::Rhel9,
+    newest_capability_set: 17,
+    capabilities: 16,
+    static_addresses: Open,
+    several_vcenters: Gated,
+    several_networks: Refused,
+    node_networking: Unknown,
+    data_disks: Unknown,
+    disk_setup: Unknown,
+    host_groups: Unknown,
+    dns_records: Unknown,
+    os_streams: Unknown,
+    pki: Unknown,
+    ipam_v1beta2: Unknown,
+    cluster_api_management: Unknown,
 };
-const V4_18: Traits = Traits { name: "4.18", several_networks: Gated, ..V4_17 };
+const V4_18: Traits = Traits {
+    name: "4.18",
+    least_control_plane: 2,
+    newest_capability_set: 18,
+    capabilities: 17,
+    several_vcenters: Open,
+    several_networks: Gated,
+    node_networking: Gated,
+    ..V4_17
+};
 const V4_19: Traits = Traits {
     name: "4.19",
     template_name: FailureDomain,
-    several_vcenters: Open,
+    least_control_plane: 3,
+    static_addresses: Support::Ungated,
     data_disks: Gated,
     host_groups: Gated,
     ..V4_18
 };
-const V4_20: Traits =
-    Traits { name: "4.20", several_networks: Open, data_disks: Open, single_node: false, ..V4_19 };
-const V4_21: Traits = Traits { name: "4.21", null_creation_timestamp: false, ..V4_20 };
-const V4_22: Traits =
-    Traits { name: "4.22", refuses_unknown_keys: true, ipam_v1beta2: Gated, ..V4_21 };
-const TABLE: &[Traits] = &[V4_17, V4_18, V4_19, V4_20, V4_21, V4_22];
+const V4_20: Traits = Traits {
+    name: "4.20",
+    had_single_node: false,
+    several_networks: Open,
+    node_networking: Open,
+    data_disks: Open,
+    disk_setup: Gated,
+    ..V4_19
+};
+const V4_21: Traits = Traits {
+    name: "4.21",
+    null_creation_timestamp: false,
+    dns_records: Gated,
+    ipam_v1beta2: Gated,
+    ..V4_20
+};
+const V4_22: Traits = Traits {
+    name: "4.22",
+    refuses_unknown_keys: true,
+    host_groups: Open,
+    os_streams: Gated,
+    ipam_v1beta2: Unknown,
+    cluster_api_management: Gated,
+    ..V4_21
+};
+const V4_23: Traits = Traits {
+    name: "4.23",
+    pads_workers_by_machines: true,
+    capabilities: 19,
+    os_streams: Open,
+    pki: Gated,
+    cluster_api_management: Refused,
+    ..V4_22
+};
+const V5_0: Traits = Traits { name: "5.0", os_stream: OsStream::Rhel10, ..V4_23 };
+const TABLE: &[Traits] = &[V4_17, V4_18, V4_19, V4_20, V4_21, V4_22, V4_23, V5_0];
 
 impl Release {
     /// Every release that this version of capvgen knows, oldest first.
@@ -102,11 +175,18 @@ impl Release {
 
     pub(crate) fn support(self, feature: Feature) -> Support {
         match feature {
+            Feature::StaticAddresses => self.0.static_addresses,
             Feature::SeveralVCenters => self.0.several_vcenters,
             Feature::SeveralNetworks => self.0.several_networks,
             Feature::DataDisks => self.0.data_disks,
             Feature::HostGroups => self.0.host_groups,
+            Feature::NodeNetworking => self.0.node_networking,
+            Feature::DiskSetup => self.0.disk_setup,
+            Feature::DnsRecords => self.0.dns_records,
+            Feature::OsStreams => self.0.os_streams,
+            Feature::Pki => self.0.pki,
             Feature::IpamV1Beta2 => self.0.ipam_v1beta2,
+            Feature::ClusterApiManagement => self.0.cluster_api_management,
         }
     }
 }
@@ -116,8 +196,24 @@ impl Feature {
         Self::VARIANTS.iter().copied()
     }
 
-    pub fn gate(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         self.into()
+    }
+
+    /// The name of its feature gate.
+    pub fn gate(self) -> &'static str {
+        match self {
+            Self::StaticAddresses => "VSphereStaticIPs",
+            Self::SeveralVCenters => "VSphereMultiVCenters",
+            Self::SeveralNetworks | Self::NodeNetworking => "VSphereMultiNetworks",
+            Self::DataDisks => "VSphereMultiDisk",
+            Self::DiskSetup => "MultiDiskSetup",
+            Self::HostGroups => "VSphereHostVMGroupZonal",
+            Self::DnsRecords => "OnPremDNSRecords",
+            Self::OsStreams => "OSStreams",
+            Self::Pki => "ConfigurablePKI",
+            Self::IpamV1Beta2 | Self::ClusterApiManagement => "ClusterAPIMachineManagement",
+        }
     }
 }
 
@@ -168,7 +264,8 @@ mod tests {
         for text in ["4.19", "4.19.3", "v4.19.0-rc.1"] {
             assert_eq!(text.parse::<Release>().unwrap().to_string(), "4.19");
         }
-        for text in ["4.2", "4.190", "4.19.", "4.16", "4", ""] {
+        assert_eq!("5.0.1".parse::<Release>().unwrap().to_string(), "5.0");
+        for text in ["5", "4.2", "4.190", "4.19.", "4.16", "4", ""] {
             assert!(text.parse::<Release>().is_err(), "{text}");
         }
     }

@@ -8,9 +8,23 @@ use serde::Deserialize;
 #[schemars(extend("writeOnly" = true))]
 pub struct Secret(String);
 
+/// Empty, a placeholder, `REDACTED`, or shortened with `...`.
+pub fn is_stand_in(text: &str) -> bool {
+    let text = text.trim();
+    text.is_empty()
+        || ["...", "…"].iter().any(|dots| text.contains(dots))
+        || text.to_ascii_uppercase().contains("REDACTED")
+        || super::placeholder::find(text).is_some()
+}
+
 impl Secret {
     pub fn expose(&self) -> &str {
         &self.0
+    }
+
+    /// `None` if it only stands in for the real one.
+    pub fn real(&self) -> Option<&str> {
+        Some(self.0.as_str()).filter(|text| !is_stand_in(text))
     }
 
     /// Only a whole value counts: a real password may have any characters within it.

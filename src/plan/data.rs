@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::{Networks, Setting, Size};
 use crate::diagnostic::Place;
 use crate::model::{
-    ApiVersion, DomainType, HostAddress, InfraId, InventoryPath, Ip, Provisioning, Release, Role,
-    Secret, Set, TaintEffect, TypedPath, names,
+    ApiVersion, DomainType, HostAddress, InfraId, InventoryPath, Ip, OsStream, Provisioning,
+    Release, Role, Secret, Set, TaintEffect, TypedPath, names,
 };
 
 pub struct Plan {
@@ -28,6 +28,8 @@ pub struct Plan {
     pub infra_id: InfraId,
     pub infra_id_is_derived: bool,
     pub fips: bool,
+    /// What every machine is labelled with, in a release that has such streams.
+    pub os_stream: Option<OsStream>,
     /// Of the operating system's disk, if `diskType` is set.
     pub disk_provisioning: Option<(Provisioning, Place)>,
     pub networks: Networks,

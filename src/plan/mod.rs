@@ -22,7 +22,7 @@ pub use size::{Layer, Setting, Size};
 pub use sources::{Demand, PoolSource, PoolSources};
 
 use crate::input::Input;
-use crate::model::{ApiVersion, Feature, InfraId, Options, Support};
+use crate::model::{ApiVersion, Feature, InfraId, Options};
 
 /// A plan that has not been checked, with what `check` needs to know of how it came about.
 pub struct Draft<'a> {
@@ -50,11 +50,9 @@ pub fn draft<'a>(
     let sources = PoolSources::of(input);
     let (bootstrap, control_plane, compute) = pools::place(&sources, &zones, &infra_id, options);
 
-    let relabels_ipam = match options.release.support(Feature::IpamV1Beta2) {
-        Support::Unknown => false,
-        Support::Gated => config.opens(Feature::IpamV1Beta2),
-        Support::Open => true,
-    };
+    let enables = |feature: Feature| config.enables(feature, options.release);
+    let os_stream =
+        config.os_image_stream.get().copied().unwrap_or(options.release.traits().os_stream);
     let vcenters = vsphere.vcenters.iter().map(|vcenter| VCenter {
         server: vcenter.server.get().map(|it| it.0.clone()).unwrap_or_default(),
         login: vcenter.user.get().cloned().zip(vcenter.password.get().cloned()),
@@ -63,7 +61,11 @@ pub fn draft<'a>(
         release: options.release,
         sets: options.sets.clone(),
         api_version: options.api_version,
-        ipam_version: if relabels_ipam { ApiVersion::V1Beta2 } else { options.api_version },
+        ipam_version: if enables(Feature::IpamV1Beta2) {
+            ApiVersion::V1Beta2
+        } else {
+            options.api_version
+        },
         name: name.to_owned(),
         name_place: config.metadata.name.place,
         domain: format!("{name}.{}", base_domain.trim_end_matches('.')),
@@ -71,6 +73,7 @@ pub fn draft<'a>(
         infra_id,
         infra_id_is_derived: options.infra_id.is_none(),
         fips: config.fips.get() == Some(&true),
+        os_stream: enables(Feature::OsStreams).then_some(os_stream),
         disk_provisioning: vsphere.disk_type.placed().map(|(it, place)| ((*it).into(), place)),
         networks: Networks::of(config),
         vcenters: vcenters.collect(),

@@ -12,7 +12,9 @@ use crate::model::{Cidr, Ip};
 pub struct Networks {
     pub machines: Vec<Subnet>,
     pub services: Vec<Subnet>,
-    pub pods: Vec<Subnet>,
+    pub pods: Vec<PodNetwork>,
+    /// The plug-in is OVN-Kubernetes.
+    pub is_ovn: bool,
     pub api_vips: Vec<Vip>,
     pub ingress_vips: Vec<Vip>,
     /// The VIPs are those of the user's own load balancer, and not kept by the machines.
@@ -29,6 +31,21 @@ pub struct Subnet {
 }
 
 #[derive(Clone, Copy)]
+pub struct PodNetwork {
+    pub subnet: Subnet,
+    /// The prefix length of each node's share; `None` if it is not set, or is bad.
+    pub host_prefix: Option<u64>,
+}
+
+impl PodNetwork {
+    /// How many nodes it has a subnet for.
+    pub fn node_subnets(self) -> Option<u64> {
+        let bits = self.host_prefix?.checked_sub(self.subnet.net.prefix_len().into())?;
+        Some(1 << bits.min(63))
+    }
+}
+
+#[derive(Clone, Copy)]
 pub struct Vip {
     pub addr: IpAddr,
     pub place: Place,
@@ -37,6 +54,7 @@ pub struct Vip {
 const MACHINES: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(10, 0, 0, 0), 16);
 const SERVICES: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(172, 30, 0, 0), 16);
 const PODS: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(10, 128, 0, 0), 14);
+const HOST_PREFIX: u64 = 23;
 
 fn subnets<T>(
     list: &List<T>,
@@ -56,6 +74,11 @@ impl Networks {
         let vips = |list: &List<Field<Ip>>| {
             list.placed().map(|(vip, place)| Vip { addr: vip.addr, place }).collect()
         };
+        let entries = networking.cluster_network.iter().filter(|entry| entry.cidr.is_given());
+        let prefixes = entries.map(|entry| entry.host_prefix.get().copied().filter(|it| *it > 0));
+        let pods = subnets(&networking.cluster_network, |it| &it.cidr, "pod network", PODS);
+        let pods = pods.into_iter().zip(prefixes.chain([Some(HOST_PREFIX)]));
+        let plug_in = &networking.network_type;
         Self {
             machines: subnets(
                 &networking.machine_network,
@@ -64,7 +87,9 @@ impl Networks {
                 MACHINES,
             ),
             services: subnets(&networking.service_network, |it| it, "service network", SERVICES),
-            pods: subnets(&networking.cluster_network, |it| &it.cidr, "pod network", PODS),
+            pods: pods.map(|(subnet, host_prefix)| PodNetwork { subnet, host_prefix }).collect(),
+            is_ovn: plug_in.is_absent()
+                || plug_in.text().is_some_and(|it| it.eq_ignore_ascii_case("OVNKubernetes")),
             api_vips: vips(&vsphere.api_vips),
             ingress_vips: vips(&vsphere.ingress_vips),
             is_user_managed: vsphere.is_user_managed(),
@@ -72,7 +97,12 @@ impl Networks {
     }
 
     pub fn subnets(&self) -> impl Iterator<Item = &Subnet> {
-        self.machines.iter().chain(&self.services).chain(&self.pods)
+        self.machines.iter().chain(self.virtual_subnets())
+    }
+
+    /// Those that exist only within the cluster: of its services and its pods.
+    pub fn virtual_subnets(&self) -> impl Iterator<Item = &Subnet> {
+        self.services.iter().chain(self.pods.iter().map(|it| &it.subnet))
     }
 
     pub fn vips(&self) -> impl Iterator<Item = Vip> {

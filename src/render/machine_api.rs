@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Pending;
-use super::object::{Empty, Labels, Metadata, Named, Object};
+use super::object::{Empty, Labels, Metadata, Named, Object, with_os_stream};
 use super::provider_spec::ProviderSpec;
 use crate::model::names::{
     CLUSTER_LABEL, MACHINE_API_NAMESPACE, ROLE_LABEL, SET_LABEL, TYPE_LABEL,
@@ -88,21 +88,25 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
     let mut pending = Vec::new();
     for pool in plan.pools() {
         let is_control_plane = pool.role == Role::ControlPlane;
-        // The installer pads the numbers of worker Machines to the count of MachineSets.
-        let count = if is_control_plane { pool.machines.len() } else { pool.machine_sets.len() };
-        let width = count.to_string().len();
-        let subject = |noun: &str, index: usize| format!("{}-{noun}-{index:0width$}", pool.name);
+        let by_machines = is_control_plane || plan.release.traits().pads_workers_by_machines;
+        let count = if by_machines { pool.machines.len() } else { pool.machine_sets.len() };
+        let subject = |noun: &str, index: usize, count: usize| {
+            format!("{}-{noun}-{index:0width$}", pool.name, width = count.to_string().len())
+        };
         if is_control_plane || pool.is_static {
             pending.extend(pool.machines.iter().enumerate().map(|(index, it)| {
-                Pending::new(set, Kind::Machine, subject("machines", index), || {
+                Pending::new(set, Kind::Machine, subject("machines", index, count), || {
                     machine(plan, pool, it)
                 })
             }));
         }
         pending.extend(pool.machine_sets.iter().enumerate().map(|(index, it)| {
-            Pending::new(set, Kind::MachineSet, subject("machineset", index), || {
-                machine_set(plan, pool, it)
-            })
+            Pending::new(
+                set,
+                Kind::MachineSet,
+                subject("machineset", index, pool.machine_sets.len()),
+                || machine_set(plan, pool, it),
+            )
         }));
     }
     if let [_, .., last] = &plan.control_plane.machines[..] {
@@ -133,7 +137,7 @@ fn role_labels<'a>(plan: &'a Plan, pool: &'a Pool) -> Labels<'a> {
 fn machine_labels<'a>(plan: &'a Plan, pool: &'a Pool) -> Labels<'a> {
     let mut labels = borrow(&pool.node.machine_labels);
     labels.extend(role_labels(plan, pool));
-    labels
+    with_os_stream(plan, labels)
 }
 
 fn machine_spec<'a>(pool: &'a Pool, value: ProviderSpec<'a>) -> MachineSpec<'a> {
@@ -146,7 +150,7 @@ fn machine_spec<'a>(pool: &'a Pool, value: ProviderSpec<'a>) -> MachineSpec<'a> 
 }
 
 fn metadata<'a>(plan: &Plan, name: &str, labels: Labels<'a>) -> Metadata<'a> {
-    Metadata::new(plan, name, Some(MACHINE_API_NAMESPACE)).labelled(labels)
+    Metadata::new(plan, name, Some(MACHINE_API_NAMESPACE)).labelled(with_os_stream(plan, labels))
 }
 
 fn machine<'a>(plan: &'a Plan, pool: &'a Pool, machine: &'a Machine) -> impl Serialize + use<'a> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::Pending;
-use super::object::{Labels, Metadata, Object, ProviderReference};
+use super::object::{Labels, Metadata, Object, ProviderReference, with_os_stream};
 use super::provider_spec::Hardware;
 use crate::model::names::{self, CLUSTER_API_NAMESPACE, CONTROL_PLANE_LABEL};
 use crate::model::{ApiVersion, InventoryPath, Kind, Role, Set};
@@ -91,7 +91,7 @@ fn metadata(plan: &Plan, pool: &Pool, machine: &Machine) -> Metadata<'static> {
     let is_bare = pool.role == Role::Bootstrap && plan.api_version == ApiVersion::V1Beta1;
     let label = (pool.role != Role::Compute).then_some((CONTROL_PLANE_LABEL, ""));
     Metadata::new(plan, &machine.name, (!is_bare).then_some(CLUSTER_API_NAMESPACE))
-        .labelled(Labels::from_iter(label))
+        .labelled(with_os_stream(plan, Labels::from_iter(label)))
 }
 
 /// The zone's name, in a host-group zone and in the API version that has the field.

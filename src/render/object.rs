@@ -4,10 +4,16 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::model::{ApiVersion, Group, Kind, Release};
+use crate::model::{ApiVersion, Group, Kind, Release, names};
 use crate::plan::Plan;
 
 pub type Labels<'a> = BTreeMap<&'a str, &'a str>;
+
+/// For each object that stands for a machine, or makes machines; never for a selector.
+pub fn with_os_stream<'a>(plan: &Plan, mut labels: Labels<'a>) -> Labels<'a> {
+    labels.extend(plan.os_stream.map(|stream| (names::OS_STREAM_LABEL, stream.into())));
+    labels
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -7,6 +7,7 @@
 mod disk;
 mod error;
 mod lock;
+mod rewrite;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ use survey::Survey;
 
 pub use disk::{Disk, RealDisk};
 pub use error::StoreError;
+pub use rewrite::rewrite;
 
 /// How many files may be written at once. Each lane has one temporary name.
 const LANES: usize = 4;

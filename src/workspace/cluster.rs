@@ -104,6 +104,12 @@ impl Cluster {
         self.report.diagnostics(&self.options.policy)
     }
 
+    /// The config, and the project, pool and context files.
+    pub(super) fn input_files(&self) -> impl Iterator<Item = &PathBuf> {
+        let named = self.settings.pools.iter().chain(&self.settings.context).map(|(path, _)| path);
+        [&self.source].into_iter().chain(&self.settings.project).chain(named)
+    }
+
     pub fn release(&self) -> Release {
         self.options.release
     }

@@ -28,6 +28,8 @@ impl FindingsForm {
     }
 }
 
+const ADVISORY: &str = "\nThis can fail `validate` alone, and can be allowed. Elsewhere it is a warning, even when strict.\n";
+
 /// Of one code in full; or a line on each.
 pub fn explanation(wanted: Option<Code>) -> String {
     let codes = Code::every().filter(|code| wanted.is_none_or(|it| it == *code));
@@ -35,7 +37,10 @@ pub fn explanation(wanted: Option<Code>) -> String {
         codes.filter_map(|code| Some((code, code.severity().to_string(), explanations::of(code)?)));
     explained
         .map(|(code, severity, it)| match wanted {
-            Some(_) => format!("{severity}[{code}]: {it}"),
+            Some(_) => format!(
+                "{severity}[{code}]: {it}{}",
+                if code.is_advisory() { ADVISORY } else { "" }
+            ),
             None => format!("{:25} {severity:8} {}\n", code.name(), it.summary),
         })
         .collect()

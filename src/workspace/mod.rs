@@ -5,6 +5,7 @@
 mod cluster;
 mod contexts;
 mod files;
+mod fixes;
 mod fleet;
 mod forms;
 mod memory;
@@ -22,6 +23,7 @@ use std::path::Path;
 
 pub use cluster::Cluster;
 pub use files::{Files, Found, is_stdin, name_of};
+pub use fixes::Rewrite;
 pub use fleet::{Progress, Purpose};
 pub use forms::{FindingsForm, SchemaName, explanation};
 pub use output::{Cleaning, Job, LockError};

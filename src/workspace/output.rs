@@ -113,15 +113,13 @@ impl Workspace<'_> {
 
     /// An input that has the path of one of the job's manifests, and so would be lost.
     pub fn input_in_the_way(&self, cluster: &Cluster, job: &Job) -> Option<PathBuf> {
-        let settings = &cluster.settings;
-        let root = self.files.identity(&settings.output);
+        let root = self.files.identity(&cluster.settings.output);
         let is_in_the_way = |path: &&PathBuf| {
             let whole = self.files.identity(path);
             let inner = whole.strip_prefix(&root);
             inner.is_ok_and(|inner| job.manifests.iter().any(|it| inner == Path::new(&it.path)))
         };
-        let others = settings.pools.iter().chain(&settings.context).map(|(path, _)| path);
-        others.chain([&cluster.source]).find(is_in_the_way).cloned()
+        cluster.input_files().find(is_in_the_way).cloned()
     }
 
     /// A plain file, as it was before git changed its line ends.

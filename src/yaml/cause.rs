@@ -125,6 +125,9 @@ fn stray_line(text: &str, line: Line<'_>) -> Option<Fault> {
     } else if let Some(marker) = starts(&["<<<<<<<", ">>>>>>>"]) {
         let message = "a merge-conflict marker".to_owned();
         (marker, Code::StrayText, message, "resolve the conflict and delete its markers")
+    } else if line.indent().is_empty() && is_variable(content) {
+        let message = format!("`{content}` is a shell variable that was never expanded");
+        (content, Code::Placeholder, message, "render the template first, or delete this line")
     } else {
         let message = "this file is a template that has not been rendered".to_owned();
         let help = "render it first, and give capvgen the result";
@@ -132,6 +135,15 @@ fn stray_line(text: &str, line: Line<'_>) -> Option<Fault> {
     };
     let offset = line.start + line.indent().len();
     Some(Fault::at_marker(text, offset, marker, Problem::new(code, message, help)))
+}
+
+/// `$NAME` or `${NAME}`
+fn is_variable(text: &str) -> bool {
+    let name = text.strip_prefix('$').map(|it| it.trim_start_matches('{').trim_end_matches('}'));
+    name.is_some_and(|name| {
+        name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_')
+    })
 }
 
 fn tab(text: &str, line: Line<'_>) -> Option<Fault> {

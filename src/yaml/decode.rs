@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::limits::MIB;
 use crate::diagnostic::{Code, Origin, Problem, Report, SourceId, Span};
@@ -31,15 +31,19 @@ pub fn too_large(limit: usize) -> Problem {
     Problem::new(Code::LimitExceeded, message, "check that this is the file that you meant to give")
 }
 
+/// By the byte-order mark. Without one, UTF-16 shows in the NUL beside its first letter.
+pub(super) fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    match (Encoding::for_bom(bytes), bytes) {
+        (Some((marked, _)), _) => marked,
+        (None, [1..=127, 0, ..]) => UTF_16LE,
+        (None, [0, 1..=127, ..]) => UTF_16BE,
+        (None, _) => UTF_8,
+    }
+}
+
 /// The error is the text up to the first byte that could not be read.
 pub fn to_text(bytes: &[u8]) -> Result<Arc<str>, Arc<str>> {
-    // A byte-order mark wins. Without one, UTF-16 shows in the NUL beside its first letter.
-    let unmarked = match bytes {
-        [1..=127, 0, ..] => UTF_16LE,
-        [0, 1..=127, ..] => UTF_16BE,
-        _ => UTF_8,
-    };
-    let (text, _, is_malformed) = unmarked.decode(bytes);
+    let (text, is_malformed) = encoding_of(bytes).decode_without_bom_handling(bytes);
     // The parser would take a NUL for the end of the file, and ignore what follows.
     let fault = text.find(|c| c == '\0' || is_malformed && c == char::REPLACEMENT_CHARACTER);
     let (whole, text) = (fault.is_none(), fault.and_then(|at| text.get(..at)).unwrap_or(&text));

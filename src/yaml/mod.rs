@@ -10,6 +10,7 @@ mod parse;
 mod plain;
 #[cfg(test)]
 mod round_trip;
+mod splice;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -18,4 +19,5 @@ pub use decode::{decode, to_text, too_large};
 pub use emit::{to_quoted_string, to_readable_string, to_string};
 pub use parse::{Document, KeyLookup, documents, quiet_root};
 pub use plain::Plain;
+pub use splice::splice;
 pub use tree::{Entry, Node, Style, Value};

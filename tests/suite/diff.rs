@@ -87,7 +87,7 @@ fn only_files_that_generate_would_remove_count_as_removed() {
 fn the_installers_own_output_differs_only_in_its_infra_id() {
     let sandbox = Sandbox::new();
     sandbox.write("install-config.yaml", config("host-groups"));
-    for (path, text) in split(&read(repository("fixtures/reference/host-groups/4.21-4.22.yaml"))) {
+    for (path, text) in split(&read(repository("fixtures/reference/host-groups/4.22-4.23.yaml"))) {
         sandbox.write(&format!("installer/{path}"), text);
     }
     sandbox.write(

@@ -77,7 +77,7 @@ fn the_reference_page_is_fresh() {
     let introduction = "# Diagnostic codes\n\n\
         <!-- Generated from src/diagnostic/explanations.yaml. -->\n\n\
         A code never changes its meaning. `capvgen explain CODE` prints the same text. A warning can\n\
-        be silenced with `--allow CODE`; an error cannot. The examples are parts of the files in\n\
+        be silenced with `--allow CODE`; an error cannot, unless it fails `validate` alone. The examples are parts of the files in\n\
         `fixtures/explain`.\n\n";
     assert_fresh("docs/codes.md", &format!("{introduction}{index}{sections}"));
 }

@@ -192,7 +192,7 @@ fn what_is_ambiguous_draws_one_finding_that_names_the_cause() {
         (edit(&text, "baseDomain", "baseDomian"), "unknown-key", 2),
         (edit(&text, "    failureDomains:", "    failureDomain:"), "unknown-key", 26),
         (edit(&text, "  replicas: 3", "  replicas: 3\n  Replicas: 5"), "duplicate-key", 8),
-        (format!("{text}proxy: {{noProxy: a, noProxy: b}}\n"), "duplicate-key", 38),
+        (format!("{text}kind: {{noProxy: a, noProxy: b}}\n"), "duplicate-key", 38),
         (edit(&text, "name: demo", "name: de\0mo"), "encoding", 4),
         (POOL.to_owned(), "wrong-file-kind", 1),
         (CONTEXT.to_owned(), "wrong-file-kind", 1),
@@ -240,9 +240,8 @@ fn a_name_is_kept_as_typed_with_a_warning_where_the_installer_would_change_it() 
 #[test]
 fn each_limit_is_named_in_its_refusal() {
     let text = config("single-zone-dhcp");
-    let nested =
-        |depth: usize| format!("{text}proxy: {}{}\n", "[".repeat(depth), "]".repeat(depth));
-    let mut laughs = format!("{text}proxy:\n  a0: &a0 [x, x]\n");
+    let nested = |depth: usize| format!("{text}kind: {}{}\n", "[".repeat(depth), "]".repeat(depth));
+    let mut laughs = format!("{text}kind:\n  a0: &a0 [x, x]\n");
     for level in 1..30 {
         laughs += &format!("  a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1);
     }
@@ -260,7 +259,7 @@ fn each_limit_is_named_in_its_refusal() {
         ),
         (nested(100_000), "64"),
         (laughs, "a million values"),
-        (format!("{text}proxy: [&a {}{}]", "x".repeat(1 << 20), ", *a".repeat(16)), "16 MiB"),
+        (format!("{text}kind: [&a {}{}]", "x".repeat(1 << 20), ", *a".repeat(16)), "16 MiB"),
         (replicas(json!(19_998)), "20,000"),
         (replicas(json!(i64::MAX)), "20,000"),
     ];
@@ -270,7 +269,10 @@ fn each_limit_is_named_in_its_refusal() {
         assert!(found[0].message.contains(limit), "{}", found[0].message);
     }
     assert_eq!(findings(&request(nested(63))), [""; 0]);
-    assert_eq!(findings(&request(replicas(json!(19_997)))), [""; 0]);
+    assert_eq!(
+        findings(&request(replicas(json!(19_997)))),
+        ["too-few-node-subnets networking.clusterNetwork"]
+    );
 }
 
 #[test]

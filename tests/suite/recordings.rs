@@ -1,6 +1,6 @@
 //! Our bytes against the installer's.
 
-use capvgen::{Release, Set};
+use capvgen::{Release, Set, Severity};
 
 use crate::common::*;
 
@@ -19,7 +19,7 @@ fn every_file_of_every_recording_is_matched() {
             compared += 1;
         }
     }
-    assert_eq!(compared, 334, "a case or a release went missing");
+    assert_eq!(compared, 513, "a case or a release went missing");
 }
 
 #[test]
@@ -33,11 +33,12 @@ fn the_default_set_is_the_recorded_10_files() {
 }
 
 #[test]
-fn a_release_draws_a_gate_or_single_node_finding_exactly_when_its_installer_refused() {
+fn a_release_draws_an_error_or_a_closed_gate_exactly_when_its_installer_refused() {
     for case in cases() {
         for release in Release::all() {
             let found = case.request().release(release).include([Set::Machines]).validate();
-            let objects = found.iter().any(|it| ["feature-gate", "single-node"].contains(&it.code));
+            let objects =
+                found.iter().any(|it| it.code == "feature-gate" || it.severity == Severity::Error);
             let refused = !case.recordings.iter().any(|(recorded, _)| *recorded == release);
             assert_eq!(objects, refused, "{} under {release}: {found:#?}", case.name);
         }
@@ -52,6 +53,8 @@ fn references_draw_no_finding_but_for_what_the_installer_ignores() {
         let expected: &[&str] = match case.name.as_str() {
             "bootstrap-pinned-elsewhere" => &["ignored-field"],
             "default-machine-platform-zones-lost" => &["default-zones-lost"; 2],
+            "datacenter-in-folder" => &["machine-api-path"],
+            "ten-zones-static" => &["same-topology"; 9],
             _ => &[],
         };
         assert_eq!(Vec::from_iter(found.iter().map(|it| it.code)), expected, "{}", case.name);

@@ -60,7 +60,10 @@ fn one_mistake_does_not_cascade() {
     expect(
         "static-ipv4",
         &[("192.168.10.22/24", "192.168.11.22/24")],
-        &["outside-machine-network platform.vsphere.hosts[2].networkDevice.ipAddrs[0]"],
+        &[
+            "outside-machine-network platform.vsphere.hosts[2].networkDevice.ipAddrs[0]",
+            "unreachable-gateway platform.vsphere.hosts[2].networkDevice.gateway",
+        ],
     );
     expect(
         "static-ipv4",

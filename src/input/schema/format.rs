@@ -3,8 +3,8 @@
 use crate::diagnostic::Problem;
 use crate::model::{
     AddressRange, ApiVersion, BaseDomain, Cidr, ClusterName, DiskName, HostAddress, Include,
-    InfraId, InventoryPath, Ip, LabelValue, Parse, PoolName, Release, Server, ServerReference,
-    TagId, WarningCode,
+    InfraId, InventoryPath, Ip, LabelValue, NoProxy, Parse, PoolName, Release, Repository, Server,
+    ServerReference, TagId, WarningCode,
 };
 
 /// Checks text during the walk, which can report a problem; serde, which comes after, cannot.
@@ -57,7 +57,9 @@ formats!(
     InventoryPath,
     Ip,
     LabelValue,
+    NoProxy,
     PoolName,
+    Repository,
     Server,
     ServerReference,
     TagId,

@@ -62,14 +62,7 @@ impl<'a> Walk<'a> {
                 fields.insert(key.name.to_owned(), self.vacant_key(key, parent, Presence::Bad));
             } else {
                 seen.push((key.name, entry.key_span));
-                if self.is_known_to_release(key, entry, parent) {
-                    let place = self.place_of(entry, key.name.into(), parent);
-                    self.secret_is_text(key, entry, place);
-                    if is_unset(&entry.value, &key.shape) {
-                        self.missing(key, place);
-                    }
-                    fields.insert(key.name.to_owned(), self.field(&entry.value, &key.shape, place));
-                }
+                fields.extend(self.entry(key, entry, parent).map(|it| (key.name.to_owned(), it)));
             }
             is_repeating = first.is_some();
         }
@@ -89,6 +82,26 @@ impl<'a> Walk<'a> {
             }
         }
         Json::Object(fields)
+    }
+
+    /// `None` if this release does not know the key.
+    fn entry(&mut self, key: &'a Key, entry: &Entry, parent: Place) -> Option<Json> {
+        let place = self.place_of(entry, key.name.into(), parent);
+        if key.advisory.is_some() {
+            self.opaque(&entry.value, place);
+        }
+        let before = self.report.mark();
+        let field = self.is_known_to_release(key, entry, parent).then(|| {
+            self.secret_is_text(key, entry, place);
+            if is_unset(&entry.value, &key.shape) {
+                self.missing(key, place);
+            }
+            self.field(&entry.value, &key.shape, place)
+        });
+        if let Some(code) = key.advisory {
+            self.report.make_advisory(before, code);
+        }
+        field
     }
 
     fn missing_from(&mut self, parent: Place, key: &Key) {
@@ -131,12 +144,20 @@ impl<'a> Walk<'a> {
         else {
             return true;
         };
+        if key.advisory.is_some() && !self.dialect.read_by_installer {
+            // The installer put it into its own state, as a default.
+            return false;
+        }
         let first = Release::all().find(|it| it.support(feature) != Support::Unknown);
         let step = Step::Key(key.name.into());
         let place = self.report.sources.child(parent, step, Some(entry.key_span));
-        let message = format!("OpenShift {release} does not know `{}`, and ignores it", key.name);
+        let is_refused =
+            self.dialect.read_by_installer && self.dialect.unknown_keys == Severity::Error;
+        let outcome = if is_refused { "refuses" } else { "ignores" };
+        let message = format!("OpenShift {release} does not know `{}`, and {outcome} it", key.name);
         let help = format!("remove it, or use {} or later", first.unwrap_or_default());
-        self.report.add(Code::UnknownKey, place, message, help);
+        let severity = if is_refused { Severity::Error } else { Severity::Warning };
+        self.report.add(Code::UnknownKey, place, message, help).severity(severity);
         false
     }
 
@@ -170,8 +191,9 @@ impl<'a> Walk<'a> {
         });
         let name = if continues_secret { None } else { self.name_if_harmless(entry, free) };
         let above = above.map(|(key, _)| key);
-        let guess =
-            name.as_ref().map_or(Guess::None, |it| stray_key::guess(it, above, free, &ancestors));
+        let guess = name.as_ref().map_or(Guess::None, |it| {
+            stray_key::guess(it, above, free, &ancestors, self.dialect.is_legacy)
+        });
         if let Some(text) = entry.value.text() {
             self.report.sources.hide_login(text);
             if masking::is_suspect_key(&entry.key) {

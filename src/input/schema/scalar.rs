@@ -90,12 +90,21 @@ fn unknown_choice(text: &str, choices: &[String]) -> Problem {
     let meant = match text {
         "master" => "control-plane",
         "worker" => "compute",
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
         other => other,
     };
-    let help = words::did_you_mean(meant, choices.iter().map(String::as_str))
-        .unwrap_or_else(|| format!("use {}", words::quoted_list(choices, "or")));
+    let letters = |it: &str| {
+        it.to_ascii_lowercase().replace(['-', '_'], "").trim_start_matches('v').to_owned()
+    };
+    let certain = choices.iter().find(|choice| letters(choice) == letters(meant));
+    let help = words::did_you_mean(
+        certain.map_or(meant, String::as_str),
+        choices.iter().map(String::as_str),
+    )
+    .unwrap_or_else(|| format!("use {}", words::quoted_list(choices, "or")));
     Problem::new(Code::InvalidValue, format!("`{text}` is not a value of this field"), help)
-        .fixed_by(choices.iter().find(|choice| choice.eq_ignore_ascii_case(meant)))
+        .fixed_by(certain)
 }
 
 /// Where the installer, reading YAML 1.1, would not see what was typed.

@@ -5,6 +5,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::Value;
 
 use super::format::{Format, format_named};
+use crate::diagnostic::Code;
 use crate::model::Feature;
 
 pub enum Shape {
@@ -32,6 +33,7 @@ pub struct Key {
     pub name: &'static str,
     pub shape: Shape,
     pub feature: Option<Feature>,
+    pub advisory: Option<Code>,
     pub deprecated: bool,
     pub is_required: bool,
     /// What to do if it is missing. A required key without one is missed by the keys within it.
@@ -117,7 +119,8 @@ fn keys(schema: &'static Value) -> Vec<Key> {
         Key {
             name,
             shape: Shape::compile(property),
-            feature: Feature::every().find(|it| Some(it.gate()) == gate),
+            feature: Feature::every().find(|it| Some(it.name()) == gate),
+            advisory: property.get("x-advisory").and_then(|code| Code::named(code.as_str()?).ok()),
             deprecated: property.get("deprecated").is_some(),
             is_required: property.get("x-required").is_some(),
             remedy: property.get("x-required").and_then(Value::as_str),
@@ -127,6 +130,7 @@ fn keys(schema: &'static Value) -> Vec<Key> {
         name,
         shape: Shape::Opaque,
         feature: None,
+        advisory: None,
         deprecated: false,
         is_required: false,
         remedy: None,

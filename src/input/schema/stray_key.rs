@@ -36,6 +36,7 @@ pub fn guess<'a>(
     above: Option<&'a Key>,
     free: &[&'a Key],
     ancestors: &[(&'a Shape, FieldPath)],
+    is_legacy: bool,
 ) -> Guess<'a> {
     let by_name = |wanted: &str| free.iter().copied().find(|key| key.name == wanted);
     let near = |deprecated: bool| {
@@ -46,12 +47,18 @@ pub fn guess<'a>(
         .iter()
         .find(|(other, _)| other.eq_ignore_ascii_case(name))
         .and_then(|(_, ours)| by_name(ours));
+    let elsewhere = |may_be_deprecated: bool| {
+        // A line that has lost some indentation belongs to the key above it.
+        let under_above =
+            above.zip(ancestors.last()).map(|(key, (_, path))| (&key.shape, path_of(key, path)));
+        let mut starts = under_above.into_iter().chain(ancestors.iter().rev().cloned());
+        starts.find_map(|(shape, path)| find_below(name, shape, &path, may_be_deprecated))
+    };
     let misspelt = synonym.or_else(|| near(false));
     let is_slip = |key: &&Key| synonym.is_some() || key.name.len().abs_diff(name.len()) <= 1;
     (misspelt.filter(is_slip).map(Guess::Misspelt))
-        // A line that has lost some indentation belongs to the key above it.
-        .or_else(|| find_below(name, &above?.shape, &path_of(above?, &ancestors.last()?.1)))
-        .or_else(|| ancestors.iter().rev().find_map(|(shape, path)| find_below(name, shape, path)))
+        .or_else(|| elsewhere(is_legacy))
+        .or_else(|| elsewhere(true))
         .or_else(|| misspelt.or_else(|| near(true)).map(Guess::Misspelt))
         .unwrap_or(Guess::None)
 }
@@ -71,19 +78,35 @@ pub fn is_certain(name: &str, key: &Key, free: &[&Key]) -> bool {
 }
 
 /// The shallowest mapping at or below `shape` that has this key.
-fn find_below<'a>(name: &str, shape: &'a Shape, path: &FieldPath) -> Option<Guess<'a>> {
+fn find_below<'a>(
+    name: &str,
+    shape: &'a Shape,
+    path: &FieldPath,
+    may_be_deprecated: bool,
+) -> Option<Guess<'a>> {
+    let is_it =
+        |key: &&Key| key.name.eq_ignore_ascii_case(name) && (may_be_deprecated || !key.deprecated);
     let mut level = vec![(shape, path.to_owned())];
     while !level.is_empty() {
         let mut next = Vec::new();
         for (shape, path) in level {
-            if let Some(key) = shape.keys().iter().find(|it| it.name.eq_ignore_ascii_case(name)) {
+            if let Some(key) = shape.keys().iter().find(is_it) {
                 return Some(Guess::Misplaced(key, path));
             }
-            next.extend(shape.keys().iter().map(|key| (&key.shape, path_of(key, &path))));
+            let inner = shape
+                .keys()
+                .iter()
+                .filter(|key| key.advisory.is_none() || !is_also_about_machines(name));
+            next.extend(inner.map(|key| (&key.shape, path_of(key, &path))));
         }
         level = next;
     }
     None
+}
+
+/// Names that are far likelier to have strayed from a part of the config that makes machines.
+fn is_also_about_machines(name: &str) -> bool {
+    ["network", "type"].iter().any(|it| it.eq_ignore_ascii_case(name))
 }
 
 /// The path of the mapping, or of the mappings in the list, that a key holds.

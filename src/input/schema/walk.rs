@@ -23,6 +23,8 @@ pub struct Dialect {
     pub typed: bool,
     /// `include: all` stands for `include: [all]`.
     pub lone_items: bool,
+    /// The file uses deprecated keys, so that a misplaced one is likely to be meant as such.
+    pub is_legacy: bool,
 }
 
 impl Default for Dialect {
@@ -33,6 +35,7 @@ impl Default for Dialect {
             read_by_installer: false,
             typed: true,
             lone_items: false,
+            is_legacy: false,
         }
     }
 }

@@ -62,7 +62,9 @@ proptest! {
             }
         }
         let is_valid = found.iter().all(|it| it.severity == Severity::Warning);
-        prop_assert_eq!(request.generate().is_ok_and(|it| it.manifests.len() >= 4), is_valid);
+        let generates = request.generate().is_ok_and(|it| it.manifests.len() >= 4);
+        let is_firm = |it: &capvgen::Diagnostic| it.code.parse::<capvgen::WarningCode>().is_err();
+        prop_assert!(generates && !found.iter().any(is_firm) || !generates && !is_valid);
         if is_valid {
             assert_no_secret(&stream(&request));
         }

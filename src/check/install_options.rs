@@ -1,0 +1,214 @@
+//! Mirrors, capabilities, feature sets, and the options of pools that reach no machine file.
+
+use strum::VariantArray;
+
+use super::{Subject, repeats};
+use crate::diagnostic::{Code, Problem, Report, words};
+use crate::input::config::{CUSTOM, DEV_PREVIEW, TECH_PREVIEW, Unread, gate_setting};
+use crate::input::install_options::{Capability, CapabilitySet, DiskPurpose, DnsRecords, Publish};
+
+/// The installer's limit for a disk that the user defines.
+const DISK_ID_LENGTH: usize = 12;
+
+pub fn mirrors_agree(subject: &Subject<'_>, report: &mut Report) {
+    let (digests, contents) =
+        (&subject.config.image_digest_sources, &subject.config.image_content_sources);
+    if !digests.is_empty() && !contents.is_empty() {
+        let message = "`imageContentSources` is set beside `imageDigestSources`, which replaces it";
+        report
+            .add(Code::InvalidMirror, contents.place, message, "move its entries there")
+            .related(digests.place, "its successor");
+    }
+    for entry in
+        digests.iter().filter(|it| it.source_policy.is_given() && it.content.mirrors.is_unset())
+    {
+        let message = "this source has a `sourcePolicy`, and no mirror";
+        report.add(
+            Code::InvalidMirror,
+            entry.source_policy.place,
+            message,
+            "list a mirror, or remove the policy",
+        );
+    }
+}
+
+pub fn capabilities_are_known(subject: &Subject<'_>, report: &mut Report) {
+    let (capabilities, release) = (&subject.config.capabilities, subject.plan.release);
+    let newest = release.traits().newest_capability_set;
+    if let Some((set, place)) = capabilities.baseline_capability_set.placed()
+        && (newest + 1..CapabilitySet::Current as u8).contains(&(*set as u8))
+    {
+        let message = format!("OpenShift {release} does not know this set");
+        report.add(
+            Code::InvalidCapabilities,
+            place,
+            message,
+            format!("use `v4.{newest}` or `vCurrent`"),
+        );
+    }
+    let known = Capability::VARIANTS.get(..release.traits().capabilities).unwrap_or_default();
+    for (capability, place) in
+        capabilities.additional_enabled_capabilities.placed().filter(|it| !known.contains(it.0))
+    {
+        let message = format!(
+            "OpenShift {release} does not know the capability `{}`",
+            <&str>::from(capability)
+        );
+        report.add(
+            Code::InvalidCapabilities,
+            place,
+            message,
+            "remove it, or choose a later release",
+        );
+    }
+}
+
+pub fn capabilities_are_enough(subject: &Subject<'_>, report: &mut Report) {
+    let capabilities = &subject.config.capabilities;
+    let for_marketplace = (capabilities.has(Capability::Marketplace) == Some(true))
+        .then_some(Capability::OperatorLifecycleManager);
+    let needed =
+        [Capability::CloudCredential, Capability::CloudControllerManager, Capability::Ingress];
+    let lacking =
+        needed.into_iter().chain(for_marketplace).filter(|it| capabilities.has(*it) == Some(false));
+    let lacking = words::quoted_list(lacking.map(<&str>::from), "and");
+    if !lacking.is_empty() {
+        let message = format!(
+            "these capabilities leave out {lacking}, without which the installer refuses them"
+        );
+        let help =
+            format!("add {lacking} to `additionalEnabledCapabilities`, or start from a newer set");
+        report.add(Code::InvalidCapabilities, capabilities.place, message, help);
+    }
+}
+
+pub fn feature_set_is_known(subject: &Subject<'_>, report: &mut Report) {
+    let (set, gates) = (&subject.config.feature_set, &subject.config.feature_gates);
+    // Only OKD's own builds know `OKD`, and we cannot tell which build will read this.
+    let known = [TECH_PREVIEW, DEV_PREVIEW, CUSTOM, "OKD"];
+    match set.text() {
+        Some(name) if !known.contains(&name) => {
+            let help = words::choose(name, [TECH_PREVIEW, DEV_PREVIEW, CUSTOM], "remove it");
+            let problem =
+                Problem::new(Code::InvalidOption, format!("`{name}` is not a feature set"), help);
+            report.push(
+                set.place,
+                problem.fixed_by(known.into_iter().find(|it| it.eq_ignore_ascii_case(name))),
+            );
+        }
+        name if name != Some(CUSTOM) && !set.is_bad() && !gates.is_empty() => {
+            let help = "remove them, or set that feature set, which rules out upgrades";
+            report.add(
+                Code::InvalidOption,
+                gates.place,
+                format!("`featureGates` need `featureSet: {CUSTOM}`"),
+                help,
+            );
+        }
+        _ => {}
+    }
+    for (entry, place) in gates.placed().filter(|(entry, _)| gate_setting(entry).is_none()) {
+        let message = format!("`{entry}` is not of the form `<gate>=<boolean>`");
+        report.add(Code::InvalidOption, place, message, "end it in `=true` or `=false`");
+    }
+}
+
+pub fn architectures_agree(subject: &Subject<'_>, report: &mut Report) {
+    let control_plane = &subject.config.control_plane.architecture;
+    let workers = subject.config.workers().map(|pool| &pool.architecture);
+    let [ours, theirs] = [Some(control_plane), workers]
+        .map(|it| it.and_then(|it| it.get().copied()).unwrap_or_default());
+    if ours != theirs && !control_plane.is_bad() && !workers.is_some_and(|it| it.is_bad()) {
+        let message = format!(
+            "the control plane is `{}` and the workers are `{}`",
+            <&str>::from(ours),
+            <&str>::from(theirs)
+        );
+        let place = workers.filter(|it| it.is_given()).unwrap_or(control_plane).place;
+        report.add(Code::InvalidOption, place, message, "give every pool the same `architecture`");
+    }
+}
+
+pub fn disk_setups_are_complete(subject: &Subject<'_>, report: &mut Report) {
+    for pool in subject.config.pools() {
+        let purposes = || pool.disk_setup.iter().filter_map(|it| Some((it, *it.kind.get()?)));
+        for (entry, purpose) in purposes() {
+            let (key, is_absent) = match purpose {
+                DiskPurpose::Etcd => ("etcd", entry.etcd.is_absent()),
+                DiskPurpose::Swap => ("swap", entry.swap.is_absent()),
+                DiskPurpose::UserDefined => ("userDefined", entry.user_defined.is_absent()),
+            };
+            let id = &entry.user_defined.disk.id;
+            let (place, message, help) = if is_absent {
+                (
+                    entry.kind.place,
+                    format!("this entry has no block `{key}`"),
+                    "add it, with the disk's `platformDiskID`",
+                )
+            } else if purpose == DiskPurpose::Etcd
+                && pool.place != subject.config.control_plane.place
+            {
+                (
+                    entry.etcd.place,
+                    "only the control plane can have a disk for etcd".to_owned(),
+                    "move this entry there",
+                )
+            } else if purpose == DiskPurpose::UserDefined
+                && id.text().is_some_and(|it| it.len() > DISK_ID_LENGTH)
+            {
+                (
+                    id.place,
+                    format!("this ID has more than {DISK_ID_LENGTH} characters"),
+                    "shorten it, and the data disk's name with it",
+                )
+            } else {
+                continue;
+            };
+            report.add(Code::InvalidDiskSetup, place, message, help);
+        }
+        let single = purposes().filter(|(_, purpose)| *purpose != DiskPurpose::UserDefined);
+        for (_, place, first) in repeats(single.map(|(entry, purpose)| (purpose, entry.kind.place)))
+        {
+            report
+                .add(Code::InvalidDiskSetup, place, "a pool has one disk of this type", "keep one")
+                .related(first, "first here");
+        }
+    }
+}
+
+pub fn options_are_for_vsphere(subject: &Subject<'_>, report: &mut Report) {
+    let (config, vsphere) = (subject.config, subject.vsphere);
+    let written = |unread: &'_ Unread| {
+        let given = unread.iter().filter(|(key, field)| field.is_given() && *key != "kind");
+        given.map(|(key, field)| (format!("`{key}`"), field.place)).collect::<Vec<_>>()
+    };
+    let of_pools =
+        config.pools().flat_map(|pool| [written(&pool.unread), written(&pool.platform.others)]);
+    let publish = config.publish.placed().filter(|(it, _)| **it != Publish::External);
+    let mtu = config.networking.mtu.placed().filter(|(it, _)| **it > 0);
+    let all = written(&config.unread)
+        .into_iter()
+        .chain(of_pools.flatten())
+        .chain(publish.map(|(_, place)| ("a `publish` other than `External`".to_owned(), place)))
+        .chain(mtu.map(|(_, place)| ("`clusterNetworkMTU`".to_owned(), place)));
+    for (what, place) in all {
+        report.add(
+            Code::Unsupported,
+            place,
+            format!("the installer refuses {what} on vSphere"),
+            "remove it",
+        );
+    }
+    if vsphere.dns_records_type.get() == Some(&DnsRecords::External)
+        && !vsphere.is_user_managed()
+        && !vsphere.load_balancer.kind.is_bad()
+    {
+        let message = "external DNS records need a load balancer of your own";
+        report.add(
+            Code::InvalidOption,
+            vsphere.dns_records_type.place,
+            message,
+            "set `loadBalancer.type: UserManaged`, or remove this",
+        );
+    }
+}

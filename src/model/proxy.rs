@@ -1,0 +1,130 @@
+//! A proxy's address, and the list of what bypasses it.
+
+use std::net::IpAddr;
+
+use fluent_uri::Iri;
+use ipnet::IpNet;
+
+use super::secret::is_stand_in;
+use super::{Parse, dns};
+use crate::diagnostic::{Code, Problem};
+
+/// A URL without its login, which is secret.
+pub struct ProxyUrl {
+    /// If its host is an address.
+    pub address: Option<IpAddr>,
+}
+
+impl ProxyUrl {
+    /// As Go reads a URL. `Ok(None)` is a stand-in.
+    pub fn parse(text: &str, schemes: &[&str]) -> Result<Option<Self>, Problem> {
+        let refuse = |message: &str, help: &str| Problem::new(Code::InvalidProxy, message, help);
+        let (scheme, rest) = text.split_once("://").unwrap_or(("", text));
+        let (login, place) = rest.rsplit_once('@').unwrap_or(("", rest));
+        if is_stand_in(place) {
+            return Ok(None);
+        } else if !schemes.iter().any(|it| it.eq_ignore_ascii_case(scheme)) {
+            let wanted =
+                schemes.iter().map(|it| format!("`{it}://`")).collect::<Vec<_>>().join(" or ");
+            let message = format!("this proxy's URL does not start with {wanted}");
+            return Err(refuse(&message, "write it as in `http://proxy.example.com:3128`"));
+        }
+        // Unlike RFC 3986, Go takes the last `@` for the end of the login, and knows no fragment.
+        let login = if is_stand_in(login) { String::new() } else { login.replace('@', "%40") };
+        let is_login = |it: &Iri<&str>| it.authority().is_some_and(|it| it.host() == "host");
+        if !login.is_ascii()
+            || !Iri::parse(format!("http://{login}@host").as_str()).is_ok_and(|it| is_login(&it))
+        {
+            let help =
+                "percent-encode the user and password: `%25` for `%`, `%23` for `#`, `%2F` for `/`";
+            return Err(refuse(
+                "the login in this proxy's URL has a character that must be escaped",
+                help,
+            ));
+        }
+        // It also lets a space into the path.
+        let place = place.split('?').next().unwrap_or_default();
+        let (authority, path) = place.split_at(place.find('/').unwrap_or(place.len()));
+        let url = format!("http://{authority}{}", path.replace(' ', "%20"));
+        let parsed =
+            Iri::parse(url.as_str()).ok().filter(|it| !it.has_fragment() || !it.path().is_empty());
+        match parsed.as_ref().and_then(Iri::authority).filter(|it| !it.host().contains('%')) {
+            Some(authority) => {
+                Ok(Some(Self { address: authority.host().trim_matches(['[', ']']).parse().ok() }))
+            }
+            None => Err(refuse(
+                "the host or port of this proxy's URL is not valid",
+                "write it as in `http://proxy.example.com:3128`",
+            )),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct NoProxy(Vec<Bypass>);
+
+#[derive(Clone)]
+enum Bypass {
+    Everything,
+    Network(IpNet),
+    /// With a leading dot, only what is below it.
+    Domain(String),
+}
+
+fn bypass(entry: &str) -> Option<Bypass> {
+    let network = entry.parse().ok().or_else(|| entry.parse::<IpAddr>().ok().map(IpNet::from));
+    let domain = entry.strip_suffix('.').unwrap_or(entry);
+    let is_domain = dns::is_subdomain(domain.strip_prefix('.').unwrap_or(domain));
+    network.map(Bypass::Network).or_else(|| is_domain.then(|| Bypass::Domain(domain.to_owned())))
+}
+
+impl Parse for NoProxy {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        let Some(wrong) = text.split(',').find(|entry| text != "*" && bypass(entry).is_none())
+        else {
+            return Ok(Self(
+                text.split(',').map(|it| bypass(it).unwrap_or(Bypass::Everything)).collect(),
+            ));
+        };
+        let tidied = text.split(',').map(|entry| {
+            let entry = entry.trim().to_ascii_lowercase();
+            entry.strip_prefix("*.").map_or(entry.clone(), |domain| format!(".{domain}"))
+        });
+        let tidied: Vec<String> = tidied.filter(|entry| !entry.is_empty()).collect();
+        let meant = (!tidied.is_empty() && tidied.iter().all(|it| bypass(it).is_some()))
+            .then(|| tidied.join(","));
+        let message = match wrong.trim() {
+            "" => "this list has an empty entry".to_owned(),
+            entry if bypass(entry).is_some() => "this list has a space in it".to_owned(),
+            entry => format!("`{entry}` is not an address, a CIDR or a lower-case domain"),
+        };
+        let help = match &meant {
+            Some(list) => format!("write `{list}`"),
+            None => "part the entries with commas alone, without a wildcard, port or scheme; `.example.com` covers all below it".to_owned(),
+        };
+        Err(Problem::new(Code::InvalidProxy, message, help).fixed_by(meant))
+    }
+}
+
+impl NoProxy {
+    /// Whether Go's clients would reach this host name or address directly.
+    pub fn covers(&self, host: &str) -> bool {
+        self.0.iter().any(|bypass| match bypass {
+            Bypass::Everything => true,
+            Bypass::Network(net) => host.parse().is_ok_and(|addr: IpAddr| net.contains(&addr)),
+            Bypass::Domain(domain) => host.strip_suffix(domain).is_some_and(|rest| {
+                rest.is_empty() || rest.ends_with('.') || domain.starts_with('.')
+            }),
+        })
+    }
+
+    /// Whether it could be what keeps the nodes' own traffic from the proxy.
+    pub fn has_a_network(&self) -> bool {
+        self.0.iter().any(|bypass| match bypass {
+            Bypass::Network(net) => {
+                net.prefix_len() < net.max_prefix_len() && !net.addr().is_loopback()
+            }
+            other => matches!(other, Bypass::Everything),
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! The name of an image repository or a registry, as a mirror's source or target.
+
+use std::net::Ipv6Addr;
+
+use super::{Parse, dns};
+use crate::diagnostic::{Code, Problem};
+
+/// Only its spelling matters to us.
+#[derive(Clone)]
+pub struct Repository;
+
+fn is_registry(text: &str) -> bool {
+    let has_port =
+        |(_, port): &(&str, &str)| !port.is_empty() && port.bytes().all(|c| c.is_ascii_digit());
+    let host = text.rsplit_once(':').filter(has_port).map_or(text, |(host, _)| host);
+    let address = host.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
+    dns::is_subdomain(host) || address.is_some_and(|it| it.parse::<Ipv6Addr>().is_ok())
+}
+
+/// Runs of letters and digits, parted by `.`, `_`, `__` or hyphens.
+fn is_component(text: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let is_separator = |it: &str| matches!(it, "." | "_" | "__") || it.bytes().all(|c| c == b'-');
+    text.starts_with(is_plain) && text.ends_with(is_plain) && text.split(is_plain).all(is_separator)
+}
+
+fn is_valid(text: &str) -> bool {
+    let Some((registry, path)) = text.split_once('/') else {
+        return is_registry(text);
+    };
+    // A name that Docker would complete is refused: `ocp/release`, `docker.io/nginx`.
+    let is_complete = (registry.contains(['.', ':']) || registry == "localhost")
+        && (registry != "docker.io" || path.contains('/'));
+    text.len() <= 255
+        && is_complete
+        && is_registry(&registry.to_ascii_lowercase())
+        && path.split('/').all(is_component)
+}
+
+impl Parse for Repository {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        if is_valid(text) {
+            return Ok(Self);
+        }
+        let bare = text
+            .split_once("://")
+            .map_or(text, |(_, rest)| rest)
+            .trim_end_matches('/')
+            .to_ascii_lowercase();
+        let last = bare.rfind('/').unwrap_or(bare.len());
+        let tag = bare.match_indices([':', '@']).map(|(at, _)| at).find(|at| *at > last);
+        let meant = bare.get(..tag.unwrap_or(bare.len())).filter(|it| is_valid(it));
+        let help = match meant {
+            Some(name) => format!("write `{name}`, without a scheme, tag, upper case or final slash"),
+            None => "write a registry, or a repository in one, as in `mirror.example.com:5000/ocp/release`".to_owned(),
+        };
+        Err(Problem::new(
+            Code::InvalidMirror,
+            format!("`{text}` is not a repository or a registry"),
+            help,
+        )
+        .fixed_by(meant))
+    }
+}
