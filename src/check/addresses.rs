@@ -17,7 +17,7 @@ pub type Fixture = (IpAddr, Place, &'static str);
 impl<'a> Subject<'a> {
     pub(super) fn devices(&self) -> Vec<&'a NetworkDevice> {
         let hosts = self.sources.hosts_in_use(self.input);
-        hosts.into_iter().map(|host| &host.network_device.inner).collect()
+        hosts.into_iter().filter_map(|host| host.device).collect()
     }
 
     pub(super) fn host_addresses(&self) -> impl Iterator<Item = (IpNet, Place)> + use<'a> {

@@ -1,13 +1,14 @@
 //! What clusters that are planned in one call must not share.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::net::IpAddr;
 use std::path::PathBuf;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
-use crate::diagnostic::{Code, Place, Problem};
-use crate::model::Role;
+use crate::diagnostic::{Code, Place, Problem, Severity};
+use crate::model::{AddressRange, InventoryPath, Role};
 use crate::plan::{Network, Plan, Zone};
 
 /// A finding for one cluster, about another.
@@ -17,12 +18,38 @@ pub struct Clash {
     pub problem: Problem,
     pub other: usize,
     pub other_place: Place,
+    pub severity: Severity,
+    /// An error at the same place would say the same.
+    pub defers: bool,
 }
+
+impl Clash {
+    fn new(ours: (usize, Place), theirs: (usize, Place), problem: Problem) -> Self {
+        let ((cluster, place), (other, other_place)) = (ours, theirs);
+        let severity = problem.code().severity();
+        Self { cluster, place, problem, other, other_place, severity, defers: false }
+    }
+}
+
+/// A port group, by its vCenter, datacenter and name.
+type Segment<'a> = [&'a str; 3];
 
 #[derive(PartialEq, Eq, Hash)]
 enum Shared<'a> {
-    Address { addr: IpAddr, server: &'a str, datacenter: &'a str, network: &'a str },
-    InfraId { id: &'a str, server: &'a str },
+    Address {
+        addr: IpAddr,
+        segment: Segment<'a>,
+    },
+    /// A chosen name, in a folder or anywhere on the vCenter.
+    Name {
+        name: &'a str,
+        server: &'a str,
+        folder: Option<&'a InventoryPath>,
+    },
+    InfraId {
+        id: &'a str,
+        server: &'a str,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -53,17 +80,12 @@ pub fn shared_outputs(writers: &[Writer]) -> Vec<Clash> {
     let clashes = shared.flat_map(|all| {
         let clash = |writer: &&Writer| {
             let other = all.iter().find(|other| other.cluster != writer.cluster)?;
-            Some(Clash {
-                cluster: writer.cluster,
-                place: writer.place,
-                other: other.cluster,
-                other_place: other.place,
-                problem: Problem::new(
-                    Code::SharedOutput,
-                    "another cluster writes into the same folder",
-                    "give each cluster a folder of its own, or its own `output` in a capvgen.yaml",
-                ),
-            })
+            let problem = Problem::new(
+                Code::SharedOutput,
+                "another cluster writes into the same folder",
+                "give each cluster a folder of its own, or its own `output` in a capvgen.yaml",
+            );
+            Some(Clash::new((writer.cluster, writer.place), (other.cluster, other.place), problem))
         };
         all.iter().filter_map(clash).collect::<Vec<_>>()
     });
@@ -71,9 +93,9 @@ pub fn shared_outputs(writers: &[Writer]) -> Vec<Clash> {
 }
 
 /// `plans` pairs each plan, sound or not, with its number in the caller's list.
-pub fn clashes<'a>(plans: impl IntoIterator<Item = (usize, &'a Plan)>) -> Vec<Clash> {
+pub fn clashes<'a>(plans: &[(usize, &'a Plan)]) -> Vec<Clash> {
     let mut claims: IndexMap<Shared<'a>, Vec<Claim>> = IndexMap::new();
-    for (cluster, plan) in plans {
+    for &(cluster, plan) in plans {
         for (shared, place, is_brief) in holdings(plan) {
             let owners = claims.entry(shared).or_default();
             if owners.last().is_none_or(|last| last.cluster != cluster) {
@@ -81,19 +103,23 @@ pub fn clashes<'a>(plans: impl IntoIterator<Item = (usize, &'a Plan)>) -> Vec<Cl
             }
         }
     }
-    let mut clashes = Vec::new();
+    let mut clashes = shared_ranges(plans);
     for (shared, owners) in claims.iter().filter(|(_, owners)| owners.len() > 1) {
         // Each is told of one other, a lasting one if there is any, so this stays linear.
         let lasting = owners.iter().filter(|it| !it.is_brief).take(2);
         let rivals: Vec<&Claim> = lasting.chain(owners.iter().take(2)).collect();
         for claim in owners {
             let other = rivals.iter().find(|other| other.cluster != claim.cluster);
-            clashes.extend(other.map(|other| Clash {
-                cluster: claim.cluster,
-                place: claim.place,
-                problem: problem(shared, claim.is_brief && other.is_brief),
-                other: other.cluster,
-                other_place: other.place,
+            clashes.extend(other.map(|other| {
+                let problem = problem(shared, claim.is_brief && other.is_brief);
+                let clash =
+                    Clash::new((claim.cluster, claim.place), (other.cluster, other.place), problem);
+                match shared {
+                    Shared::Name { folder: None, .. } => {
+                        Clash { severity: Severity::Warning, defers: true, ..clash }
+                    }
+                    _ => clash,
+                }
             }));
         }
     }
@@ -114,42 +140,125 @@ fn holdings(plan: &Plan) -> Vec<(Shared<'_>, Place, bool)> {
         let is_brief = pool.role == Role::Bootstrap;
         let own = machine.addresses().iter().map(|it| (it.host.net.addr(), it.place, is_brief));
         // A VIP may land on any machine, and so on any of their networks.
-        let is_new = occupied.insert(&machine.zone.name);
+        let is_new = occupied.insert(segment(&machine.zone));
         let vips = plan
             .networks
             .vips()
             .take(if is_new { 4 } else { 0 })
             .map(|it| (it.addr, it.place, false));
         let all = own.chain(vips);
-        held.extend(
-            all.map(|(addr, place, is_brief)| (on_network(addr, &machine.zone), place, is_brief)),
-        );
+        held.extend(all.map(|(addr, place, is_brief)| {
+            (Shared::Address { addr, segment: segment(&machine.zone) }, place, is_brief)
+        }));
+        if let Some(place) = machine.name_place {
+            let (name, server) = (&machine.name, &machine.zone.server);
+            let folders = [Some(&machine.zone.folder.path), None];
+            held.extend(
+                folders.map(|folder| (Shared::Name { name, server, folder }, place, false)),
+            );
+        }
     }
     held
 }
 
 /// Only the first network adapter has static addresses.
-fn on_network(addr: IpAddr, zone: &Zone) -> Shared<'_> {
+fn segment(zone: &Zone) -> Segment<'_> {
     let name = zone.networks.first().map(Network::bare_name);
-    Shared::Address {
-        addr,
-        server: &zone.server,
-        datacenter: zone.datacenter.path.as_str(),
-        network: name.unwrap_or_default(),
+    [&zone.server, zone.datacenter.path.as_str(), name.unwrap_or_default()]
+}
+
+/// Addresses that a cluster has, or has set aside.
+struct Reserve {
+    range: AddressRange,
+    owner: (usize, Place),
+    is_range: bool,
+}
+
+/// Ranges that hold an address of another cluster, or overlap one of its ranges.
+fn shared_ranges(plans: &[(usize, &Plan)]) -> Vec<Clash> {
+    let mut reserves: IndexMap<Segment<'_>, Vec<Reserve>> = IndexMap::new();
+    for &(cluster, plan) in plans {
+        for entry in plan.pools().flat_map(|pool| &pool.ranges) {
+            for segment in IndexSet::<_>::from_iter(entry.zones.iter().map(|zone| segment(zone))) {
+                let reserve = |&(range, place): &(AddressRange, Place)| Reserve {
+                    range,
+                    owner: (cluster, place),
+                    is_range: true,
+                };
+                reserves.entry(segment).or_default().extend(entry.ranges.iter().map(reserve));
+            }
+        }
     }
+    for &(cluster, plan) in plans.iter().filter(|_| !reserves.is_empty()).collect::<Vec<_>>() {
+        for (shared, place, _) in holdings(plan).into_iter().filter(|(.., is_brief)| !is_brief) {
+            if let Shared::Address { addr, segment } = shared
+                && let Some(all) = reserves.get_mut(&segment)
+            {
+                let range = AddressRange { first: addr, last: addr };
+                all.push(Reserve { range, owner: (cluster, place), is_range: false });
+            }
+        }
+    }
+
+    let mut clashes = Vec::new();
+    let mut told = HashSet::new();
+    for ([.., network], all) in &mut reserves {
+        all.sort_by_key(|it| (it.range.first, !it.is_range));
+        // Those that reach furthest, of two different clusters: one of them is always another's.
+        let mut open: Vec<&Reserve> = Vec::new();
+        for next in all.iter() {
+            let rival = open
+                .iter()
+                .find(|it| it.owner.0 != next.owner.0 && it.range.last >= next.range.first);
+            for (ours, theirs) in
+                rival.into_iter().flat_map(|rival| [(next, *rival), (*rival, next)])
+            {
+                if ours.is_range && told.insert(ours.owner) {
+                    let message = format!(
+                        "the range {} overlaps {} of another cluster, on the network `{network}`",
+                        ours.range, theirs.range
+                    );
+                    let problem = Problem::new(
+                        Code::SharedRange,
+                        message,
+                        "shorten it now, before a new machine takes the same address",
+                    );
+                    clashes.push(Clash {
+                        defers: true,
+                        ..Clash::new(ours.owner, theirs.owner, problem)
+                    });
+                }
+            }
+            open.push(next);
+            open.sort_by_key(|it| Reverse(it.range.last));
+            open.dedup_by_key(|it| it.owner.0);
+            open.truncate(2);
+        }
+    }
+    clashes
 }
 
 fn problem(shared: &Shared<'_>, both_brief: bool) -> Problem {
     match shared {
-        Shared::Address { addr, network, .. } if both_brief => Problem::new(
+        Shared::Address { addr, segment: [.., network] } if both_brief => Problem::new(
             Code::SharedBootstrapAddress,
             format!("another cluster's bootstrap also has {addr} on the network `{network}`"),
             "install them one after the other, or give each bootstrap its own address",
         ),
-        Shared::Address { addr, network, .. } => Problem::new(
+        Shared::Address { addr, segment: [.., network] } => Problem::new(
             Code::SharedAddress,
             format!("another cluster also uses {addr} on the network `{network}`"),
             "give one of them another address",
+        ),
+        Shared::Name { server, folder, .. } => Problem::new(
+            Code::SharedName,
+            match folder {
+                Some(folder) => {
+                    format!("another cluster has a machine of the same name in `{folder}`")
+                }
+                None => format!("another cluster has a machine of the same name on `{server}`"),
+            },
+            "start the names of each cluster's machines with something of its own",
         ),
         Shared::InfraId { id, server } => Problem::new(
             Code::SharedInfraId,

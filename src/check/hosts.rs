@@ -3,11 +3,12 @@
 use super::Subject;
 use crate::diagnostic::{Code, Report, words};
 use crate::model::Role;
+use crate::plan::Host;
 
 pub fn pinned_zones_are_declared(subject: &Subject<'_>, report: &mut Report) {
     let from_files = subject.input.pools.iter().flat_map(|pool| pool.hosts.iter());
-    let hosts =
-        subject.vsphere.hosts.iter().map(|it| &it.machine).chain(from_files.map(|it| &it.inner));
+    let in_config = subject.vsphere.hosts.iter().map(|it| Host::in_config(&it.machine));
+    let hosts = in_config.chain(from_files.map(Host::in_file));
     subject.require_declared(hosts.filter_map(|host| host.failure_domain.placed()), report);
 }
 

@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use crate::diagnostic::{Code, Place, Report};
 use crate::input::state::State;
-use crate::model::{ApiVersion, InfraId, Release};
-use crate::plan::Plan;
+use crate::model::{ApiVersion, InfraId, Release, Set};
+use crate::plan::{Extra, Plan};
 
 /// An option, with its place if a project file gave it.
 pub type Chosen<T> = Option<(T, Option<Place>)>;
@@ -98,5 +98,32 @@ pub fn infra_id_is_drawn(output_state: Place, is_drawn: bool, report: &mut Repor
             "the installer has been in the output folder, but has not drawn its infra ID yet";
         let help = "run `openshift-install create manifests` first, or write into another folder";
         report.add(Code::InstallerConflict, output_state, message, help);
+    }
+}
+
+/// The installer's own files stay where they are, so a machine under another name would be a
+/// second one.
+pub fn pools_suit_its_folder(plan: &Plan, state: Place, report: &mut Report) {
+    for pool in plan.pools() {
+        for (extra, place) in &pool.extras {
+            let finding = match extra {
+                Extra::Retired | Extra::Names | Extra::MachineSets if pool.is_known_to_installer() => report.add(
+                    Code::InstallerConflict,
+                    *place,
+                    format!("{} cannot change `{}` in the installer's folder: the installer has named those machines", extra.noun(), pool.name),
+                    "write into another folder, export the machines for a UPI tool, or add a pool of another name",
+                ),
+                Extra::Autoscaling if !plan.sets.contains(&Set::Gitops) => report
+                    .add(
+                        Code::NotExported,
+                        *place,
+                        format!("the installer makes no autoscaler, so `{}` stays at its minimum", pool.name),
+                        "apply the set `gitops` once the cluster is installed",
+                    )
+                    .advisory_if(pool.is_hive),
+                _ => continue,
+            };
+            finding.related(state, "the installer's state");
+        }
     }
 }

@@ -6,6 +6,7 @@ pub mod context;
 mod credentials;
 mod domains;
 pub mod fleet;
+mod gitops;
 mod hosts;
 mod identity;
 mod install_options;
@@ -20,6 +21,7 @@ mod pools;
 mod proxy;
 mod ranges;
 mod releases;
+mod scaling;
 mod sizes;
 #[cfg(test)]
 mod tests;
@@ -33,8 +35,7 @@ use crate::diagnostic::{Code, Place, Policy, Report};
 use crate::input::config::{Config, VSphere};
 use crate::input::install_options::Capability;
 use crate::input::{Field, Input};
-use crate::model::AddressRange;
-use crate::model::{ApiVersion, Set};
+use crate::model::{AddressRange, ApiVersion, Set};
 use crate::plan::{Draft, Inventory, Miss, Plan, Pool, PoolSource, PoolSources};
 
 /// A plan that has passed every rule. Nothing can be rendered or exported from any other.
@@ -138,6 +139,17 @@ const FOR_VSPHERE: &[Rule] = &[
     ranges::ranges_have_one_owner,
     ranges::ranges_are_large_enough,
     addresses::addresses_are_in_the_machine_network,
+    ranges::each_zone_has_one_range_of_a_family,
+    ranges::retired_numbers_keep_their_addresses,
+    scaling::numbers_are_retired_once,
+    scaling::a_replacement_keeps_the_control_plane_spread,
+    scaling::autoscaling_is_possible,
+    scaling::machine_sets_stand_alone,
+    scaling::sets_choose_their_own_machines,
+    paths::pool_topologies_take_effect,
+    gitops::infra_id_is_the_clusters,
+    gitops::machines_have_one_gateway,
+    names::names_are_used_once,
     names::names_fit,
     releases::features_are_enabled,
     releases::control_plane_count_is_supported,
@@ -191,8 +203,13 @@ impl<'a> Subject<'a> {
     /// The installer makes Machine API objects whether or not we write them.
     fn uses_machine_api(&self) -> bool {
         let is_installed = self.config.capabilities.has(Capability::MachineAPI) != Some(false);
-        self.plan.sets.contains(&Set::MachineApi)
+        [Set::MachineApi, Set::Gitops].iter().any(|it| self.plan.sets.contains(it))
             || is_installed && self.plan.api_version == ApiVersion::V1Beta1
+    }
+
+    /// The first release read Hive's bounds, resource pool and tags, and let any mistake through.
+    fn was_released(&self, pool: &Pool) -> bool {
+        pool.is_hive && !self.plan.sets.contains(&Set::Gitops)
     }
 
     fn is_whole(&self) -> bool {

@@ -1,8 +1,11 @@
-//! The lengths of the names that the plan makes up.
+//! The names in the plan: their lengths, and that none is used twice.
 
-use super::Subject;
+use std::collections::HashSet;
+
+use super::{Pool, Subject, repeats};
 use crate::diagnostic::{Code, Report, Severity};
 use crate::model::{Set, dns};
+use crate::plan::Extra;
 
 /// vCenter's limit for a VM or a template.
 const VM_NAME_LENGTH: usize = 80;
@@ -15,7 +18,11 @@ pub fn names_fit(subject: &Subject<'_>, report: &mut Report) {
             format!("the {kind} name `{name}` has {length} characters, and {whose} allows {limit}")
         })
     };
-    for zone in &plan.zones {
+    let of_pools = plan
+        .pools()
+        .filter(|it| it.extra(Extra::Topology).is_some())
+        .flat_map(|it| it.zones.first());
+    for zone in plan.zones.iter().chain(of_pools) {
         let name = zone.template.rsplit('/').next().unwrap_or_default();
         if let Some(message) = too_long("template", name, VM_NAME_LENGTH, "vCenter") {
             let help = "use a shorter name for the cluster or failure domain, or a `template` with a shorter name";
@@ -26,7 +33,18 @@ pub fn names_fit(subject: &Subject<'_>, report: &mut Report) {
         let place = pool.file.unwrap_or(plan.name_place);
         let help = "use a shorter pool name or infra ID";
         // A MachineSet's name is also the value of a label, which the API server would refuse.
-        let set = pool.machine_sets.last().filter(|_| plan.sets.contains(&Set::MachineApi));
+        let set = pool
+            .machine_sets
+            .last()
+            .filter(|_| [Set::MachineApi, Set::Gitops].iter().any(|it| plan.sets.contains(it)));
+        let mut chosen = pool.machines.iter().filter_map(|it| Some((&it.name, it.name_place?)));
+        if let Some((message, place)) = chosen.find_map(|(name, place)| {
+            Some((too_long("machine", name, dns::LABEL_LENGTH, "DNS")?, place))
+        }) {
+            report
+                .add(Code::NameTooLong, place, message, "use a shorter prefix")
+                .severity(Severity::Error);
+        }
         if let Some(message) =
             set.and_then(|it| too_long("MachineSet", &it.name, dns::LABEL_LENGTH, "a label"))
         {
@@ -35,6 +53,33 @@ pub fn names_fit(subject: &Subject<'_>, report: &mut Report) {
             pool.machines.last().and_then(|it| too_long("VM", &it.name, VM_NAME_LENGTH, "vCenter"))
         {
             report.add(Code::NameTooLong, place, message, help);
+        }
+    }
+}
+
+pub fn names_are_used_once(subject: &Subject<'_>, report: &mut Report) {
+    let plan = subject.plan;
+    let origin = |pool: &Pool| pool.file.unwrap_or(plan.name_place);
+    let machines =
+        plan.machines().map(|(pool, it)| ("machine", &it.name, it.name_place, origin(pool)));
+    let sets = plan.compute.iter().flat_map(|pool| {
+        pool.machine_sets.iter().map(|it| ("MachineSet", &it.name, it.name_place, origin(pool)))
+    });
+    // Names of the installer's form come first, so that the chosen one is blamed.
+    let (given, chosen): (Vec<_>, Vec<_>) = machines.chain(sets).partition(|it| it.2.is_none());
+    if chosen.is_empty() {
+        return;
+    }
+    let named = given.into_iter().chain(chosen);
+    let mut blamed = HashSet::new();
+    for ((noun, name), place, first) in
+        repeats(named.map(|(noun, name, at, pool)| ((noun, name), at.unwrap_or(pool))))
+    {
+        if blamed.insert(place) {
+            let message = format!("two {noun}s are named `{name}`");
+            report
+                .add(Code::DuplicateName, place, message, "give each its own name")
+                .related(first, "the other");
         }
     }
 }

@@ -248,7 +248,7 @@ pub fn join_subnet_fits(subject: &Subject<'_>, report: &mut Report) {
 }
 
 pub fn every_node_has_a_subnet(subject: &Subject<'_>, report: &mut Report) {
-    let nodes: u64 = subject.plan.pools().map(|pool| pool.machines.len() as u64).sum();
+    let nodes: u64 = subject.plan.pools().map(|pool| pool.most_machines()).sum();
     let fewest = [true, false]
         .into_iter()
         .filter_map(|ipv4| node_subnets(&subject.plan.networks, ipv4))

@@ -6,7 +6,7 @@ use super::Subject;
 use crate::diagnostic::{Code, Place, Problem, Report};
 use crate::input::Field;
 use crate::input::config::Topology;
-use crate::model::InventoryPath;
+use crate::model::{InventoryPath, Role};
 
 /// A full path that has the right form, and the datacenter that it names.
 struct Claim<'a> {
@@ -16,9 +16,38 @@ struct Claim<'a> {
     datacenter: String,
 }
 
+impl Subject<'_> {
+    /// Holds each failure domain's topology to a rule, and each again as a pool changes it. The
+    /// rule also gets the cluster, if that was resolved.
+    fn each_topology(
+        &self,
+        report: &mut Report,
+        rule: impl Fn(&Topology, Option<&InventoryPath>, &mut Report),
+    ) {
+        let clusters: HashMap<Place, &InventoryPath> =
+            self.plan.zones.iter().map(|zone| (zone.place, &zone.cluster)).collect();
+        let mut domains = HashMap::new();
+        for domain in self.vsphere.failure_domains.iter() {
+            rule(&domain.topology, clusters.get(&domain.name.place).copied(), report);
+            domains.insert(domain.name.place, &domain.topology);
+        }
+        for (source, pool) in self.pools() {
+            let Some(own) = source.topology() else { continue };
+            let start = report.mark();
+            for (zone, base) in
+                pool.used_zones().filter_map(|it| Some((it, domains.get(&it.place)?)))
+            {
+                rule(&own.over(base), Some(&zone.cluster), report);
+            }
+            if self.was_released(pool) {
+                report.make_advisory(start, Code::InvalidHivePool);
+            }
+        }
+    }
+}
+
 pub fn paths_are_in_their_datacenter(subject: &Subject<'_>, report: &mut Report) {
-    for domain in subject.vsphere.failure_domains.iter() {
-        let topology = &domain.topology;
+    subject.each_topology(report, |topology, _, report| {
         let fields = [
             (&topology.compute_cluster, "host", "cluster"),
             (&topology.datastore, "datastore", "datastore"),
@@ -31,7 +60,7 @@ pub fn paths_are_in_their_datacenter(subject: &Subject<'_>, report: &mut Report)
         if let Some((datacenter, place)) = topology.datacenter.placed() {
             claims_agree(&claims, datacenter, place, report);
         }
-    }
+    });
 }
 
 fn well_formed<'a>(
@@ -104,17 +133,11 @@ fn claims_agree(claims: &[Claim<'_>], datacenter: &str, place: Place, report: &m
 }
 
 pub fn resource_pools_are_in_their_cluster(subject: &Subject<'_>, report: &mut Report) {
-    let resolved: HashMap<Place, &InventoryPath> =
-        subject.plan.zones.iter().map(|zone| (zone.place, &zone.cluster)).collect();
-    for domain in subject.vsphere.failure_domains.iter() {
-        let topology = &domain.topology;
-        let Some((pool, place)) = topology.resource_pool.placed() else { continue };
+    subject.each_topology(report, |topology, resolved, report| {
+        let Some((pool, place)) = topology.resource_pool.placed() else { return };
         let premises = [topology.compute_cluster.place, topology.datacenter.place];
         let written = topology.compute_cluster.text().filter(|it| it.starts_with('/'));
-        let cluster = resolved
-            .get(&domain.name.place)
-            .map(|it| (*it).clone())
-            .or(written.map(InventoryPath::new));
+        let cluster = resolved.cloned().or(written.map(InventoryPath::new));
         let path = InventoryPath::new(pool);
         let is_full = pool.starts_with('/');
         let inner = cluster.as_ref().and_then(|cluster| path.below(cluster)).filter(|_| is_full);
@@ -137,12 +160,15 @@ pub fn resource_pools_are_in_their_cluster(subject: &Subject<'_>, report: &mut R
                 .related(topology.compute_cluster.place, "the cluster")
                 .unless_faulted(premises);
         }
-    }
+    });
 }
 
 pub fn networks_are_names_or_full_paths(subject: &Subject<'_>, report: &mut Report) {
     let domains = subject.vsphere.failure_domains.iter();
-    for (name, place) in domains.flat_map(|domain| domain.topology.networks.placed()) {
+    let of_pools = subject.input.pools.iter().map(|pool| &pool.topology.networks);
+    for (name, place) in
+        domains.map(|it| &it.topology.networks).chain(of_pools).flat_map(|it| it.placed())
+    {
         if name.contains('/') && !name.starts_with('/') {
             let message = format!("`{name}` has a slash, and so is taken for a path");
             let help =
@@ -153,13 +179,10 @@ pub fn networks_are_names_or_full_paths(subject: &Subject<'_>, report: &mut Repo
 }
 
 pub fn machine_api_can_use_the_paths(subject: &Subject<'_>, report: &mut Report) {
-    for topology in subject
-        .vsphere
-        .failure_domains
-        .iter()
-        .map(|it| &it.topology)
-        .filter(|_| subject.uses_machine_api())
-    {
+    if !subject.uses_machine_api() {
+        return;
+    }
+    subject.each_topology(report, |topology, _, report| {
         if let Some((typed, place)) =
             topology.datacenter.placed().filter(|(it, _)| it.starts_with('/'))
         {
@@ -184,5 +207,29 @@ pub fn machine_api_can_use_the_paths(subject: &Subject<'_>, report: &mut Report)
                 Problem::new(Code::MachineApiPath, message, help).fixed_by(Some(name.name())),
             );
         }
+    });
+}
+
+/// Both controllers take a machine's place from its failure domain, over what its manifest says.
+pub fn pool_topologies_take_effect(subject: &Subject<'_>, report: &mut Report) {
+    for (source, pool) in subject.pools() {
+        let Some(own) = source.topology() else { continue };
+        let Some(place) = own.places().find(|it| *it != own.tag_ids.place) else { continue };
+        let in_host_group = pool.cluster_api_set(&subject.plan.sets).is_some()
+            && pool.machines.iter().any(|it| it.zone.host_group.is_some())
+            && own.places().any(|it| ![own.tag_ids.place, own.template.place].contains(&it));
+        let message = if pool.role == Role::ControlPlane && subject.uses_machine_api() {
+            "the ControlPlaneMachineSet takes this from the failure domains, and will replace machines that differ"
+        } else if in_host_group {
+            "in a host-group zone, Cluster API takes this from the failure domain instead"
+        } else {
+            continue;
+        };
+        report.add(
+            Code::OverriddenTopology,
+            place,
+            message,
+            "give these machines failure domains of their own",
+        );
     }
 }

@@ -57,8 +57,8 @@ pub fn labels_and_taints_are_valid(subject: &Subject<'_>, report: &mut Report) {
 
 pub fn addresses_come_from_one_source(subject: &Subject<'_>, report: &mut Report) {
     for pool in &subject.input.pools {
-        if !pool.hosts.is_empty() && !pool.addresses.is_empty() {
-            let message = "this pool has both `hosts` and `addresses`";
+        if pool.hosts.iter().any(|it| it.network_device.is_given()) && !pool.addresses.is_empty() {
+            let message = "this pool has both `addresses` and hosts with a `networkDevice`";
             report
                 .add(Code::ConflictingFields, pool.addresses.place, message, "keep one of them")
                 .related(pool.hosts.place, "the hosts");
@@ -102,11 +102,15 @@ pub fn static_clusters_stay_static(subject: &Subject<'_>, report: &mut Report) {
         let on_dhcp = pool.machines.iter().filter(|it| it.network.is_none()).count();
         let has_bootstrap = pool.role != Role::ControlPlane || source.bootstrap_host().is_some();
         let (who, help) = match source.addressed_file() {
-            None if on_dhcp > 0 => (
+            _ if on_dhcp > 0 && file.addresses.is_unset() => (
                 format!("{} of `{}`", words::count(on_dhcp, "machine"), pool.name),
                 "give this pool `addresses` or `hosts`, unless its network has DHCP",
             ),
-            Some(_) if !has_bootstrap && file.hosts.len() == pool.machines.len() => {
+            Some(_)
+                if !has_bootstrap
+                    && file.addresses.is_unset()
+                    && file.hosts.len() == pool.machines.len() =>
+            {
                 ("bootstrap".to_owned(), "list one more host, first, unless the network has DHCP")
             }
             _ => continue,

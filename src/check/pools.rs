@@ -126,8 +126,11 @@ pub fn data_disks_are_distinct(subject: &Subject<'_>, report: &mut Report) {
 }
 
 pub fn zones_are_declared(subject: &Subject<'_>, report: &mut Report) {
-    subject
-        .require_declared(subject.platforms().flat_map(|platform| platform.zones.placed()), report);
+    let files = || subject.input.pools.iter();
+    let of_entries = files().flat_map(|it| it.addresses.iter()).flat_map(|it| it.zones.placed());
+    let of_sets = files().flat_map(|it| it.machine_sets.iter()).filter_map(|it| it.zone.placed());
+    let of_platforms = subject.platforms().flat_map(|platform| platform.zones.placed());
+    subject.require_declared(of_platforms.chain(of_entries).chain(of_sets), report);
 }
 
 pub fn zones_are_well_named(subject: &Subject<'_>, report: &mut Report) {

@@ -1,15 +1,17 @@
 //! The address ranges of pool files. No rule walks a range, so its size costs nothing.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::net::IpAddr;
 
 use ipnet::IpNet;
 
 use super::addresses::{Fixture, gateway_is_off, reserved};
 use super::{Subject, overlaps};
-use crate::diagnostic::{Code, Place, Report, words};
+use crate::diagnostic::{Code, Place, Report, Severity, words};
+use crate::input::Block;
 use crate::input::pool::Addresses;
-use crate::model::{AddressRange, limits};
+use crate::model::AddressRange;
+use crate::plan::{Extra, Machine, RangeEntry};
 
 impl<'a> Subject<'a> {
     fn range_entries(&self) -> impl Iterator<Item = &'a Addresses> + use<'a> {
@@ -109,28 +111,113 @@ fn taken_addresses(subject: &Subject<'_>) -> BTreeMap<IpAddr, Fixture> {
 }
 
 pub fn ranges_are_large_enough(subject: &Subject<'_>, report: &mut Report) {
-    for source in subject.sources.iter() {
-        let replicas = source.replicas();
-        let with_bootstrap = source.file_leads_with_bootstrap();
+    for (source, pool) in subject.pools().filter(|(_, pool)| !pool.replicas.is_guess) {
         let entries = source.file.iter().flat_map(|file| file.addresses.iter());
-        let sound = entries.filter(|it| it.ranges.is_sound() && !it.ranges.is_empty());
-        for ranges in sound.map(|it| &it.ranges).filter(|_| replicas.value <= limits::MACHINES) {
-            let needed = replicas.value as usize + usize::from(with_bootstrap);
+        for (entry, &RangeEntry { needed, .. }) in entries.zip(&pool.ranges) {
+            let ranges = &entry.ranges;
             let available =
                 ranges.values().map(|range| range.size()).fold(0, usize::saturating_add);
-            if available < needed && !replicas.is_guess {
-                let message = format!(
-                    "`{}` needs {}{}, and its ranges hold {available}",
-                    source.name,
-                    words::count(needed, "address"),
-                    if with_bootstrap { " with bootstrap's" } else { "" },
-                );
-                let help = "extend the last range, or add one after it; no machine will move";
-                let finding = report.add(Code::RangeExhausted, ranges.place, message, help);
-                if let Some(place) = replicas.place() {
-                    finding.related(place, "the replicas");
-                }
+            if available >= needed || !ranges.is_sound() || ranges.is_empty() {
+                continue;
             }
+            let others = [
+                source.file_leads_with_bootstrap().then_some("bootstrap's"),
+                pool.extra(Extra::Retired).map(|_| "those of retired numbers"),
+            ];
+            let others = words::list(others.into_iter().flatten(), "and");
+            let with = if others.is_empty() { others } else { format!(" with {others}") };
+            let zones = words::quoted_list(entry.zones.values().take(5), "and");
+            let within = if zones.is_empty() { zones } else { format!(" in {zones}") };
+            let message = format!(
+                "`{}` needs {}{within}{with}, and its ranges hold {available}",
+                source.name,
+                words::count(needed, "address"),
+            );
+            let help = "extend the last range, or add one after it; no machine will move";
+            let finding = report.add(Code::RangeExhausted, ranges.place, message, help);
+            if let Some(place) = pool.replicas.place() {
+                finding.related(place, "the replicas");
+            }
+        }
+    }
+}
+
+pub fn each_zone_has_one_range_of_a_family(subject: &Subject<'_>, report: &mut Report) {
+    let declared: HashSet<&str> = subject.plan.zones.iter().map(|it| it.name.as_str()).collect();
+    for (source, pool) in subject.pools() {
+        let Some(entries) = source.file.map(|file| &file.addresses) else { continue };
+        let mut serving: HashMap<(&str, bool), Place> = HashMap::new();
+        for (entry, planned) in entries.iter().zip(&pool.ranges) {
+            let Some((range, _)) = planned.ranges.first() else { continue };
+            let mut earlier = None;
+            for zone in &planned.zones {
+                let first =
+                    *serving.entry((&zone.name, range.first.is_ipv4())).or_insert(entry.place);
+                earlier = earlier.or((first != entry.place).then_some(first));
+            }
+            if let Some(first) = earlier {
+                let message = "this entry gives machines a second address of the same family";
+                let help = "for a subnet in each zone, give each entry its `zones`; for more addresses, add to `ranges`";
+                report
+                    .add(Code::SeveralAddresses, entry.place, message, help)
+                    .related(first, "the first");
+            }
+            let served: HashSet<&str> = planned.zones.iter().map(|it| it.name.as_str()).collect();
+            let is_idle = |zone: &str| declared.contains(zone) && !served.contains(zone);
+            for (zone, place) in
+                entry.zones.placed().filter(|it| is_idle(it.0) && !pool.zones.is_empty())
+            {
+                let message =
+                    format!("`{zone}` is not one of this pool's zones, and so takes no address");
+                report.add(
+                    Code::IgnoredField,
+                    place,
+                    message,
+                    "add it to the pool's `zones`, or remove it",
+                );
+            }
+        }
+
+        // An entry with a mistake may be the one that was meant.
+        let is_sound = |entry: &Block<Addresses>| {
+            entry.ranges.values().next().is_some()
+                && entry.zones.is_sound()
+                && entry.zones.values().all(|it| declared.contains(it.as_str()))
+        };
+        let families: HashSet<bool> = serving.keys().map(|(_, is_ipv4)| *is_ipv4).collect();
+        let is_judged = !entries.is_empty() && entries.iter().all(is_sound);
+        for zone in pool.occupied_zones().into_iter().filter(|_| is_judged) {
+            let (what, severity) = match [true, false].map(|it| serving.contains_key(&(zone, it))) {
+                [false, false] => ("range", Severity::Error),
+                [true, false] if families.len() > 1 => ("IPv6 range", Severity::Warning),
+                [false, true] if families.len() > 1 => ("IPv4 range", Severity::Warning),
+                _ => continue,
+            };
+            let message = format!("the machines of `{}` in `{zone}` have no {what}", pool.name);
+            let help =
+                format!("add an entry with `zones: [{zone}]`, or take the zone from the pool");
+            report.add(Code::ZoneWithoutRange, entries.place, message, help).severity(severity);
+        }
+    }
+}
+
+/// A retired number takes its zone in turn, whichever zone its host had named.
+pub fn retired_numbers_keep_their_addresses(subject: &Subject<'_>, report: &mut Report) {
+    for (source, pool) in subject.pools() {
+        let is_zoned =
+            source.file.is_some_and(|it| it.addresses.iter().any(|it| !it.zones.is_empty()));
+        let is_out_of_turn = |machine: &Machine| {
+            let turn = machine.number.checked_rem(pool.zones.len() as u64).unwrap_or(0);
+            pool.zones.get(turn as usize).is_some_and(|it| it.name != machine.zone.name)
+        };
+        if let Some(place) = pool
+            .extra(Extra::Retired)
+            .filter(|_| is_zoned && pool.machines.iter().any(is_out_of_turn))
+        {
+            let message = "hosts are pinned out of turn here, and if a retired one was too, other machines' addresses move";
+            let help =
+                "compare the plan with the one before, or give each host its own `networkDevice`";
+            report.add(Code::UnstableAddresses, place, message, help);
         }
     }
 }

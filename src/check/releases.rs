@@ -59,8 +59,9 @@ fn first_use(feature: Feature, subject: &Subject<'_>) -> Option<(&'static str, P
             Some(("several vCenters", subject.vsphere.vcenters.get(1)?.place))
         }
         Feature::SeveralNetworks => {
-            let domain = domains.find(|domain| domain.topology.networks.len() > 1)?;
-            Some(("several networks", domain.topology.networks.place))
+            let of_pools = subject.input.pools.iter().map(|pool| &pool.topology.networks);
+            let mut lists = domains.map(|domain| &domain.topology.networks).chain(of_pools);
+            Some(("several networks", lists.find(|networks| networks.len() > 1)?.place))
         }
         Feature::DataDisks => {
             let platform = subject.platforms().find(|platform| !platform.data_disks.is_empty())?;

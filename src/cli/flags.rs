@@ -43,7 +43,7 @@ pub struct Flags {
     /// A file of what exists in vCenter, to resolve and check names against
     #[arg(long, value_name = "FILE")]
     pub context: Option<PathBuf>,
-    /// The sets of manifests; `all` is every set but `credentials` [default: machines]
+    /// The sets of manifests; `all` is every set but `credentials` and `gitops` [default: machines]
     #[arg(long, value_name = "SET", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(Include::names()).try_map(|it| it.parse::<Include>()))]
     pub include: Vec<Include>,

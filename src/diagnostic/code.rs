@@ -84,6 +84,12 @@ codes! {
     CpuTopology "cpu-topology" Error,
     InheritedCpuTopology "inherited-cpu-topology" Warning,
     Undersized "undersized" Warning,
+    InvalidAutoscaling "invalid-autoscaling" AdvisoryError,
+    InvalidHivePool "invalid-hive-pool" AdvisoryError,
+    PoolLeftOut "pool-left-out" AdvisoryWarning,
+    ChosenBySet "chosen-by-set" Warning,
+    UnevenControlPlane "uneven-control-plane" Warning,
+    OverriddenTopology "overridden-topology" AdvisoryWarning,
     // Networks and addresses
     InvalidCidr "invalid-cidr" Error,
     NetworkOverlap "network-overlap" Error,
@@ -98,6 +104,9 @@ codes! {
     InvalidRange "invalid-range" Error,
     RangeOverlap "range-overlap" Error,
     RangeExhausted "range-exhausted" Error,
+    ZoneWithoutRange "zone-without-range" Error,
+    SeveralAddresses "several-addresses" AdvisoryWarning,
+    UnstableAddresses "unstable-addresses" Warning,
     // What the installer refuses in fields that reach no machine file
     InvalidNetworking "invalid-networking" AdvisoryError,
     InvalidProxy "invalid-proxy" AdvisoryError,
@@ -131,6 +140,8 @@ codes! {
     // Several clusters
     SharedAddress "shared-address" Error,
     SharedBootstrapAddress "shared-bootstrap-address" Warning,
+    SharedRange "shared-range" AdvisoryWarning,
+    SharedName "shared-name" Error,
     SharedInfraId "shared-infra-id" Error,
     SharedOutput "shared-output" Error,
     // Exports, imports and verification

@@ -540,6 +540,77 @@
   right: |2
           memoryMB: 32768
 
+- code: invalid-autoscaling
+  summary: No MachineAutoscaler could be made for these bounds, or for this pool.
+  why: |
+    Each zone has a MachineSet, and each autoscaler needs a maximum of at least 1 that is not below
+    its minimum. A set cannot give a new machine a static address or a chosen name.
+  file: running/pools.yaml
+  command: capvgen validate running
+  wrong: |
+    autoscaling: {minReplicas: 9, maxReplicas: 3}
+  right: |
+    autoscaling: {minReplicas: 3, maxReplicas: 9}
+
+- code: invalid-hive-pool
+  summary: A Hive MachinePool has a mistake.
+  why: |
+    Pools in the config's own file count, as do their `resourcePool` and `tagIDs`. Hive would refuse
+    this one, or fail to make its machines.
+  file: hive.yaml
+  command: capvgen validate - < hive.yaml
+  wrong: |
+    kind: Machinepool
+  right: |
+    kind: MachinePool
+
+- code: pool-left-out
+  summary: A Hive MachinePool beside the config is not part of the plan.
+  why: |
+    It is of another ClusterDeployment, a pool file describes it otherwise, or it has a mistake.
+  file: hive.yaml
+  command: capvgen validate - < hive.yaml
+  wrong: |2
+      clusterDeploymentRef: {name: spoke}
+  right: |2
+      clusterDeploymentRef: {name: hub}
+
+- code: chosen-by-set
+  summary: A MachineSet chooses its own machines and their names.
+  why: |
+    A compute pool without static addresses is a MachineSet for each zone. `retired` and chosen names
+    reach its Cluster API objects and the UPI exports, and not the sets.
+  file: running/pools.yaml
+  command: capvgen validate running
+  wrong: |
+    retired: [1]
+  right: |
+    topology: {datastore: nvme-1}
+
+- code: uneven-control-plane
+  summary: A replacement leaves two control-plane machines in one zone, and fewer in another.
+  why: |
+    Machine 3 takes its turn in the zone of machine 0. If that zone then fails, etcd loses its
+    quorum. Retire 3 as well, so that 4 takes the zone of 1; or pin the new machine in `hosts`.
+  file: running/pools.yaml
+  command: capvgen validate running
+  wrong: |
+    retired: [1]
+  right: |
+    retired: [1, 3]
+
+- code: overridden-topology
+  summary: A controller takes a machine's place from its failure domain, and not from its pool.
+  why: |
+    The ControlPlaneMachineSet replaces each machine that differs from its failure domain. Cluster API
+    does not heed a machine's own datastore, networks, pool or folder in a host-group zone.
+  file: running/pools.yaml
+  command: capvgen validate running
+  wrong: |
+    topology: {datastore: nvme-1}
+  right: |
+    retired: [1, 3]
+
 - code: invalid-cidr
   summary: A network is not written as a network.
   why: |
@@ -686,6 +757,42 @@
     - ranges: [192.168.10.40-192.168.10.41]
   right: |
     - ranges: [192.168.10.40-192.168.10.49]
+
+- code: zone-without-range
+  summary: Machines land in a zone that no entry of `addresses` serves.
+  why: |
+    An entry with `zones` serves those alone. If the zone lacks only one of two address families,
+    this is a warning.
+  file: running/pools.yaml
+  command: capvgen validate running
+  wrong: |2
+      vsphere: {zones: [east-1, east-2, east-3]}
+  right: |2
+      vsphere: {zones: [east-1, east-2]}
+
+- code: several-addresses
+  summary: Two entries of `addresses` give one machine two addresses of a family.
+  why: |
+    Each entry that serves a machine gives it an address, and a gateway with it. For a subnet in each
+    zone, say which zone each entry is for.
+  file: running/pools.yaml
+  command: capvgen validate running
+  wrong: |
+    - {ranges: [10.10.2.20-10.10.2.39], prefix: 24}
+  right: |
+    - {zones: [east-2], ranges: [10.10.2.20-10.10.2.39], prefix: 24}
+
+- code: unstable-addresses
+  summary: Retiring a pinned host may move the addresses of others.
+  why: |
+    A retired number keeps an address of the zone whose turn it is. Its host is no longer listed, so
+    if that had named another zone, the machines after it move up in one range and down in the other.
+  file: running/pools.yaml
+  command: capvgen validate running
+  wrong: |
+    - {name: ams-odf-b, failureDomain: east-1}
+  right: |
+    - {name: ams-odf-b}
 
 - code: invalid-networking
   summary: The installer refuses this plug-in, or these pod or service networks.
@@ -998,6 +1105,29 @@
   right: |
     - ranges: [192.168.10.120, 192.168.10.121-192.168.10.123]
 
+- code: shared-range
+  summary: A range overlaps a range or an address of another cluster on the same network.
+  why: |
+    No two machines collide yet. They will once one of the pools grows.
+  file: neighbour/pools.yaml
+  command: capvgen validate running neighbour
+  wrong: |
+    - {ranges: [10.10.1.30-10.10.1.59], prefix: 24}
+  right: |
+    - {ranges: [10.10.1.40-10.10.1.59], prefix: 24}
+
+- code: shared-name
+  summary: Two clusters have chosen one name for a machine.
+  why: |
+    A folder cannot hold two VMs of one name. In different folders of one vCenter this is a warning:
+    tools that look a VM up by name may take the wrong one.
+  file: neighbour/pools.yaml
+  command: capvgen validate running neighbour
+  wrong: |
+    hosts: [{name: ams-odf-b}]
+  right: |
+    namePrefix: fra-odf-
+
 - code: shared-infra-id
   summary: Two clusters on one vCenter have the same infra ID.
   why: |
@@ -1022,10 +1152,11 @@
     output: .
 
 - code: derived-infra-id
-  summary: An export uses an infra ID that the installer will not draw.
+  summary: An export, or the set `gitops`, uses an infra ID that is not the cluster's.
   why: |
     The Ignition files and the cluster's own settings hold the installer's ID. The cluster would
-    look for its VMs in a folder of another name.
+    look for its VMs in a folder of another name. For `gitops` this is an error: it would make each
+    MachineSet a second time.
   wrong: |
     capvgen export ansible dhcp --template rhcos
   right: |

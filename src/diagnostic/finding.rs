@@ -90,6 +90,12 @@ impl Finding {
         self
     }
 
+    /// For a case of an advisory code that no earlier release generated from.
+    pub fn firm_if(&mut self, is_firm: bool) -> &mut Self {
+        self.is_advisory &= !is_firm;
+        self
+    }
+
     /// Names a field whose absence this finding explains, so that it is not reported as a second
     /// mistake.
     pub fn meant(&mut self, pattern: FieldPath) -> &mut Self {

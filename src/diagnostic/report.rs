@@ -92,6 +92,21 @@ impl Report {
         }
     }
 
+    /// The outcome of another attempt at what was done since that moment, unless it has an error.
+    /// Its findings are forgotten.
+    pub fn trial<T>(
+        &mut self,
+        since: usize,
+        policy: &Policy,
+        attempt: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
+        let kept = self.findings.split_off(since);
+        let value = Some(attempt(self)).filter(|_| !self.has_errors(policy));
+        self.findings.truncate(since);
+        self.findings.extend(kept);
+        value
+    }
+
     /// Whether further findings are unlikely to be shown, and so not worth a costly remedy.
     pub fn is_full(&self) -> bool {
         self.findings.len() > MOST_SHOWN

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{not_exported, warn_of_node_settings};
+use super::{Zone, not_exported, warn_of_node_settings};
 use crate::check::Checked;
 use crate::diagnostic::{Code, Report, words};
 use crate::input::objects;
@@ -74,6 +74,9 @@ pub fn merge(plan: &Checked, mut config: Value, report: &mut Report) -> String {
             "generate the set `machine-api`, whose objects have them",
             report,
         );
+        let every = Vec::from_iter(pool.extras.iter().map(|(extra, _)| *extra));
+        let help = "the installer has no such key: keep giving this file to capvgen, which makes the machines";
+        super::warn_of_extras(pool, &every, help, report);
         merge_pool(pool, &mut config);
     }
     let pools: Vec<&Pool> = plan.bootstrap.iter().chain(known).collect();
@@ -189,7 +192,10 @@ fn hosts<'a>(pools: &[&'a Pool], report: &mut Report) -> Vec<Host<'a>> {
     }
     pools
         .iter()
-        .flat_map(|pool| pool.machines.iter().map(|machine| host(pool.role, machine)))
+        .flat_map(|pool| {
+            let turns = pool.machines.iter().zip(pool.zones.iter().cycle());
+            turns.map(|(machine, in_turn)| host(pool.role, machine, in_turn))
+        })
         .collect()
 }
 
@@ -201,11 +207,12 @@ fn second_gateway(addresses: &[Address]) -> Option<(&Address, &str)> {
         .find_map(|it| Some((it, it.gateway.as_ref()?.typed.as_str())))
 }
 
-fn host(role: Role, machine: &Machine) -> Host<'_> {
+fn host<'a>(role: Role, machine: &'a Machine, in_turn: &Zone) -> Host<'a> {
     let addresses = machine.addresses();
     Host {
         role,
-        failure_domain: machine.is_pinned.then_some(&machine.zone.name),
+        failure_domain: (machine.is_pinned || machine.zone.name != in_turn.name)
+            .then_some(&machine.zone.name),
         network_device: Device {
             ip_addrs: addresses
                 .iter()

@@ -13,7 +13,7 @@ use std::collections::HashSet;
 use crate::check::Checked;
 use crate::diagnostic::{Code, Place, Report, words};
 use crate::input::ConfigSource;
-use crate::plan::{Plan, Pool, Zone};
+use crate::plan::{Extra, Plan, Pool, Zone};
 use vm::Vm;
 
 pub use overview::{Overview, PlannedMachine};
@@ -120,7 +120,11 @@ fn batch<'a>(plan: &'a Plan, choices: &'a Export, report: &mut Report) -> Batch<
     let mut seen = HashSet::new();
     let export = Batch {
         plan,
-        zones: vms.iter().map(|vm| vm.zone).filter(|zone| seen.insert(&zone.name)).collect(),
+        zones: vms
+            .iter()
+            .map(|vm| vm.zone)
+            .filter(|zone| seen.insert(std::ptr::from_ref(*zone)))
+            .collect(),
         left_out: plan
             .every_pool()
             .filter(|it| !is_chosen(it) && !it.machines.is_empty())
@@ -135,6 +139,11 @@ fn batch<'a>(plan: &'a Plan, choices: &'a Export, report: &mut Report) -> Batch<
             "apply them with `oc label` and `oc adm taint` once the nodes join",
             report,
         );
+    }
+    for pool in plan.pools().filter(|pool| is_chosen(pool)) {
+        let lost = [Extra::Autoscaling, Extra::MachineSets];
+        let help = "the tool makes the least number of VMs, and no MachineSet: generate the set `gitops` for those";
+        warn_of_extras(pool, &lost, help, report);
     }
     if choices.tool != Tool::Terraform {
         warn_of_crowded_disks(&export, report);
@@ -199,6 +208,13 @@ fn warn_of_node_settings(pool: &Pool, help: &str, report: &mut Report) {
             help,
             report,
         );
+    }
+}
+
+fn warn_of_extras(pool: &Pool, lost: &[Extra], help: &str, report: &mut Report) {
+    for (extra, place) in pool.extras.iter().filter(|(extra, _)| lost.contains(extra)) {
+        let message = format!("this export leaves out {} of `{}`", extra.noun(), pool.name);
+        report.add(Code::NotExported, *place, message, help).advisory_if(pool.is_hive);
     }
 }
 

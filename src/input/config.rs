@@ -376,7 +376,7 @@ pub struct FailureDomain {
     pub zone_type: Field<DomainType>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Topology {
     pub datacenter: Field<String>,

@@ -8,7 +8,7 @@ use super::schema::{self, Dialect, Shape};
 use super::{Block, legacy, wrapper};
 use crate::diagnostic::{Code, Report, Severity, SourceId, Span};
 use crate::model::Release;
-use crate::yaml::{Node, Value};
+use crate::yaml::{Document, Node, Value};
 
 static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Config>);
 
@@ -20,9 +20,14 @@ pub enum ConfigSource {
     State(SourceId),
 }
 
-pub fn read(source: ConfigSource, release: Release, report: &mut Report) -> Option<Block<Config>> {
+/// The config, and the documents of its file if it is wrapped in one of them.
+pub fn read(
+    source: ConfigSource,
+    release: Release,
+    report: &mut Report,
+) -> Option<(Block<Config>, Vec<Document>)> {
     let is_typed = matches!(source, ConfigSource::File(_));
-    let (root, source) = tree(source, report)?;
+    let (root, source, around) = tree(source, report)?;
     let dialect = Dialect {
         release,
         unknown_keys: match is_typed && release.traits().refuses_unknown_keys {
@@ -45,23 +50,25 @@ pub fn read(source: ConfigSource, release: Release, report: &mut Report) -> Opti
             .add(Code::IgnoredField, old, message, "remove it")
             .related(successor, "used instead");
     }
-    Some(config)
+    Some((config, around))
 }
 
-/// The config as a tree, out of any Secret or ConfigMap, and the source that its spans are in.
-fn tree(source: ConfigSource, report: &mut Report) -> Option<(Node, SourceId)> {
+/// The config as a tree, the source that its spans are in, and the documents of any wrapper.
+fn tree(source: ConfigSource, report: &mut Report) -> Option<(Node, SourceId, Vec<Document>)> {
     let (ConfigSource::File(mut source) | ConfigSource::State(mut source)) = source;
     if is_flattened(source, report) {
         return None;
     }
     let mut documents = FileKind::Config.documents(source, &SHAPE, report)?;
     let wrapped = wrapper::find(&documents);
+    let mut around = Vec::new();
     if !wrapped.is_empty() {
         source = wrapper::open(&wrapped, source, report)?;
-        documents = FileKind::Config.documents(source, &SHAPE, report)?;
+        let inner = FileKind::Config.documents(source, &SHAPE, report)?;
+        around = std::mem::replace(&mut documents, inner);
     }
     let root = FileKind::Config.only(&documents, source, &SHAPE, report)?;
-    Some((root.clone(), source))
+    Some((root.clone(), source, around))
 }
 
 /// Pasting from a mail or a PDF can strip the indentation of every line. That is one mistake,

@@ -6,6 +6,7 @@
 pub mod config;
 pub mod context;
 pub mod explanations;
+pub mod hive;
 pub mod install_config;
 pub mod install_options;
 pub mod listing;
@@ -24,7 +25,7 @@ mod wrapper;
 pub use install_config::ConfigSource;
 pub use schema::{Block, Field, List};
 
-use crate::diagnostic::{Report, SourceId};
+use crate::diagnostic::{Place, Report, SourceId};
 use crate::model::Release;
 
 /// The decoded files that describe one cluster.
@@ -32,18 +33,30 @@ use crate::model::Release;
 pub struct Texts {
     pub config: Option<ConfigSource>,
     pub pools: Vec<SourceId>,
+    /// Hive's pools in the config's own file are not read.
+    pub skips_bundled: bool,
 }
 
 /// What those files say.
 pub struct Input {
     pub config: Block<config::Config>,
     pub pools: Vec<pool::PoolFile>,
+    /// Where the first of Hive's pools in the config's own file is, if any is used.
+    pub bundled: Option<Place>,
 }
 
 /// Reads every file, so that each has its say, even when the config is past reading.
 pub fn read(texts: &Texts, release: Release, report: &mut Report) -> Option<Input> {
     let config = texts.config.and_then(|source| install_config::read(source, release, report));
     let pools = texts.pools.iter();
-    let pools = pools.flat_map(|source| pool::read(*source, release, report)).collect();
-    Some(Input { config: config?, pools })
+    let mut pools = pools.flat_map(|source| pool::read(*source, release, report)).collect();
+    let (config, around) = config?;
+    let bundled = match texts.config {
+        Some(ConfigSource::File(source)) if !texts.skips_bundled => {
+            let bundle = hive::Bundle { documents: &around, source, release };
+            bundle.add_pools(config.metadata.name.text(), &mut pools, report)
+        }
+        _ => None,
+    };
+    Some(Input { config, pools, bundled })
 }

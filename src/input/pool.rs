@@ -7,19 +7,22 @@ use indexmap::IndexMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
-use super::config::{MOST_NAMESERVERS, MachinePlatform, PoolPlatform, StaticHost};
+use super::config::{MOST_NAMESERVERS, MachinePlatform, NetworkDevice, PoolPlatform};
 use super::file_kind::{self, FileKind};
-use super::schema::{self, Dialect, Presence, Shape};
-use super::{Block, Field, List};
+use super::schema::{self, Dialect, Shape};
+use super::{Block, Field, List, config, hive, wrapper};
 use crate::diagnostic::{Code, Place, Report, SourceId};
-use crate::model::{AddressRange, Ip, LabelValue, PoolName, Release, TaintEffect};
+use crate::model::{
+    AddressRange, Ip, LabelValue, MachineName, NamePrefix, PoolName, Release, SetName, TagId,
+    TaintEffect, limits,
+};
+use crate::yaml::Node;
 
 /// Keys of an install-config's pool that bear on no machine file.
 const POOL_EXTRAS: [&str; 5] =
     ["architecture", "diskSetup", "fencing", "hyperthreading", "management"];
 
 static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Pool>);
-static HIVE_SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<HivePool>);
 
 pub type Labels = Block<IndexMap<String, Field<LabelValue>>>;
 
@@ -36,10 +39,23 @@ pub struct Pool {
     pub name: Field<PoolName>,
     /// For a new pool: as many as `hosts` lists, or else 3.
     pub replicas: Field<u64>,
+    /// Numbers that no machine has. Each keeps its turn of zone and address, so that no other
+    /// machine moves. `replicas` and `hosts` count the living.
+    #[schemars(length(max = limits::MACHINES), inner(range(max = 1_000_000)))]
+    pub retired: List<Field<u64>>,
+    /// What comes before each machine's number, in the place of `<infra-id>-<pool>-`.
+    pub name_prefix: Field<NamePrefix>,
+    /// In the place of `replicas`. Both bounds are spread over the zones as replicas are.
+    pub autoscaling: Block<Autoscaling>,
+    /// In the place of `replicas` and `zones`: each MachineSet, by name.
+    pub machine_sets: List<Block<MachineSet>>,
+    /// In the place of these parts of each failure domain's `topology`.
+    pub topology: Block<Topology>,
+    /// The size and zones of the machines.
     pub platform: Block<PoolPlatform<MachinePlatform>>,
     /// One for each machine, in order. In `master`, one more may come first, for bootstrap.
-    pub hosts: List<Block<StaticHost>>,
-    /// In the place of `hosts`: one entry for each address of a machine, so two for dual stack.
+    pub hosts: List<Block<Host>>,
+    /// Static addresses from ranges. A machine takes one from each entry that serves its zone.
     pub addresses: List<Block<Addresses>>,
     /// For the machines that take their addresses from `addresses`.
     #[schemars(length(max = MOST_NAMESERVERS))]
@@ -50,12 +66,72 @@ pub struct Pool {
     pub machine_labels: Labels,
     /// For the nodes.
     pub taints: List<Block<Taint>>,
+    /// The role and type labels of its Machine API Machines; by default the pool's name.
+    pub machine_role: Field<LabelValue>,
+    /// Of a Hive pool, as it was written.
     #[serde(skip)]
-    pub is_hive: bool,
+    pub hive_spec: Option<serde_json::Value>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Host {
+    /// Of the machine's objects, its VM and its host: a DNS label.
+    pub name: Field<MachineName>,
+    /// Pins the machine to this failure domain.
+    pub failure_domain: Field<String>,
+    /// Without one, the machine takes its addresses from `addresses`, or from DHCP.
+    pub network_device: Block<NetworkDevice>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Autoscaling {
+    /// The fewest machines.
+    pub min_replicas: Field<u64>,
+    /// The most machines; at least one for each zone.
+    #[schemars(range(max = i32::MAX))]
+    pub max_replicas: Field<u64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct MachineSet {
+    /// Its whole name.
+    #[schemars(extend("x-required" = "give the MachineSet's whole name"))]
+    pub name: Field<SetName>,
+    /// The name of its failure domain.
+    #[schemars(extend("x-required" = "name the failure domain of its machines"))]
+    pub zone: Field<String>,
+    /// The number of its machines.
+    pub replicas: Field<u64>,
+    /// In the place of `replicas`.
+    pub autoscaling: Block<Autoscaling>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Topology {
+    /// `/<datacenter>/datastore/<datastore>`, or a bare name.
+    pub datastore: Field<String>,
+    /// A port group for each network adapter.
+    #[schemars(length(max = 10))]
+    pub networks: List<Field<String>>,
+    /// `<computeCluster>/Resources/<pool>`
+    pub resource_pool: Field<String>,
+    /// `/<datacenter>/vm/<folder>`, or a bare name.
+    pub folder: Field<String>,
+    /// The name or path of an RHCOS template that exists already.
+    pub template: Field<String>,
+    /// The IDs of tags to attach to each VM.
+    #[serde(rename = "tagIDs")]
+    #[schemars(length(max = 10))]
+    pub tag_ids: List<Field<TagId>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Addresses {
+    /// The failure domains whose machines it serves; by default all.
+    pub zones: List<Field<String>>,
     /// Such as `192.168.10.40-192.168.10.49`. Machines take the addresses in order.
     #[schemars(extend("x-required" = "list a range, such as `192.168.10.40-192.168.10.49`"))]
     pub ranges: List<Field<AddressRange>>,
@@ -76,57 +152,6 @@ pub struct Taint {
     pub effect: Field<TaintEffect>,
 }
 
-/// A Hive MachinePool.
-#[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-opaque" = ["kind", "metadata", "status"]))]
-pub struct HivePool {
-    #[serde(rename = "apiVersion")]
-    #[schemars(extend("x-required" = true))]
-    _api_version: Field<HiveVersion>,
-    #[schemars(extend("x-required" = true))]
-    spec: Block<HiveSpec>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-enum HiveVersion {
-    #[serde(rename = "hive.openshift.io/v1")]
-    V1,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[schemars(extend("x-opaque" = ["clusterDeploymentRef"]))]
-struct HiveSpec {
-    #[schemars(extend("x-required" = "name the pool, as in `name: infra`"))]
-    name: Field<PoolName>,
-    /// For a new pool: `autoscaling.minReplicas`, or else 1.
-    replicas: Field<u64>,
-    autoscaling: Block<Autoscaling>,
-    platform: Block<PoolPlatform<HivePlatform>>,
-    labels: Labels,
-    machine_labels: Labels,
-    taints: List<Block<Taint>>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[schemars(extend("x-opaque" = ["maxReplicas"]))]
-struct Autoscaling {
-    min_replicas: Field<u64>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct HivePlatform {
-    #[serde(flatten)]
-    machine: MachinePlatform,
-    /// Ignored: a machine's resource pool is its failure domain's.
-    #[serde(rename = "resourcePool")]
-    resource_pool: Field<String>,
-    /// Ignored: a machine's tags are its failure domain's.
-    #[serde(rename = "tagIDs")]
-    tag_ids: List<Field<String>>,
-}
-
 /// One document of a machine-pool file.
 pub struct EitherPool;
 
@@ -136,7 +161,8 @@ impl JsonSchema for EitherPool {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let shapes = [generator.subschema_for::<Pool>(), generator.subschema_for::<HivePool>()];
+        let shapes =
+            [generator.subschema_for::<Pool>(), generator.subschema_for::<hive::HivePool>()];
         schemars::json_schema!({"description": "One document of a machine-pool file.", "anyOf": shapes})
     }
 }
@@ -144,17 +170,21 @@ impl JsonSchema for EitherPool {
 pub fn read(source: SourceId, release: Release, report: &mut Report) -> Vec<PoolFile> {
     let documents = FileKind::Pool.documents(source, &SHAPE, report).unwrap_or_default();
     let dialect = Dialect { release, ..Dialect::default() };
-    // Hive's pools are often kept in one file with the cluster's other objects.
-    let has_hive_pool = documents.iter().any(|it| it.root.kind() == Some("MachinePool"));
     let mut pools = Vec::new();
+    // Hive's pools are often kept in one file with the cluster's other objects.
+    let has_hive_pool = hive::pools(&documents).any(hive::is_well_spelt);
     for (index, document) in documents.iter().enumerate() {
+        let hive = Vec::from_iter(hive::pools(std::slice::from_ref(document)));
         let root = &document.root;
-        match root.kind() {
-            Some("MachinePool") => {
-                let hive = schema::read(root, source, &HIVE_SHAPE, dialect, report);
-                pools.extend(hive.map(|hive: Block<HivePool>| from_hive(hive.inner.spec, report)));
-            }
-            Some(_) if has_hive_pool => {}
+        let is_bare = hive.is_empty();
+        let read = |node: &Node| hive::read(node, source, release, has_hive_pool, report);
+        pools.extend(hive.into_iter().filter_map(read));
+
+        let is_plain = |node: &&Node| node.kind().is_none() && node.get("spec").is_none();
+        let listed = Vec::from_iter(wrapper::objects(root).into_iter().filter(is_plain));
+        let plain = match root.kind() {
+            Some("List") if !listed.is_empty() => listed,
+            kind if !is_bare || kind.is_some() && has_hive_pool => continue,
             None if index > 0
                 && root.get("name").is_none()
                 && FileKind::of(root) != Some(FileKind::Config) =>
@@ -163,54 +193,59 @@ pub fn read(source: SourceId, release: Release, report: &mut Report) -> Vec<Pool
                 let message = "a document without a `name` starts here, so it is not a pool";
                 let help = "delete the `---` if this goes on with the pool above, or add a `name`";
                 report.add(Code::ExtraDocument, place, message, help);
+                continue;
             }
-            _ if FileKind::Pool.accepts(root, source, &SHAPE, report) => {
-                pools.extend(schema::read(root, source, &SHAPE, dialect, report));
+            _ => vec![root],
+        };
+        for node in plain {
+            if FileKind::Pool.accepts(node, source, &SHAPE, report) {
+                pools.extend(schema::read(node, source, &SHAPE, dialect, report));
             }
-            _ => {}
         }
     }
     pools
 }
 
-fn from_hive(spec: Block<HiveSpec>, report: &mut Report) -> PoolFile {
-    let vsphere = &spec.platform.vsphere;
-    let ignored = [
-        (vsphere.resource_pool.place, vsphere.resource_pool.is_given()),
-        (vsphere.tag_ids.place, !vsphere.tag_ids.is_empty()),
-    ];
-    for (place, _) in ignored.into_iter().filter(|(_, given)| *given) {
-        let message = "this is ignored: machines take it from their failure domain";
-        let help = "set it in a failure domain's `topology`, and name that in this pool's `zones`";
-        report.add(Code::IgnoredField, place, message, help);
+impl Topology {
+    /// The places of the keys that are set.
+    pub fn places(&self) -> impl Iterator<Item = Place> {
+        let texts = [&self.datastore, &self.resource_pool, &self.folder, &self.template];
+        let texts = texts.into_iter().filter_map(|it| Some(it.placed()?.1));
+        let networks = (!self.networks.is_empty()).then_some(self.networks.place);
+        texts.chain(networks).chain((!self.tag_ids.is_empty()).then_some(self.tag_ids.place))
     }
-    let place = spec.place;
-    spec.map(|spec| Pool {
-        name: spec.name,
-        replicas: match spec.replicas.is_absent() {
-            true => spec.autoscaling.inner.min_replicas,
-            false => spec.replicas,
-        },
-        is_hive: true,
-        platform: spec.platform.map(|platform| PoolPlatform {
-            vsphere: platform.vsphere.map(|vsphere| vsphere.machine),
-            others: platform.others,
-        }),
-        hosts: none(place),
-        addresses: none(place),
-        nameservers: none(place),
-        labels: spec.labels,
-        machine_labels: spec.machine_labels,
-        taints: spec.taints,
-    })
-}
 
-fn none<T>(place: Place) -> List<T> {
-    Block { place, presence: Presence::Absent, inner: Vec::new() }
+    /// A failure domain's topology, with what is set here in its place.
+    pub fn over(&self, domain: &config::Topology) -> config::Topology {
+        fn field(ours: &Field<String>, theirs: &Field<String>) -> Field<String> {
+            if ours.is_given() { ours.clone() } else { theirs.clone() }
+        }
+        fn list<T: Clone>(ours: &List<T>, theirs: &List<T>) -> List<T> {
+            if ours.is_empty() { theirs.clone() } else { ours.clone() }
+        }
+        config::Topology {
+            datastore: field(&self.datastore, &domain.datastore),
+            networks: list(&self.networks, &domain.networks),
+            resource_pool: field(&self.resource_pool, &domain.resource_pool),
+            folder: field(&self.folder, &domain.folder),
+            template: field(&self.template, &domain.template),
+            tag_ids: list(&self.tag_ids, &domain.tag_ids),
+            ..domain.clone()
+        }
+    }
 }
 
 impl Pool {
     pub fn name(&self) -> Option<&str> {
         self.name.text()
+    }
+
+    pub fn is_hive(&self) -> bool {
+        self.hive_spec.is_some()
+    }
+
+    /// It gives its machines static addresses.
+    pub fn is_static(&self) -> bool {
+        !self.addresses.is_unset() || self.hosts.iter().any(|it| !it.network_device.is_absent())
     }
 }

@@ -10,6 +10,8 @@ use crate::yaml::{self, Document, Node, Style, Value};
 const KEYS: [&str; 2] = ["install-config.yaml", "install-config"];
 
 pub struct Wrapped<'a> {
+    /// The Secret or ConfigMap.
+    pub object: &'a Node,
     key: &'static str,
     value: &'a Node,
     is_base64: bool,
@@ -36,8 +38,9 @@ fn within(object: &Node) -> Option<Wrapped<'_>> {
         _ => return None,
     };
     sections.into_iter().find_map(|(section, is_base64)| {
-        KEYS.into_iter()
-            .find_map(|key| Some(Wrapped { key, value: object.get(section)?.get(key)?, is_base64 }))
+        KEYS.into_iter().find_map(|key| {
+            Some(Wrapped { object, key, value: object.get(section)?.get(key)?, is_base64 })
+        })
     })
 }
 
@@ -49,7 +52,7 @@ pub fn open(found: &[Wrapped<'_>], outer: SourceId, report: &mut Report) -> Opti
         report.add(Code::ExtraDocument, place, message, "give each cluster a file of its own");
         return None;
     }
-    let Wrapped { key, value, is_base64 } = found.first()?;
+    let Wrapped { key, value, is_base64, .. } = found.first()?;
     let span = value.span;
     let text = value.text().and_then(|text| match is_base64 {
         true => yaml::to_text(&STANDARD.decode(text.replace(char::is_whitespace, "")).ok()?).ok(),

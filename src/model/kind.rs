@@ -16,6 +16,10 @@ pub enum Group {
     Ipam,
     #[strum(to_string = "machine.openshift.io")]
     MachineApi,
+    #[strum(to_string = "autoscaling.openshift.io")]
+    Autoscaling,
+    #[strum(to_string = "kustomize.config.k8s.io")]
+    Kustomize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
@@ -36,6 +40,8 @@ pub enum Kind {
     IpAddress,
     #[strum(to_string = "IPAddressClaim")]
     IpAddressClaim,
+    MachineAutoscaler,
+    Kustomization,
 }
 
 impl Group {
@@ -65,6 +71,8 @@ impl Kind {
             | Self::VSphereMachine => Group::Provider,
             Self::Machine | Self::MachineSet | Self::ControlPlaneMachineSet => Group::MachineApi,
             Self::IpAddress | Self::IpAddressClaim => Group::Ipam,
+            Self::MachineAutoscaler => Group::Autoscaling,
+            Self::Kustomization => Group::Kustomize,
         }
     }
 
@@ -74,7 +82,7 @@ impl Kind {
         match self.group() {
             Group::Core => "v1".to_owned(),
             Group::MachineApi if self == Self::ControlPlaneMachineSet => format!("{group}/v1"),
-            Group::MachineApi => format!("{group}/v1beta1"),
+            Group::MachineApi | Group::Autoscaling | Group::Kustomize => format!("{group}/v1beta1"),
             Group::ClusterApi | Group::Provider | Group::Ipam => format!("{group}/{version}"),
         }
     }
@@ -92,6 +100,10 @@ impl Kind {
             _ if matches!(self, Self::VSphereMachine | Self::ClusterApiMachine) => {
                 &[Set::Machines, Set::Workers]
             }
+            _ if matches!(self, Self::Machine | Self::MachineSet) => {
+                &[Set::MachineApi, Set::Gitops]
+            }
+            Group::Autoscaling | Group::Kustomize => &[Set::Gitops],
             Group::Core | Group::ClusterApi | Group::Provider => &[Set::Cluster],
             Group::Ipam | Group::MachineApi => &[Set::MachineApi],
         }

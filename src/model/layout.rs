@@ -8,12 +8,21 @@ const CLUSTER_FOLDER: &str = "cluster-api";
 pub const MACHINES_FOLDER: &str = "cluster-api/machines";
 const OPENSHIFT_FOLDER: &str = "openshift";
 
+pub const GITOPS_FOLDER: &str = "gitops";
+
 /// The folders that manifests go in, each after the one that holds it.
-pub const FOLDERS: [&str; 3] = [CLUSTER_FOLDER, MACHINES_FOLDER, OPENSHIFT_FOLDER];
+pub const FOLDERS: [&str; 4] = [CLUSTER_FOLDER, MACHINES_FOLDER, GITOPS_FOLDER, OPENSHIFT_FOLDER];
+
+/// The subject of the one file of its kind.
+pub const KUSTOMIZATION: &str = "kustomization";
 
 /// The folder of a kind's files, and how their names start.
-fn home(kind: Kind) -> (&'static str, &'static str) {
+fn home(set: Set, kind: Kind) -> (&'static str, &'static str) {
     match kind {
+        Kind::Machine if set == Set::Gitops => (GITOPS_FOLDER, "machine-"),
+        Kind::MachineSet if set == Set::Gitops => (GITOPS_FOLDER, "machineset-"),
+        Kind::MachineAutoscaler => (GITOPS_FOLDER, "machineautoscaler-"),
+        Kind::Kustomization => (GITOPS_FOLDER, ""),
         Kind::Namespace => (CLUSTER_FOLDER, "000_capi-"),
         Kind::Secret => (CLUSTER_FOLDER, "01_"),
         Kind::Cluster => (CLUSTER_FOLDER, "01_capi-cluster-"),
@@ -30,28 +39,34 @@ fn home(kind: Kind) -> (&'static str, &'static str) {
 }
 
 /// `subject` tells the file from the others of its kind.
-pub fn path(kind: Kind, subject: impl std::fmt::Display) -> String {
-    let (folder, prefix) = home(kind);
+pub fn path(set: Set, kind: Kind, subject: impl std::fmt::Display) -> String {
+    let (folder, prefix) = home(set, kind);
     format!("{folder}/{prefix}{subject}.yaml")
 }
 
 /// The subject, if [`path`] could have made this for the kind.
-fn subject(kind: Kind, path: &str) -> Option<&str> {
-    let (folder, prefix) = home(kind);
+fn subject(set: Set, kind: Kind, path: &str) -> Option<&str> {
+    let (folder, prefix) = home(set, kind);
     let name = path.strip_prefix(folder)?.strip_prefix('/')?;
     let is_plain = |c: u8| c.is_ascii_lowercase() || c.is_ascii_digit() || b"-_.".contains(&c);
     let subject = name.strip_prefix(prefix)?.strip_suffix(".yaml")?;
-    (subject.bytes().all(is_plain) && (kind != Kind::Secret || names::is_credentials(subject)))
-        .then_some(subject)
+    let is_ours = match kind {
+        Kind::Secret => names::is_credentials(subject),
+        Kind::Kustomization => subject == KUSTOMIZATION,
+        _ => true,
+    };
+    (is_ours && subject.bytes().all(is_plain)).then_some(subject)
 }
 
 /// Whether some plan could write this path for this set. A lock file is held to it.
 pub fn may_hold(set: Set, path: &str) -> bool {
-    Kind::VARIANTS.iter().any(|kind| kind.sets().contains(&set) && subject(*kind, path).is_some())
+    Kind::VARIANTS
+        .iter()
+        .any(|kind| kind.sets().contains(&set) && subject(set, *kind, path).is_some())
 }
 
 pub fn is_ours(path: &str) -> bool {
-    Kind::VARIANTS.iter().any(|kind| subject(*kind, path).is_some())
+    Set::VARIANTS.iter().any(|set| may_hold(*set, path))
 }
 
 /// Whether a file has a name that we give, in whichever folder it is.
@@ -61,7 +76,8 @@ pub fn is_our_name(name: &str) -> bool {
 
 /// The machine that a file is about, if its path names one.
 pub fn machine_of(path: &str) -> Option<&str> {
-    let named = |kinds: [Kind; 2]| kinds.into_iter().find_map(|kind| subject(kind, path));
+    let named =
+        |kinds: [Kind; 2]| kinds.into_iter().find_map(|kind| subject(Set::Machines, kind, path));
     named([Kind::VSphereMachine, Kind::ClusterApiMachine])
         .or_else(|| names::machine_of_claim(named([Kind::IpAddress, Kind::IpAddressClaim])?))
 }

@@ -32,6 +32,6 @@ pub use release::{Feature, Release, Support, TemplateName};
 pub use repository::Repository;
 pub use secret::Secret;
 pub use spelling::{
-    BaseDomain, ClusterName, DiskName, LabelValue, PoolName, Server, ServerReference, TagId,
-    host_in, label_key,
+    BaseDomain, ClusterName, DiskName, LabelValue, MachineName, NamePrefix, PoolName, Server,
+    ServerReference, SetName, TagId, host_in, label_key,
 };

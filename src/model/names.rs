@@ -16,6 +16,8 @@ pub const ROLE_LABEL: &str = "machine.openshift.io/cluster-api-machine-role";
 pub const TYPE_LABEL: &str = "machine.openshift.io/cluster-api-machine-type";
 pub const SET_LABEL: &str = "machine.openshift.io/cluster-api-machineset";
 
+pub const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
+
 const CLAIM_INFIX: &str = "-claim-0-";
 const CREDENTIALS_PREFIX: &str = "vsphere-creds-";
 

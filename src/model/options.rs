@@ -63,6 +63,9 @@ pub enum Set {
     MachineApi,
     /// A Secret with each vCenter's user and password.
     Credentials,
+    /// What Argo CD or `oc apply -k` may own in a running cluster: compute MachineSets with their
+    /// autoscalers, and static compute Machines.
+    Gitops,
 }
 
 fn unknown<T: VariantNames>(_: &str) -> ParseError {

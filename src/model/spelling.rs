@@ -27,6 +27,9 @@ macro_rules! names {
 names! {
     ClusterName: |text| label(text, "cluster name", 54);
     PoolName: |text| label(text, "pool name", dns::LABEL_LENGTH);
+    MachineName: |text| label(text, "machine name", dns::LABEL_LENGTH);
+    NamePrefix: name_prefix;
+    SetName: set_name;
     BaseDomain: base_domain;
     Server: server;
     ServerReference: login;
@@ -61,6 +64,19 @@ fn label(text: &str, what: &str, longest: usize) -> Option<Problem> {
     let help =
         format!("use up to {longest} lower-case letters, digits and inner hyphens, and no dot");
     in_lower_case(text, is_valid, |help| invalid(text, what, help), help)
+}
+
+fn name_prefix(text: &str) -> Option<Problem> {
+    let is_valid = |text: &str| dns::is_label(&format!("{text}0"));
+    let help = "use up to 62 lower-case letters, digits and hyphens, as in `ams-w-`";
+    in_lower_case(text, is_valid, |help| invalid(text, "start of a machine name", help), help)
+}
+
+/// It is also the value of a label.
+fn set_name(text: &str) -> Option<Problem> {
+    let is_valid = |text: &str| text.len() <= dns::LABEL_LENGTH && dns::is_subdomain(text);
+    let help = "use up to 63 lower-case letters, digits, and inner hyphens and dots";
+    in_lower_case(text, is_valid, |help| invalid(text, "MachineSet name", help), help)
 }
 
 fn base_domain(text: &str) -> Option<Problem> {

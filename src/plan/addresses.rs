@@ -1,11 +1,16 @@
 //! Gives each machine its static addresses, from a listed host or from a pool's ranges.
 
+use std::collections::{BTreeSet, HashMap};
+use std::net::IpAddr;
+use std::sync::Arc;
+
 use ipnet::IpNet;
 
-use super::{Address, StaticNetwork};
-use crate::input::config::{MOST_NAMESERVERS, StaticHost};
+use super::{Address, RangeEntry, StaticNetwork, Zone};
+use crate::diagnostic::Place;
+use crate::input::config::{MOST_NAMESERVERS, NetworkDevice};
 use crate::input::pool::{Addresses, Pool};
-use crate::model::{HostAddress, Ip, Kargs};
+use crate::model::{AddressRange, HostAddress, Ip, Kargs};
 
 fn network(addresses: Vec<Address>, nameservers: Vec<Ip>) -> StaticNetwork {
     let routed = addresses.iter().map(|it| (it.host.net, it.route().cloned()));
@@ -13,8 +18,7 @@ fn network(addresses: Vec<Address>, nameservers: Vec<Ip>) -> StaticNetwork {
     StaticNetwork { kargs: kargs.to_string(), addresses, nameservers: kargs.nameservers }
 }
 
-pub fn of_host(host: &StaticHost) -> StaticNetwork {
-    let device = &host.network_device;
+pub fn of_device(device: &NetworkDevice) -> StaticNetwork {
     let addresses = device.ip_addrs.placed().map(|(address, place)| Address {
         host: address.clone(),
         gateway: device.gateway.get().cloned(),
@@ -23,36 +27,84 @@ pub fn of_host(host: &StaticHost) -> StaticNetwork {
     network(addresses.collect(), device.nameservers.values().cloned().collect())
 }
 
-/// The networks of successive machines, until a range runs out. There is no state to keep:
-/// machine *n* always has address *n*.
-pub fn from_ranges(pool: &Pool) -> impl Iterator<Item = StaticNetwork> {
-    // A host has one gateway for all its addresses; an entry without its own gets the same.
-    let any_gateway = pool.addresses.iter().find_map(|entry| entry.gateway.get());
-    let mut entries: Vec<_> = pool.addresses.iter().map(|it| of_entry(it, any_gateway)).collect();
-    std::iter::from_fn(move || {
-        let addresses: Vec<Address> =
-            entries.iter_mut().map(Iterator::next).collect::<Option<_>>()?;
-        let nameservers = pool.nameservers.values().take(MOST_NAMESERVERS).cloned().collect();
-        (!addresses.is_empty()).then(|| network(addresses, nameservers))
-    })
+/// Deals out a pool's ranges. There is no state to keep: the *n*-th number that an entry serves
+/// always has its *n*-th address.
+#[derive(Default)]
+pub struct Dealer<'a> {
+    decks: Vec<Deck<'a>>,
+    /// The decks that serve every zone, and those that name each.
+    common: Vec<usize>,
+    by_zone: HashMap<&'a str, Vec<usize>>,
+    nameservers: Vec<Ip>,
 }
 
-fn of_entry<'a>(
+struct Deck<'a> {
     entry: &'a Addresses,
-    any_gateway: Option<&'a Ip>,
-) -> impl Iterator<Item = Address> {
-    let each = entry
-        .ranges
-        .placed()
-        .flat_map(|(range, place)| range.addresses().map(move |it| (it, place)));
-    each.map_while(move |(addr, place)| {
-        Some(Address {
-            host: HostAddress {
-                net: IpNet::new(addr, *entry.prefix.get()?).ok()?,
-                typed: addr.to_string(),
-            },
-            gateway: entry.gateway.get().or(any_gateway).cloned(),
-            place,
-        })
-    })
+    left: Box<dyn Iterator<Item = (IpAddr, Place)> + 'a>,
+    dealt: usize,
+    /// Up to the last living machine.
+    needed: usize,
+}
+
+impl<'a> Dealer<'a> {
+    pub fn new(pool: &'a Pool) -> Self {
+        let nameservers = pool.nameservers.values().take(MOST_NAMESERVERS).cloned().collect();
+        let mut dealer = Self { nameservers, ..Self::default() };
+        for (index, entry) in pool.addresses.iter().enumerate() {
+            let each = |(range, place): (&AddressRange, Place)| {
+                range.addresses().map(move |addr| (addr, place))
+            };
+            let left = Box::new(entry.ranges.placed().flat_map(each));
+            dealer.decks.push(Deck { entry, left, dealt: 0, needed: 0 });
+            dealer.common.extend(entry.zones.is_empty().then_some(index));
+            for zone in entry.zones.values() {
+                dealer.by_zone.entry(zone).or_default().push(index);
+            }
+        }
+        dealer
+    }
+
+    fn serving(&self, zone: &Zone) -> BTreeSet<usize> {
+        let named = self.by_zone.get(zone.name.as_str()).into_iter().flatten();
+        self.common.iter().chain(named).copied().collect()
+    }
+
+    /// `None` if no entry serves the zone, or one has run out.
+    pub fn deal(&mut self, zone: &Zone, is_living: bool) -> Option<StaticNetwork> {
+        let serving = self.serving(zone);
+        // A host has one gateway for all its addresses; an entry without its own gets the same.
+        let mut entries = serving.iter().filter_map(|index| Some(self.decks.get(*index)?.entry));
+        let any_gateway = entries.find_map(|entry| entry.gateway.get());
+
+        let address = |index: &usize| {
+            let deck = self.decks.get_mut(*index)?;
+            deck.dealt += 1;
+            if is_living {
+                deck.needed = deck.dealt;
+            }
+            let (addr, place) = deck.left.next()?;
+            let net = IpNet::new(addr, *deck.entry.prefix.get()?).ok()?;
+            let gateway = deck.entry.gateway.get().or(any_gateway).cloned();
+            Some(Address { host: HostAddress { net, typed: addr.to_string() }, gateway, place })
+        };
+        // Each entry is dealt from, even after one that has run out.
+        let dealt: Vec<Option<Address>> = serving.iter().map(address).collect();
+        let addresses: Vec<Address> = dealt.into_iter().collect::<Option<_>>()?;
+        (!addresses.is_empty()).then(|| network(addresses, self.nameservers.clone()))
+    }
+
+    pub fn entries<'z>(&self, zones: impl Iterator<Item = &'z Arc<Zone>>) -> Vec<RangeEntry> {
+        let entry = |deck: &Deck<'_>| RangeEntry {
+            ranges: deck.entry.ranges.placed().map(|(range, place)| (*range, place)).collect(),
+            zones: Vec::new(),
+            needed: deck.needed,
+        };
+        let mut entries: Vec<RangeEntry> = self.decks.iter().map(entry).collect();
+        for zone in zones {
+            for index in self.serving(zone) {
+                entries.get_mut(index).into_iter().for_each(|it| it.zones.push(Arc::clone(zone)));
+            }
+        }
+        entries
+    }
 }

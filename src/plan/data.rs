@@ -1,6 +1,6 @@
 //! A plan, as plain data.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::{Networks, Setting, Size};
 use crate::diagnostic::Place;
 use crate::model::{
-    ApiVersion, DomainType, HostAddress, InfraId, InventoryPath, Ip, OsStream, Provisioning,
-    Release, Role, Secret, Set, TaintEffect, TypedPath, names,
+    AddressRange, ApiVersion, DomainType, HostAddress, InfraId, InventoryPath, Ip, OsStream,
+    Provisioning, Release, Role, Secret, Set, TaintEffect, TypedPath, names,
 };
 
 pub struct Plan {
@@ -48,7 +48,8 @@ pub struct VCenter {
     pub login: Option<(Secret, Secret)>,
 }
 
-/// A failure domain, with every path resolved.
+/// A failure domain, with every path resolved. A pool with a `topology` has copies of its own.
+#[derive(Clone)]
 pub struct Zone {
     pub name: String,
     /// Of its name.
@@ -74,6 +75,7 @@ pub struct Zone {
     pub host_group: Option<HostGroup>,
 }
 
+#[derive(Clone)]
 pub struct Network {
     /// As typed, for the Machine API.
     pub name: String,
@@ -81,6 +83,7 @@ pub struct Network {
     pub path: String,
 }
 
+#[derive(Clone)]
 pub struct HostGroup {
     pub name: String,
     pub vm_group: String,
@@ -106,6 +109,33 @@ pub struct Pool {
     /// Its Cluster API objects are written in the first of these that is included.
     pub cluster_api_sets: &'static [Set],
     pub node: NodeSettings,
+    /// The value of its Machines' role and type labels.
+    pub role_label: String,
+    pub ranges: Vec<RangeEntry>,
+    /// What it asks for that an install-config cannot say.
+    pub extras: Vec<(Extra, Place)>,
+    pub is_hive: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extra {
+    Retired,
+    Names,
+    /// Hosts that name a zone, in a pool without static addresses.
+    Pins,
+    Autoscaling,
+    MachineSets,
+    Topology,
+    Role,
+}
+
+/// One entry of a pool's `addresses`.
+pub struct RangeEntry {
+    pub ranges: Vec<(AddressRange, Place)>,
+    /// Those of the pool's zones that it serves.
+    pub zones: Vec<Arc<Zone>>,
+    /// How many of its addresses are taken, by bootstrap and retired numbers too.
+    pub needed: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -135,6 +165,9 @@ pub struct Taint {
 
 pub struct Machine {
     pub name: String,
+    /// Where its name was chosen, unless it has the installer's.
+    pub name_place: Option<Place>,
+    pub number: u64,
     pub zone: Arc<Zone>,
     /// A host's `failureDomain` chose the zone.
     pub is_pinned: bool,
@@ -144,8 +177,13 @@ pub struct Machine {
 
 pub struct MachineSet {
     pub name: String,
+    /// Where its name was chosen, unless it has the installer's.
+    pub name_place: Option<Place>,
     pub zone: Arc<Zone>,
-    pub replicas: usize,
+    /// The fewest, if it autoscales.
+    pub replicas: u64,
+    /// `None` unless it autoscales.
+    pub max_replicas: Option<u64>,
 }
 
 #[derive(Clone)]
@@ -179,6 +217,21 @@ impl Plan {
     }
 }
 
+impl Extra {
+    /// What to call it in a sentence.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Retired => "`retired`",
+            Self::Names => "the names of the machines",
+            Self::Pins => "the zones of the hosts",
+            Self::Autoscaling => "`autoscaling`",
+            Self::MachineSets => "`machineSets`",
+            Self::Topology => "the pool's own topology",
+            Self::Role => "`machineRole`",
+        }
+    }
+}
+
 impl Network {
     /// For those that find a network by name alone.
     pub fn bare_name(&self) -> &str {
@@ -194,6 +247,28 @@ impl Pool {
     /// Whether the install-config has a place for it.
     pub fn is_known_to_installer(&self) -> bool {
         self.role != Role::Compute || self.name == names::WORKER
+    }
+
+    /// Its MachineSets make its machines, and choose their names.
+    pub fn is_made_by_sets(&self) -> bool {
+        self.role == Role::Compute && !self.is_static
+    }
+
+    /// With each autoscaler at its maximum.
+    pub fn most_machines(&self) -> u64 {
+        let room = |set: &MachineSet| set.max_replicas.unwrap_or(0).saturating_sub(set.replicas);
+        self.machines.len() as u64 + self.machine_sets.iter().map(room).sum::<u64>()
+    }
+
+    pub fn extra(&self, wanted: Extra) -> Option<Place> {
+        Some(self.extras.iter().find(|(extra, _)| *extra == wanted)?.1)
+    }
+
+    /// Its own zones, and any other that a host is pinned to, once each.
+    pub fn used_zones(&self) -> impl Iterator<Item = &Arc<Zone>> {
+        let mut seen = HashSet::new();
+        let pinned = self.machines.iter().filter(|it| it.is_pinned).map(|it| &it.zone);
+        self.zones.iter().chain(pinned).filter(move |zone| seen.insert(&zone.name))
     }
 
     /// The zones that its machines land in, once each, in machine order.
@@ -220,6 +295,11 @@ impl Machine {
 
     pub fn nameservers(&self) -> &[Ip] {
         self.network.as_ref().map_or(&[], |network| &network.nameservers)
+    }
+
+    /// For those that take only one.
+    pub fn gateway(&self) -> Option<&Ip> {
+        self.addresses().iter().find_map(Address::route)
     }
 
     pub fn kargs(&self) -> Option<&str> {

@@ -9,6 +9,7 @@ mod finder;
 mod inventory;
 mod networks;
 mod pools;
+mod sets;
 mod size;
 mod sources;
 pub mod vmx;
@@ -19,7 +20,7 @@ pub use finder::{Lookup, Miss};
 pub use inventory::Inventory;
 pub use networks::{Networks, Subnet};
 pub use size::{Layer, Setting, Size};
-pub use sources::{Demand, PoolSource, PoolSources};
+pub use sources::{Demand, Host, PoolSource, PoolSources};
 
 use crate::input::Input;
 use crate::model::{ApiVersion, Feature, InfraId, Options};
@@ -45,10 +46,11 @@ pub fn draft<'a>(
     let derived = || InfraId::derive(name, base_domain);
     let infra_id = options.infra_id.clone().unwrap_or_else(derived);
 
-    let mut misses = Vec::new();
-    let zones = zones::resolve(vsphere, inventory, &infra_id, options.release, &mut misses);
+    let mut resolver = zones::Resolver::new(vsphere, inventory, &infra_id, options.release);
     let sources = PoolSources::of(input);
-    let (bootstrap, control_plane, compute) = pools::place(&sources, &zones, &infra_id, options);
+    let (bootstrap, control_plane, compute) =
+        pools::place(&sources, &mut resolver, &infra_id, options);
+    let zones::Resolver { zones, misses, .. } = resolver;
 
     let enables = |feature: Feature| config.enables(feature, options.release);
     let os_stream =

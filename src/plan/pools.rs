@@ -1,65 +1,85 @@
 //! Names each pool's machines and deals them out to zones.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
+use super::addresses::Dealer;
+use super::zones::Resolver;
 use super::{
-    Machine, MachineSet, NodeSettings, Pool, PoolSource, PoolSources, Setting, StaticNetwork,
-    Taint, Zone, addresses, size,
+    Host, Machine, MachineSet, NodeSettings, Pool, PoolSource, PoolSources, Setting, Taint, Zone,
+    addresses, sets, size,
 };
+use crate::diagnostic::Place;
 use crate::input::pool::{self, Labels};
 use crate::model::{InfraId, Options, Role, Set, names};
 
-struct Placer<'a> {
-    zones: &'a [Arc<Zone>],
-    by_name: HashMap<&'a str, &'a Arc<Zone>>,
+struct Placer<'a, 'r> {
+    resolver: &'a mut Resolver<'r>,
     infra_id: &'a InfraId,
     options: &'a Options,
     is_static_cluster: bool,
     /// Nothing is made past a limit, so that the refusal is quick.
     within_limits: bool,
+    /// The zones of the pool in hand.
+    zones: HashMap<String, Option<Arc<Zone>>>,
+    bootstrap: Option<Machine>,
 }
 
 /// Bootstrap, the control plane and the compute pools.
 pub fn place(
     sources: &PoolSources<'_>,
-    zones: &[Arc<Zone>],
+    resolver: &mut Resolver<'_>,
     infra_id: &InfraId,
     options: &Options,
 ) -> (Option<Pool>, Pool, Vec<Pool>) {
-    let placer = Placer {
-        zones,
-        by_name: zones.iter().rev().map(|zone| (zone.name.as_str(), zone)).collect(),
+    let mut placer = Placer {
+        resolver,
         infra_id,
         options,
         is_static_cluster: sources.is_static_cluster(),
         within_limits: sources.demand().is_within_limits(),
+        zones: HashMap::new(),
+        bootstrap: None,
     };
     let control_plane = placer.pool(&sources.control_plane);
-    let bootstrap = placer.bootstrap(&sources.control_plane, &control_plane);
+    let bootstrap = placer.bootstrap.take().map(|machine| bootstrap(machine, &control_plane));
     (bootstrap, control_plane, sources.compute.iter().map(|it| placer.pool(it)).collect())
 }
 
-impl Placer<'_> {
-    fn pool(&self, source: &PoolSource<'_>) -> Pool {
-        let zones: Vec<Arc<Zone>> = match source.zones() {
+impl Placer<'_, '_> {
+    fn pool(&mut self, source: &PoolSource<'_>) -> Pool {
+        self.zones.clear();
+        let entries = if self.within_limits { source.machine_sets() } else { &[] };
+        let listed =
+            entries.iter().filter_map(|it| sets::listed(it, self.zone(source, it.zone.text()?)?));
+        let listed: Vec<MachineSet> = listed.collect();
+
+        let names: Vec<String> = match source.zones() {
             _ if !self.within_limits => Vec::new(),
-            Some(names) => names.values().filter_map(|name| self.zone(name)).collect(),
-            None => self.zones.to_vec(),
-        };
-        let machines = self.machines(source, &zones);
-        let is_static = source.addressed_file().is_some()
-            || match machines.first() {
-                Some(first) => first.network.is_some(),
-                None => source.name == names::WORKER && self.is_static_cluster,
-            };
-        let machine_sets = match source.role {
-            Role::Compute => {
-                self.machine_sets(source.name, &zones, if is_static { 0 } else { machines.len() })
+            _ if !entries.is_empty() => {
+                IndexSet::<_>::from_iter(listed.iter().map(|it| it.zone.name.clone()))
+                    .into_iter()
+                    .collect()
             }
-            _ => Vec::new(),
+            Some(names) => names.values().cloned().collect(),
+            None => self.resolver.zones.iter().map(|zone| zone.name.clone()).collect(),
         };
-        Pool {
+        let zones: Vec<Arc<Zone>> = names.iter().filter_map(|it| self.zone(source, it)).collect();
+
+        let mut dealer = source.file.map(|file| Dealer::new(file)).unwrap_or_default();
+        let turns = if listed.is_empty() { zones.clone() } else { sets::turns(&listed) };
+        let machines = self.machines(source, &turns, &mut dealer);
+        let is_static = match (source.addressed_file(), machines.first()) {
+            (Some(file), _) => file.is_static(),
+            (None, Some(first)) => first.network.is_some(),
+            (None, None) => {
+                source.name == names::WORKER && self.is_static_cluster && !source.names_its_sets()
+            }
+        };
+
+        let mut pool = Pool {
             name: source.name.to_owned(),
             role: source.role,
             file: source.file.map(|file| file.name.place),
@@ -67,44 +87,74 @@ impl Placer<'_> {
             size: size::size(source),
             data_disks: size::data_disks(source),
             zones,
-            lists_zones: source.zones().is_some(),
+            lists_zones: source.zones().is_some() || !listed.is_empty(),
             machines,
             is_static,
-            machine_sets,
+            machine_sets: listed,
             cluster_api_sets: self.cluster_api_sets(source),
             node: source.file.map(|file| node_settings(file)).unwrap_or_default(),
+            role_label: source
+                .file
+                .and_then(|it| it.machine_role.text())
+                .unwrap_or(source.name)
+                .into(),
+            ranges: Vec::new(),
+            extras: source.extras(),
+            is_hive: source.file.is_some_and(|file| file.is_hive()),
+        };
+        pool.ranges = dealer.entries(pool.used_zones());
+        if source.role == Role::Compute && entries.is_empty() {
+            pool.machine_sets = sets::spread(&pool, source, self.infra_id);
         }
+        pool
     }
 
-    fn zone(&self, name: &str) -> Option<Arc<Zone>> {
-        self.by_name.get(name).map(|zone| Arc::clone(zone))
+    fn zone(&mut self, source: &PoolSource<'_>, name: &str) -> Option<Arc<Zone>> {
+        if !self.zones.contains_key(name) {
+            self.zones.insert(name.to_owned(), self.resolver.zone(name, source.topology()));
+        }
+        self.zones.get(name)?.clone()
     }
 
-    fn machines(&self, source: &PoolSource<'_>, zones: &[Arc<Zone>]) -> Vec<Machine> {
-        let count = source.replicas().value;
-        let mut hosts = source.hosts().into_iter();
-        let mut ranged = ranged(source).skip(usize::from(source.file_leads_with_bootstrap()));
-        let machine = |(index, in_turn): (u64, &Arc<Zone>)| {
-            let host = hosts.next();
-            let pinned = host.and_then(|host| self.zone(host.failure_domain.text()?));
-            Machine {
-                name: names::numbered(self.infra_id, source.name, index),
-                is_pinned: pinned.is_some(),
-                zone: pinned.unwrap_or_else(|| Arc::clone(in_turn)),
-                network: host.map(addresses::of_host).or_else(|| ranged.next()),
+    fn machines(
+        &mut self,
+        source: &PoolSource<'_>,
+        turns: &[Arc<Zone>],
+        dealer: &mut Dealer<'_>,
+    ) -> Vec<Machine> {
+        let retired: HashSet<u64> =
+            source.file.iter().flat_map(|it| it.retired.values()).copied().collect();
+        let prefix = source.file.and_then(|file| file.name_prefix.placed_text());
+        let (count, mut hosts) = (source.replicas().value, source.hosts().into_iter());
+        let mut machines = Vec::new();
+
+        for (number, in_turn) in (0..).zip(turns.iter().cycle()) {
+            if machines.len() as u64 == count {
+                break;
             }
-        };
-        (0..count).zip(zones.iter().cycle()).map(machine).collect()
-    }
+            let is_living = !retired.contains(&number);
+            let host = if is_living { hosts.next() } else { None };
+            let pinned = host.and_then(|host| self.zone(source, host.failure_domain.text()?));
+            let (is_pinned, zone) =
+                (pinned.is_some(), pinned.unwrap_or_else(|| Arc::clone(in_turn)));
 
-    /// The first zones take the remainder, just as they do when machines take zones in turn.
-    fn machine_sets(&self, pool: &str, zones: &[Arc<Zone>], replicas: usize) -> Vec<MachineSet> {
-        let set = |(index, zone): (usize, &Arc<Zone>)| MachineSet {
-            name: names::numbered(self.infra_id, pool, index as u64),
-            zone: Arc::clone(zone),
-            replicas: replicas / zones.len() + usize::from(index < replicas % zones.len()),
-        };
-        zones.iter().enumerate().map(set).collect()
+            // It goes with number 0 even once that is retired, or its address would move the others.
+            if number == 0 && source.role == Role::ControlPlane {
+                let host = source.bootstrap_host();
+                let name = (names::bootstrap(self.infra_id), None);
+                self.bootstrap = Some(machine(name, 0, Arc::clone(&zone), host, dealer));
+            }
+            if !is_living {
+                dealer.deal(&zone, false);
+                continue;
+            }
+            let name = match prefix {
+                Some((prefix, place)) => (format!("{prefix}{number}"), Some(place)),
+                None => (names::numbered(self.infra_id, source.name, number), None),
+            };
+            machines.push(Machine { is_pinned, ..machine(name, number, zone, host, dealer) });
+        }
+        machines
     }
 
     fn cluster_api_sets(&self, source: &PoolSource<'_>) -> &'static [Set] {
@@ -116,37 +166,47 @@ impl Placer<'_> {
             _ => &[Set::Machines],
         }
     }
-
-    /// A copy of the first control-plane machine, with addresses of its own.
-    fn bootstrap(&self, source: &PoolSource<'_>, control_plane: &Pool) -> Option<Pool> {
-        let zone = &control_plane.machines.first()?.zone;
-        let network =
-            source.bootstrap_host().map(addresses::of_host).or_else(|| ranged(source).next());
-        Some(Pool {
-            name: Role::Bootstrap.name().to_owned(),
-            role: Role::Bootstrap,
-            file: None,
-            replicas: Setting::first(None, 1),
-            size: control_plane.size,
-            data_disks: control_plane.data_disks.clone(),
-            zones: vec![Arc::clone(zone)],
-            lists_zones: false,
-            is_static: network.is_some(),
-            machines: vec![Machine {
-                name: names::bootstrap(self.infra_id),
-                zone: Arc::clone(zone),
-                is_pinned: false,
-                network,
-            }],
-            machine_sets: Vec::new(),
-            cluster_api_sets: control_plane.cluster_api_sets,
-            node: NodeSettings::default(),
-        })
-    }
 }
 
-fn ranged<'a>(source: &PoolSource<'a>) -> impl Iterator<Item = StaticNetwork> + use<'a> {
-    source.file.into_iter().flat_map(|file| addresses::from_ranges(file))
+/// A host's own name wins over the one that is given.
+fn machine(
+    name: (String, Option<Place>),
+    number: u64,
+    zone: Arc<Zone>,
+    host: Option<Host<'_>>,
+    dealer: &mut Dealer<'_>,
+) -> Machine {
+    let chosen =
+        host.and_then(|host| host.name).map(|(name, place)| (name.to_owned(), Some(place)));
+    let (name, name_place) = chosen.unwrap_or(name);
+    let network = match host.and_then(|host| host.device) {
+        Some(device) => Some(addresses::of_device(device)),
+        None => dealer.deal(&zone, true),
+    };
+    Machine { name, name_place, number, zone, is_pinned: false, network }
+}
+
+/// A copy of the control plane, with one machine.
+fn bootstrap(machine: Machine, control_plane: &Pool) -> Pool {
+    Pool {
+        name: Role::Bootstrap.name().to_owned(),
+        role: Role::Bootstrap,
+        file: None,
+        replicas: Setting::first(None, 1),
+        size: control_plane.size,
+        data_disks: control_plane.data_disks.clone(),
+        zones: vec![Arc::clone(&machine.zone)],
+        lists_zones: false,
+        is_static: machine.network.is_some(),
+        machines: vec![machine],
+        machine_sets: Vec::new(),
+        cluster_api_sets: control_plane.cluster_api_sets,
+        node: NodeSettings::default(),
+        role_label: String::new(),
+        ranges: Vec::new(),
+        extras: Vec::new(),
+        is_hive: false,
+    }
 }
 
 fn node_settings(file: &pool::Pool) -> NodeSettings {

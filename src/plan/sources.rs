@@ -1,11 +1,12 @@
 //! Which parts of the config and of the pool files speak for each pool.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::{Layer, Setting};
-use crate::input::config::{MachinePlatform, Pool, StaticHost, VSphere};
+use super::{Extra, Layer, Setting, sets};
+use crate::diagnostic::Place;
+use crate::input::config::{MachinePlatform, NetworkDevice, Pool, StaticHost, VSphere};
 use crate::input::pool::PoolFile;
-use crate::input::{Block, Field, Input, List};
+use crate::input::{Block, Field, Input, List, pool};
 use crate::model::names::{MASTER, WORKER};
 use crate::model::{Role, limits};
 
@@ -18,6 +19,29 @@ pub struct PoolSource<'a> {
     pub own: Option<&'a Block<Pool>>,
     pub file: Option<&'a PoolFile>,
     vsphere: &'a VSphere,
+}
+
+/// An entry of `hosts`, in the config or in a pool file.
+#[derive(Clone, Copy)]
+pub struct Host<'a> {
+    pub name: Option<(&'a str, Place)>,
+    pub failure_domain: &'a Field<String>,
+    pub device: Option<&'a NetworkDevice>,
+}
+
+impl<'a> Host<'a> {
+    pub fn in_config(host: &'a StaticHost) -> Self {
+        Self {
+            name: None,
+            failure_domain: &host.failure_domain,
+            device: Some(&host.network_device),
+        }
+    }
+
+    pub fn in_file(host: &'a Block<pool::Host>) -> Self {
+        let device = Some(&host.network_device).filter(|it| !it.is_absent()).map(|it| &it.inner);
+        Self { name: host.name.placed_text(), failure_domain: &host.failure_domain, device }
+    }
 }
 
 pub struct PoolSources<'a> {
@@ -74,14 +98,19 @@ impl<'a> PoolSources<'a> {
         self.iter().fold(Demand::default(), |sum, source| {
             let machines = source.replicas().value;
             let zones = source.zones().map_or(source.vsphere.failure_domains.len(), |it| it.len());
-            let sets = if source.role == Role::Compute { zones as u64 } else { 0 };
-            let entries = source.file.map_or(0, |file| file.addresses.len() as u64);
+            let sets = match source.machine_sets().len() {
+                0 if source.role == Role::Compute => zones as u64,
+                listed => listed as u64,
+            };
+            let numbers =
+                machines.saturating_add(source.file.map_or(0, |it| it.retired.len() as u64));
+            let entries = source.file.map_or(0, |file| most_addresses(file));
             Demand {
                 machines: sum.machines.saturating_add(machines),
                 machine_sets: sum.machine_sets.saturating_add(sets),
-                ranged_addresses: sum
-                    .ranged_addresses
-                    .saturating_add(machines.saturating_mul(entries)),
+                ranged_addresses: sum.ranged_addresses.saturating_add(
+                    numbers.max(zones as u64 * u64::from(entries > 2)).saturating_mul(entries),
+                ),
             }
         })
     }
@@ -89,18 +118,30 @@ impl<'a> PoolSources<'a> {
     /// Where the control plane has static addresses, so have workers that are yet to come.
     pub(super) fn is_static_cluster(&self) -> bool {
         !self.control_plane.vsphere.hosts.is_empty()
-            || self.control_plane.addressed_file().is_some()
+            || self.control_plane.file.is_some_and(|it| it.is_static())
     }
 
     /// Every listed host, less those of the config that a pool file replaces.
-    pub fn hosts_in_use(&self, input: &'a Input) -> Vec<&'a StaticHost> {
+    pub fn hosts_in_use(&self, input: &'a Input) -> Vec<Host<'a>> {
         let replaced: Vec<Role> = self.iter().flat_map(PoolSource::replaced_roles).collect();
         let listed = input.config.vsphere().hosts.iter();
         let kept =
             listed.filter(|host| !host.role.get().is_some_and(|role| replaced.contains(role)));
         let from_files = input.pools.iter().flat_map(|pool| pool.hosts.iter());
-        kept.map(|host| &host.machine).chain(from_files.map(|host| &host.inner)).collect()
+        kept.map(|host| Host::in_config(&host.machine))
+            .chain(from_files.map(Host::in_file))
+            .collect()
     }
+}
+
+/// How many entries of `addresses` serve one machine, at most.
+fn most_addresses(file: &pool::Pool) -> u64 {
+    let mut by_zone: HashMap<&String, u64> = HashMap::new();
+    for zone in file.addresses.iter().flat_map(|entry| entry.zones.values()) {
+        *by_zone.entry(zone).or_default() += 1;
+    }
+    let common = file.addresses.iter().filter(|entry| entry.zones.is_empty()).count() as u64;
+    common + by_zone.into_values().max().unwrap_or(0)
 }
 
 impl<'a> PoolSource<'a> {
@@ -124,16 +165,64 @@ impl<'a> PoolSource<'a> {
 
     pub fn replicas(&self) -> Setting {
         match self.file {
+            Some(file) if !file.machine_sets.is_empty() => {
+                let each = file.machine_sets.iter().map(|it| sets::replicas(it));
+                let sum = Field::given(file.machine_sets.place, each.fold(0, u64::saturating_add));
+                Setting::first([(Layer::File, &sum)], 0)
+            }
             Some(file) if !file.replicas.is_absent() => {
                 Setting::first([(Layer::File, &file.replicas)], 0)
+            }
+            Some(file) if !file.autoscaling.min_replicas.is_absent() => {
+                Setting::first([(Layer::File, &file.autoscaling.min_replicas)], 0)
             }
             Some(file) if self.is_added() && !file.hosts.is_empty() => {
                 let listed = Field::given(file.hosts.place, file.hosts.len() as u64);
                 Setting::first([(Layer::File, &listed)], 0)
             }
-            Some(file) if self.is_added() && file.is_hive => Setting::first(None, 1),
+            Some(file) if self.is_added() && file.is_hive() => Setting::first(None, 1),
             _ => self.own_replicas(),
         }
+    }
+
+    /// The pool's own bounds, unless something else counts its machines.
+    pub fn autoscaling(&self) -> Option<&'a pool::Autoscaling> {
+        let file = self.file.filter(|it| it.replicas.is_absent() && it.machine_sets.is_empty())?;
+        file.autoscaling.is_given().then_some(&file.autoscaling)
+    }
+
+    pub fn machine_sets(&self) -> &'a [Block<pool::MachineSet>] {
+        self.file.map_or(&[], |file| &file.machine_sets)
+    }
+
+    /// It asks for MachineSets that make machines, though they may have none yet.
+    pub(super) fn names_its_sets(&self) -> bool {
+        !self.machine_sets().is_empty()
+            || self.file.is_some_and(|it| !it.is_hive() && it.autoscaling.is_given())
+    }
+
+    pub fn topology(&self) -> Option<&'a pool::Topology> {
+        Some(&self.file?.topology.inner).filter(|it| it.places().next().is_some())
+    }
+
+    pub(super) fn extras(&self) -> Vec<(Extra, Place)> {
+        let Some(file) = self.file else { return Vec::new() };
+        let list = |place: Place, length: usize| (length > 0).then_some(place);
+        let hosts = || file.hosts.iter();
+        let named = hosts().find_map(|host| Some(host.name.placed()?.1));
+        let pinned = hosts().find_map(|host| Some(host.failure_domain.placed()?.1));
+        let mut bounds =
+            file.machine_sets.iter().map(|it| &it.autoscaling).chain([&file.autoscaling]);
+        let extras = [
+            (Extra::Retired, list(file.retired.place, file.retired.len())),
+            (Extra::Names, file.name_prefix.placed().map(|it| it.1).or(named)),
+            (Extra::Pins, pinned.filter(|_| !file.is_static())),
+            (Extra::Autoscaling, bounds.find(|it| it.is_given()).map(|it| it.place)),
+            (Extra::MachineSets, list(file.machine_sets.place, file.machine_sets.len())),
+            (Extra::Topology, file.topology.places().next()),
+            (Extra::Role, file.machine_role.placed().map(|it| it.1)),
+        ];
+        extras.into_iter().filter_map(|(extra, place)| Some((extra, place?))).collect()
     }
 
     /// The block that hides `defaultMachinePlatform.zones` just by being there. That of a file
@@ -141,7 +230,8 @@ impl<'a> PoolSource<'a> {
     pub fn block_without_zones(&self) -> Option<&'a Block<MachinePlatform>> {
         let deciding = if self.is_added() { Layer::File } else { Layer::Own };
         let (_, block) = self.layers().find(|(layer, _)| *layer == deciding)?;
-        (block.is_given() && self.listed_zones().is_none()).then_some(block)
+        let has_zones = self.listed_zones().is_some() || !self.machine_sets().is_empty();
+        (block.is_given() && !has_zones).then_some(block)
     }
 
     fn listed_zones(&self) -> Option<&'a List<Field<String>>> {
@@ -161,12 +251,17 @@ impl<'a> PoolSource<'a> {
         self.file.filter(|file| !file.hosts.is_unset() || !file.addresses.is_unset())
     }
 
+    /// Whether the file's first host is bootstrap's.
+    fn hosts_lead_with_bootstrap(&self) -> bool {
+        self.role == Role::ControlPlane
+            && self.file.is_some_and(|file| file.hosts.len() as u64 > self.replicas().value)
+    }
+
     /// Whether the file's first address or host is bootstrap's.
     pub fn file_leads_with_bootstrap(&self) -> bool {
-        self.role == Role::ControlPlane
-            && self.addressed_file().is_some_and(|file| {
-                file.hosts.is_empty() || file.hosts.len() as u64 > self.replicas().value
-            })
+        self.hosts_lead_with_bootstrap()
+            || self.role == Role::ControlPlane
+                && self.file.is_some_and(|it| !it.addresses.is_unset())
     }
 
     pub fn host_role(&self) -> Option<Role> {
@@ -179,23 +274,26 @@ impl<'a> PoolSource<'a> {
     }
 
     /// The host that is listed for bootstrap, when this is the control plane.
-    pub fn bootstrap_host(&self) -> Option<&'a StaticHost> {
+    pub fn bootstrap_host(&self) -> Option<Host<'a>> {
         match self.file_leads_with_bootstrap() {
-            true => Some(&self.file?.hosts.first()?.inner),
-            false => self.vsphere.hosts_with(Role::Bootstrap).next(),
+            true => self
+                .file?
+                .hosts
+                .first()
+                .filter(|_| self.hosts_lead_with_bootstrap())
+                .map(Host::in_file),
+            false => self.vsphere.hosts_with(Role::Bootstrap).next().map(Host::in_config),
         }
     }
 
-    /// The hosts that are listed for its machines, in order.
-    pub fn hosts(&self) -> Vec<&'a StaticHost> {
+    /// The hosts that are listed for its living machines, in order.
+    pub fn hosts(&self) -> Vec<Host<'a>> {
         match (self.addressed_file(), self.host_role()) {
-            (Some(file), _) => file
-                .hosts
-                .iter()
-                .skip(usize::from(self.file_leads_with_bootstrap()))
-                .map(|host| &host.inner)
-                .collect(),
-            (None, Some(role)) => self.vsphere.hosts_with(role).collect(),
+            (Some(file), _) => {
+                let own = file.hosts.iter().skip(usize::from(self.hosts_lead_with_bootstrap()));
+                own.map(Host::in_file).collect()
+            }
+            (None, Some(role)) => self.vsphere.hosts_with(role).map(Host::in_config).collect(),
             (None, None) => Vec::new(),
         }
     }

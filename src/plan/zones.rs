@@ -7,24 +7,73 @@ use super::finder::Finder;
 use super::inventory::Contents;
 use super::{HostGroup, Inventory, Miss, Zone};
 use crate::input::config::{FailureDomain, VSphere};
+use crate::input::pool;
 use crate::model::{DomainType, InfraId, InventoryPath, Release, TemplateName, TypedPath};
 
-pub fn resolve(
-    vsphere: &VSphere,
-    inventory: Option<&Inventory>,
-    infra_id: &InfraId,
-    release: Release,
-    misses: &mut Vec<Miss>,
-) -> Vec<Arc<Zone>> {
-    let servers = vsphere.vcenters.iter().enumerate().rev();
-    let vcenters: HashMap<&str, usize> =
-        servers.filter_map(|(index, it)| Some((it.server.text()?, index))).collect();
-    let zones = vsphere.failure_domains.iter().filter_map(|domain| {
-        let server = domain.server.text()?;
-        let contents = inventory.and_then(|it| Some(&it.vcenters.get(server)?.0));
-        zone(domain, vcenters.get(server).copied(), contents, infra_id, release, misses)
-    });
-    zones.map(Arc::new).collect()
+pub struct Resolver<'a> {
+    /// In the config's order.
+    pub zones: Vec<Arc<Zone>>,
+    pub misses: Vec<Miss>,
+    by_name: HashMap<&'a str, (Arc<Zone>, &'a FailureDomain, Option<&'a Contents>)>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(
+        vsphere: &'a VSphere,
+        inventory: Option<&'a Inventory>,
+        infra_id: &InfraId,
+        release: Release,
+    ) -> Self {
+        let servers = vsphere.vcenters.iter().enumerate().rev();
+        let vcenters: HashMap<&str, usize> =
+            servers.filter_map(|(index, it)| Some((it.server.text()?, index))).collect();
+
+        let mut all = Self { zones: Vec::new(), misses: Vec::new(), by_name: HashMap::new() };
+        for domain in vsphere.failure_domains.iter() {
+            let Some(server) = domain.server.text() else { continue };
+            let contents = inventory.and_then(|it| Some(&it.vcenters.get(server)?.0));
+            let vcenter = vcenters.get(server).copied();
+            let found = zone(domain, vcenter, contents, infra_id, release, &mut all.misses);
+            if let Some((zone, name)) = found.map(Arc::new).zip(domain.name.text()) {
+                all.zones.push(Arc::clone(&zone));
+                all.by_name.entry(name).or_insert((zone, domain, contents));
+            }
+        }
+        all
+    }
+
+    /// The zone as a pool with this `topology` has it. What does not resolve stays as it was.
+    pub fn zone(&mut self, name: &str, own: Option<&pool::Topology>) -> Option<Arc<Zone>> {
+        let (base, domain, contents) = self.by_name.get(name)?;
+        let Some(own) = own else { return Some(Arc::clone(base)) };
+        let mut zone = Zone::clone(base);
+        let mut finder = Finder {
+            contents: *contents,
+            datacenter: &base.datacenter.path,
+            datacenter_place: domain.topology.datacenter.place,
+            misses: &mut self.misses,
+        };
+
+        zone.datastore = finder.datastore(&own.datastore).unwrap_or(zone.datastore);
+        if let Some(folder) = finder.folder(&own.folder, &base.folder.path) {
+            (zone.folder, zone.folder_is_default) = (folder, false);
+        }
+        if let Some(pool) = own.resource_pool.text().filter(|it| it.starts_with('/')) {
+            zone.resource_pool = InventoryPath::new(pool);
+        }
+        if !own.networks.is_empty() {
+            let premises = [domain.topology.compute_cluster.place, own.resource_pool.place];
+            zone.networks =
+                finder.networks(&own.networks, &zone.cluster, &zone.resource_pool, premises);
+        }
+        if let Some((template, place)) = own.template.placed() {
+            (zone.template, zone.template_place) = (InventoryPath::clean(template), Some(place));
+        }
+        if !own.tag_ids.is_empty() {
+            zone.tag_ids = own.tag_ids.values().map(|tag| tag.0.clone()).collect();
+        }
+        Some(Arc::new(zone))
+    }
 }
 
 fn zone(

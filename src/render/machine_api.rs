@@ -15,7 +15,7 @@ use crate::plan::{Machine, MachineSet, Plan, Pool, Taint};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct MachineSpec<'a> {
+pub struct MachineSpec<'a> {
     lifecycle_hooks: Empty,
     /// For the node.
     metadata: Metadata<'a>,
@@ -42,14 +42,15 @@ struct Selector<'a> {
 }
 
 #[derive(Serialize)]
-struct MachineSetSpec<'a> {
-    replicas: usize,
+pub struct MachineSetSpec<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replicas: Option<u64>,
     selector: Selector<'a>,
     template: Template<'a>,
 }
 
 #[derive(Serialize)]
-struct MachineSetStatus {
+pub struct MachineSetStatus {
     replicas: usize,
 }
 
@@ -90,22 +91,22 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
         let is_control_plane = pool.role == Role::ControlPlane;
         let by_machines = is_control_plane || plan.release.traits().pads_workers_by_machines;
         let count = if by_machines { pool.machines.len() } else { pool.machine_sets.len() };
-        let subject = |noun: &str, index: usize, count: usize| {
+        let subject = |noun: &str, index: u64, count: usize| {
             format!("{}-{noun}-{index:0width$}", pool.name, width = count.to_string().len())
         };
         if is_control_plane || pool.is_static {
-            pending.extend(pool.machines.iter().enumerate().map(|(index, it)| {
-                Pending::new(set, Kind::Machine, subject("machines", index, count), || {
-                    machine(plan, pool, it)
+            pending.extend(pool.machines.iter().map(|it| {
+                Pending::new(set, Kind::Machine, subject("machines", it.number, count), || {
+                    machine(plan, pool, it, ProviderSpec::for_machine(plan, pool, it))
                 })
             }));
         }
-        pending.extend(pool.machine_sets.iter().enumerate().map(|(index, it)| {
+        pending.extend((0..).zip(&pool.machine_sets).map(|(index, it)| {
             Pending::new(
                 set,
                 Kind::MachineSet,
                 subject("machineset", index, pool.machine_sets.len()),
-                || machine_set(plan, pool, it),
+                || machine_set(plan, pool, it, ProviderSpec::for_machine_set(plan, pool, &it.zone)),
             )
         }));
     }
@@ -128,8 +129,8 @@ fn cluster_labels(plan: &Plan) -> Labels<'_> {
 
 fn role_labels<'a>(plan: &'a Plan, pool: &'a Pool) -> Labels<'a> {
     let mut labels = cluster_labels(plan);
-    labels.insert(ROLE_LABEL, &pool.name);
-    labels.insert(TYPE_LABEL, &pool.name);
+    labels.insert(ROLE_LABEL, &pool.role_label);
+    labels.insert(TYPE_LABEL, &pool.role_label);
     labels
 }
 
@@ -153,27 +154,33 @@ fn metadata<'a>(plan: &Plan, name: &str, labels: Labels<'a>) -> Metadata<'a> {
     Metadata::new(plan, name, Some(MACHINE_API_NAMESPACE)).labelled(with_os_stream(plan, labels))
 }
 
-fn machine<'a>(plan: &'a Plan, pool: &'a Pool, machine: &'a Machine) -> impl Serialize + use<'a> {
+pub fn machine<'a>(
+    plan: &'a Plan,
+    pool: &'a Pool,
+    machine: &'a Machine,
+    provider: ProviderSpec<'a>,
+) -> Object<'a, MachineSpec<'a>, Empty> {
     let metadata = metadata(plan, &machine.name, machine_labels(plan, pool));
-    let spec = machine_spec(pool, ProviderSpec::for_machine(plan, pool, machine));
+    let spec = machine_spec(pool, provider);
     Object::new(plan, Kind::Machine, metadata, spec, Some(Empty {}))
 }
 
-fn machine_set<'a>(
+pub fn machine_set<'a>(
     plan: &'a Plan,
     pool: &'a Pool,
     set: &'a MachineSet,
-) -> impl Serialize + use<'a> {
+    provider: ProviderSpec<'a>,
+) -> Object<'a, MachineSetSpec<'a>, MachineSetStatus> {
     let in_set = |mut labels: Labels<'a>| {
         labels.insert(SET_LABEL, &set.name);
         labels
     };
     let spec = MachineSetSpec {
-        replicas: set.replicas,
+        replicas: Some(set.replicas),
         selector: Selector { match_labels: in_set(cluster_labels(plan)) },
         template: Template {
             metadata: Metadata::default().labelled(in_set(machine_labels(plan, pool))),
-            spec: machine_spec(pool, ProviderSpec::for_machine_set(plan, pool, &set.zone)),
+            spec: machine_spec(pool, provider),
         },
     };
     let metadata = metadata(plan, &set.name, cluster_labels(plan));

@@ -1,6 +1,7 @@
 //! A checked plan as typed Kubernetes objects, and those as YAML in Go's style.
 
 mod cluster;
+mod gitops;
 mod ipam;
 mod machine_api;
 mod machines;
@@ -51,7 +52,7 @@ impl<'a> Pending<'a> {
         subject: impl fmt::Display,
         object: impl Fn() -> T + Send + Sync + 'a,
     ) -> Self {
-        let path = layout::path(kind, subject);
+        let path = layout::path(set, kind, subject);
         debug_assert!(layout::may_hold(set, &path), "{path}");
         Self { path, set, yaml: Box::new(move || yaml::to_string(&object())) }
     }
@@ -73,6 +74,9 @@ pub(crate) fn manifests<'a>(plan: &'a Checked, sets: &BTreeSet<Set>) -> Vec<Pend
     if sets.contains(&Set::MachineApi) {
         pending.extend(machine_api::manifests(plan));
         pending.extend(ipam::manifests(plan));
+    }
+    if sets.contains(&Set::Gitops) {
+        pending.extend(gitops::manifests(plan));
     }
     pending.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     pending

@@ -20,10 +20,10 @@ pub fn with_os_stream<'a>(plan: &Plan, mut labels: Labels<'a>) -> Labels<'a> {
 pub struct Object<'a, Spec, Status> {
     api_version: String,
     kind: &'static str,
-    metadata: Metadata<'a>,
-    spec: Spec,
+    pub metadata: Metadata<'a>,
+    pub spec: Spec,
     #[serde(skip_serializing_if = "Option::is_none")]
-    status: Option<Status>,
+    pub status: Option<Status>,
 }
 
 #[derive(Default, Serialize)]
@@ -38,6 +38,8 @@ pub struct Metadata<'a> {
     pub namespace: Option<&'static str>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub labels: Labels<'a>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub annotations: Labels<'a>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub finalizers: &'static [&'static str],
 }

@@ -27,7 +27,7 @@ pub struct Hardware<'a> {
 pub struct ProviderSpec<'a> {
     api_version: String,
     kind: &'static str,
-    metadata: Metadata<'static>,
+    pub metadata: Metadata<'static>,
     credentials_secret: Named,
     user_data_secret: Named,
     snapshot: &'static str,
@@ -67,6 +67,10 @@ struct Device<'a> {
     network_name: &'a str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     addresses_from_pools: Vec<PoolReference>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ip_addrs: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gateway: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     nameservers: Vec<&'a str>,
 }
@@ -123,6 +127,17 @@ impl<'a> ProviderSpec<'a> {
         let mut spec = Self::in_zone(plan, pool, &machine.zone);
         if let Some(first) = spec.network.devices.iter_mut().flatten().next() {
             first.claim(0..machine.addresses().len(), machine.nameservers());
+        }
+        spec
+    }
+
+    /// A claim is bound through its status, which `oc apply` does not write.
+    pub fn with_inline_addresses(plan: &Plan, pool: &'a Pool, machine: &'a Machine) -> Self {
+        let mut spec = Self::in_zone(plan, pool, &machine.zone);
+        if let Some(first) = spec.network.devices.iter_mut().flatten().next() {
+            first.claim(0..0, machine.nameservers());
+            first.ip_addrs = machine.cidrs();
+            first.gateway = machine.gateway().map(|it| it.typed.as_str());
         }
         spec
     }

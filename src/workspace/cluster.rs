@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::settings::Settings;
 use super::states::States;
 use super::target::{CONFIG_NAME, ConfigChoice, Target};
-use super::{Files, Workspace, files, parallel};
+use super::{Files, Purpose, Workspace, files, parallel};
 use crate::check::{self, Checked, Examined, installer};
 use crate::diagnostic::{Code, Diagnostic, Place, Policy, Problem, Report};
 use crate::export::{Export, Overview};
@@ -85,8 +85,32 @@ fn examine(
     options: &Options,
     report: &mut Report,
 ) -> Option<Examined> {
-    let input = input::read(texts, options.release, report)?;
-    Some(check::run(&input, plan::draft(&input, inventory, options), report))
+    let attempt = |texts: &Texts, report: &mut Report| {
+        let input = input::read(texts, options.release, report)?;
+        let examined = check::run(&input, plan::draft(&input, inventory, options), report);
+        Some((examined, input.bundled))
+    };
+    let start = report.mark();
+    let (examined, bundled) = attempt(texts, report)?;
+
+    // The first release passed over Hive's pools beside a config, and what it took must generate.
+    let policy = Policy { is_validating: false, ..options.policy.clone() };
+    let Some(bundled) =
+        bundled.filter(|_| !options.sets.contains(&Set::Gitops) && report.has_errors(&policy))
+    else {
+        return Some(examined);
+    };
+    let without = Texts { skips_bundled: true, ..texts.clone() };
+    let Some(Some((fallback, _))) = report.trial(start, &policy, |it| attempt(&without, it)) else {
+        return Some(examined);
+    };
+    let is_usable = !report.has_errors(&Policy::default());
+    report.make_advisory(start, Code::InvalidHivePool);
+    if !is_usable {
+        let message = "the pools beside the config are left out, because of their mistakes";
+        report.add(Code::PoolLeftOut, bundled, message, "correct them");
+    }
+    Some(if is_usable { examined } else { fallback })
 }
 
 impl Cluster {
@@ -102,6 +126,17 @@ impl Cluster {
 
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         self.report.diagnostics(&self.options.policy)
+    }
+
+    /// The rules for an output folder that is the installer's.
+    pub(super) fn check_installers_folder(&mut self, purpose: Purpose) {
+        let Some(state) = self.output_state else { return };
+        if purpose == Purpose::Writing {
+            installer::infra_id_is_drawn(state, self.options.beside_installer, &mut self.report);
+        }
+        if let Some(examined) = self.examined.as_ref().filter(|_| purpose != Purpose::Reading) {
+            installer::pools_suit_its_folder(examined.draft(), state, &mut self.report);
+        }
     }
 
     /// The config, and the project, pool and context files.

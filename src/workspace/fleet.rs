@@ -7,7 +7,6 @@ use super::settings::Settings;
 use super::target::Target;
 use super::{Cluster, Found, Workspace, parallel};
 use crate::check::fleet::{self, Clash, Writer};
-use crate::check::installer;
 
 /// Called once for each cluster that a stage is done with.
 pub type Progress<'a> = &'a (dyn Fn() + Sync);
@@ -50,21 +49,13 @@ impl Workspace<'_> {
             });
             let drafts =
                 clusters.iter().enumerate().filter_map(|(index, it)| Some((index, it.draft()?)));
-            let mut clashes = fleet::clashes(drafts);
+            let mut clashes = fleet::clashes(&drafts.collect::<Vec<_>>());
             if purpose != Purpose::Reading {
                 clashes.extend(fleet::shared_outputs(&self.writers(&mut clusters, purpose)));
             }
             record(clashes, &mut clusters);
         }
-        for cluster in clusters.iter_mut().filter(|_| purpose == Purpose::Writing) {
-            if let Some(state) = cluster.output_state {
-                installer::infra_id_is_drawn(
-                    state,
-                    cluster.options.beside_installer,
-                    &mut cluster.report,
-                );
-            }
-        }
+        clusters.iter_mut().for_each(|cluster| cluster.check_installers_folder(purpose));
         clusters
     }
 
@@ -93,6 +84,8 @@ fn record(clashes: Vec<Clash>, clusters: &mut [Cluster]) {
             cluster
                 .report
                 .push(clash.place, clash.problem)
+                .severity(clash.severity)
+                .unless_faulted(clash.defers.then_some(clash.place))
                 .related_elsewhere(there, "the other cluster");
         }
     }

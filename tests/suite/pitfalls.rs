@@ -8,9 +8,7 @@ fn each_pitfall_draws_its_finding_and_each_wrapper_its_machines() {
     let expected = yaml(&read(folder.join("expected.yaml")));
     assert_eq!(expected.as_object().unwrap().len(), entries(&folder).len() - 1);
     let mut drawn = String::new();
-    for (name, expected) in
-        expected.as_object().unwrap().iter().filter(|it| !it.0.starts_with("hive"))
-    {
+    for (name, expected) in expected.as_object().unwrap() {
         let request = request(read(folder.join(format!("{name}.yaml")))).include(ALL);
         if let Some(count) = expected["machines"].as_u64() {
             let plan = request.plan().unwrap();

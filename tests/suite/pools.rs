@@ -234,7 +234,7 @@ fn other_mistakes_in_pool_files() {
         (edit(HIVE, "rack9", "rack 9"), "invalid-name spec.labels.rack 9"),
         (
             edit(HIVE, "cpus: 8", "resourcePool: x, cpus: 8"),
-            "ignored-field spec.platform.vsphere.resourcePool",
+            "invalid-hive-pool spec.platform.vsphere.resourcePool",
         ),
     ];
     for (pool, expected) in cases {

@@ -55,6 +55,7 @@ fn references_draw_no_finding_but_for_what_the_installer_ignores() {
             "default-machine-platform-zones-lost" => &["default-zones-lost"; 2],
             "datacenter-in-folder" => &["machine-api-path"],
             "ten-zones-static" => &["same-topology"; 9],
+            "unused-vcenter-and-zone" => &["same-topology"],
             _ => &[],
         };
         assert_eq!(Vec::from_iter(found.iter().map(|it| it.code)), expected, "{}", case.name);

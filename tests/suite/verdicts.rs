@@ -65,7 +65,7 @@ fn what_only_validate_refuses_is_a_warning_elsewhere_and_can_be_allowed() {
             "{name}"
         );
     }
-    assert!(advisory >= 100, "{advisory}");
+    assert!(advisory >= 98, "{advisory}");
     assert_eq!(refused, ["misspelt-key-3"], "the first release refused only this one");
 }
 

@@ -21,8 +21,8 @@ addresses: [{ranges: ['fd00:99::10-fd00:99::19'], prefix: 64}]
 taints: [{key: edge, effect: NoExecute}]
 ";
 
-struct Server {
-    sandbox: Sandbox,
+pub struct Server {
+    pub sandbox: Sandbox,
     port: u16,
     processes: Vec<Child>,
 }
@@ -36,7 +36,7 @@ impl Drop for Server {
 }
 
 impl Server {
-    fn start(crds: &str) -> Self {
+    pub fn start(crds: &str) -> Self {
         let listeners = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let [client, peer, port] = listeners.map(|it| it.local_addr().unwrap().port());
         let mut server = Self { sandbox: Sandbox::new(), port, processes: Vec::new() };
@@ -80,7 +80,7 @@ impl Server {
         self.processes.push(command.spawn().unwrap_or_else(|error| panic!("{program}: {error}")));
     }
 
-    fn kubectl(&self, arguments: &str, input: &str) -> Run {
+    pub fn kubectl(&self, arguments: &str, input: &str) -> Run {
         let access = format!(
             "--server https://127.0.0.1:{} --token test-token --insecure-skip-tls-verify --cache-dir cache",
             self.port
@@ -152,4 +152,44 @@ fn the_installers_crds_accept_v1beta1() {
 #[ignore = "needs etcd, kube-apiserver, kubectl, openssl and ../shared/crds"]
 fn the_latest_crds_accept_v1beta2() {
     accepts_every_object("crds/latest", ApiVersion::V1Beta2);
+}
+
+#[test]
+#[ignore = "needs kustomize, etcd, kube-apiserver, kubectl, openssl and ../shared/crds"]
+fn gitops_builds_and_applies_twice_without_a_change() {
+    let server = Server::start("crds/installer");
+    let sandbox = &server.sandbox;
+    sandbox.copy("fixtures/explain/running", ".");
+    sandbox.write("pools.yaml", format!("{}---\n{POOLS}", sandbox.read("pools.yaml")));
+    let versions = || {
+        server.kubectl("get machines.machine.openshift.io,machinesets,machineautoscalers -A -o jsonpath={..resourceVersion}", "").ok().stdout
+    };
+
+    for release in ["4.17", "5.0"] {
+        sandbox.run(&format!("generate --openshift {release}")).ok();
+        let built = sandbox.shell("kustomize build gitops").ok().stdout;
+        let count = sandbox.tree("gitops").len() - 1;
+        assert_eq!(
+            server.kubectl("apply --validate=strict -f -", &built).ok().stdout.lines().count(),
+            count
+        );
+        // As an autoscaler would.
+        server
+            .kubectl(
+                "scale machineset running-p2w8c-worker-0 -n openshift-machine-api --replicas 2",
+                "",
+            )
+            .ok();
+        let before = versions();
+        assert_eq!(
+            server
+                .kubectl("apply --validate=strict -k gitops", "")
+                .ok()
+                .stdout
+                .matches(" unchanged")
+                .count(),
+            count
+        );
+        assert_eq!(versions(), before);
+    }
 }

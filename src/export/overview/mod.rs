@@ -26,6 +26,8 @@ pub struct Overview {
     openshift: String,
     /// Bootstrap first, then the control plane, then each compute pool.
     pub machines: Vec<PlannedMachine>,
+    /// Those that make machines.
+    machine_sets: Vec<PlannedSet>,
     failure_domains: Vec<ZoneTotals>,
     totals: Totals,
 }
@@ -51,9 +53,25 @@ pub struct PlannedMachine {
     #[serde(rename = "diskGiB")]
     pub disk_gib: u64,
     data_disks: Vec<DataDisk>,
+    datastore: String,
     networks: Vec<String>,
     /// Each with its prefix length; none under DHCP.
     pub addresses: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PlannedSet {
+    name: String,
+    pool: String,
+    zone: String,
+    /// The fewest, if it autoscales.
+    replicas: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_replicas: Option<u64>,
+    /// It tells something that the table of machines does not.
+    #[serde(skip)]
+    is_notable: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -106,6 +124,12 @@ impl Overview {
             cluster: plan.domain.clone(),
             infra_id: plan.infra_id.to_string(),
             openshift: plan.release.to_string(),
+            machine_sets: plan
+                .compute
+                .iter()
+                .filter(|it| it.is_made_by_sets())
+                .flat_map(PlannedSet::all)
+                .collect(),
             failure_domains: failure_domains.collect(),
             machines,
             totals,
@@ -120,8 +144,8 @@ impl Overview {
         )
     }
 
-    /// The two tables, each with its heading first.
-    fn tables(&self) -> [Vec<Vec<String>>; 2] {
+    /// The machines and then the totals, each table with its heading first.
+    fn tables(&self) -> Vec<Vec<Vec<String>>> {
         let heading = |cells: &[&str]| cells.iter().map(|cell| (*cell).to_owned()).collect();
         let mut machines = vec![heading(&[
             "Name",
@@ -138,7 +162,32 @@ impl Overview {
             vec![heading(&["Failure domain", "vCenter", "Machines", "CPUs", "Memory", "Disks"])];
         zones.extend(self.failure_domains.iter().map(|it| it.totals.cells(&it.name, &it.server)));
         zones.push(self.totals.cells("Total", ""));
-        [machines, zones]
+        let mut sets = vec![heading(&["MachineSet", "Pool", "Zone", "Replicas"])];
+        sets.extend(self.machine_sets.iter().filter(|it| it.is_notable).map(PlannedSet::cells));
+        [machines, sets, zones].into_iter().filter(|table| table.len() > 1).collect()
+    }
+}
+
+impl PlannedSet {
+    fn all(pool: &Pool) -> impl Iterator<Item = Self> {
+        pool.machine_sets.iter().map(|set| Self {
+            name: set.name.clone(),
+            pool: pool.name.clone(),
+            zone: set.zone.name.clone(),
+            replicas: set.replicas,
+            max_replicas: set.max_replicas,
+            is_notable: set.name_place.is_some() || set.max_replicas.is_some(),
+        })
+    }
+
+    fn cells(&self) -> Vec<String> {
+        let most = self.max_replicas.map(|most| format!(" to {most}")).unwrap_or_default();
+        vec![
+            self.name.clone(),
+            self.pool.clone(),
+            self.zone.clone(),
+            format!("{}{most}", self.replicas),
+        ]
     }
 }
 
@@ -154,6 +203,7 @@ impl PlannedMachine {
             memory_mib: pool.size.memory_mib.value,
             disk_gib: pool.size.disk_gib.value,
             data_disks: pool.data_disks.clone(),
+            datastore: machine.zone.datastore.to_string(),
             networks: machine.zone.networks.iter().map(|it| it.name.clone()).collect(),
             addresses: machine.cidrs(),
         }

@@ -6,8 +6,8 @@ use super::Overview;
 use crate::diagnostic::words;
 
 pub fn draw(overview: &Overview) -> String {
-    let [machines, zones] = overview.tables().map(|rows| align(&rows));
-    format!("{}\n\n{machines}\n{zones}", overview.title())
+    let tables = Vec::from_iter(overview.tables().iter().map(|rows| align(rows)));
+    format!("{}\n\n{}", overview.title(), tables.join("\n"))
 }
 
 fn align(rows: &[Vec<String>]) -> String {

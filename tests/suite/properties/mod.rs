@@ -2,6 +2,7 @@
 
 mod clusters;
 mod commands;
+mod identity;
 mod manifests;
 mod mutations;
 

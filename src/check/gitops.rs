@@ -1,0 +1,34 @@
+//! What the set `gitops` needs, and what it cannot say.
+
+use super::Subject;
+use crate::diagnostic::{Code, Report, Severity};
+use crate::model::Set;
+
+/// Under another ID, every MachineSet would be made a second time.
+pub fn infra_id_is_the_clusters(subject: &Subject<'_>, report: &mut Report) {
+    let plan = subject.plan;
+    if plan.sets.contains(&Set::Gitops) && plan.infra_id_is_derived {
+        let message = "the set `gitops` is for a running cluster, and needs its real infra ID";
+        let help = "set `infraID` to what `oc get infrastructure cluster -o jsonpath='{.status.infrastructureName}'` prints";
+        report.add(Code::DerivedInfraId, plan.name_place, message, help).severity(Severity::Error);
+    }
+}
+
+pub fn machines_have_one_gateway(subject: &Subject<'_>, report: &mut Report) {
+    for pool in subject.plan.compute.iter().filter(|_| subject.plan.sets.contains(&Set::Gitops)) {
+        let lost = pool.machines.iter().find_map(|machine| {
+            let kept = machine.gateway()?;
+            let mut routes =
+                machine.addresses().iter().filter_map(|it| Some((it.route()?, it.place)));
+            routes.find(|(gateway, _)| gateway.addr != kept.addr)
+        });
+        if let Some((gateway, place)) = lost {
+            let message = format!(
+                "the gateway {} is left out of `gitops`: a Machine with inline addresses has only one",
+                gateway.addr
+            );
+            let help = "remove it, or let router advertisements supply the IPv6 route";
+            report.add(Code::NotExported, place, message, help);
+        }
+    }
+}

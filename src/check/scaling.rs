@@ -1,0 +1,163 @@
+//! What counts a pool's machines: `retired`, `autoscaling` and `machineSets`.
+
+use indexmap::IndexMap;
+
+use super::{Subject, repeats, require};
+use crate::diagnostic::{Code, Place, Problem, Report, words};
+use crate::input::Block;
+use crate::input::pool::Autoscaling;
+use crate::model::{Role, Set};
+use crate::plan::Extra;
+
+pub fn numbers_are_retired_once(subject: &Subject<'_>, report: &mut Report) {
+    for pool in &subject.input.pools {
+        for (number, place, first) in repeats(pool.retired.placed()) {
+            let message = format!("the number {number} is retired twice");
+            report
+                .add(Code::DuplicateName, place, message, "list it once")
+                .related(first, "first here");
+        }
+    }
+}
+
+pub fn a_replacement_keeps_the_control_plane_spread(subject: &Subject<'_>, report: &mut Report) {
+    let pool = &subject.plan.control_plane;
+    let Some(place) = pool.extra(Extra::Retired) else { return };
+    let mut counts: IndexMap<&str, usize> = pool.zones.iter().map(|it| (&*it.name, 0)).collect();
+    for machine in &pool.machines {
+        *counts.entry(&machine.zone.name).or_default() += 1;
+    }
+    if let Some((crowded, most)) = counts.iter().max_by_key(|it| it.1)
+        && let Some((spare, least)) = counts.iter().min_by_key(|it| it.1)
+        && most - least > 1
+    {
+        let message = format!(
+            "this leaves {most} control-plane machines in `{crowded}`, and {least} in `{spare}`"
+        );
+        let help = format!(
+            "pin the new machine with `failureDomain: {spare}` in `hosts`, or retire its number too"
+        );
+        report.add(Code::UnevenControlPlane, place, message, help);
+    }
+}
+
+/// `sets` is the number that share the bounds.
+fn bounds(block: &Block<Autoscaling>, sets: usize) -> Option<(Place, Problem)> {
+    let (least, most) = (&block.min_replicas, &block.max_replicas);
+    let (place, message, help) = match (least.get(), most.get()) {
+        _ if least.is_absent() || most.is_absent() => (
+            if most.is_absent() { most.place } else { least.place },
+            "`autoscaling` needs both `minReplicas` and `maxReplicas`".to_owned(),
+            "give both".to_owned(),
+        ),
+        (Some(min), Some(max)) if max < min => (
+            most.place,
+            format!("`maxReplicas` is {max}, which is less than `minReplicas`, {min}"),
+            "swap them, or raise the maximum".to_owned(),
+        ),
+        (_, Some(max)) if *max < sets as u64 => (
+            most.place,
+            format!(
+                "`maxReplicas` is {max}, for {}; each needs at least 1",
+                words::count(sets, "MachineSet")
+            ),
+            format!("use {sets} or more{}", if sets > 1 { ", or fewer `zones`" } else { "" }),
+        ),
+        _ => return None,
+    };
+    Some((place, Problem::new(Code::InvalidAutoscaling, message, help)))
+}
+
+pub fn autoscaling_is_possible(subject: &Subject<'_>, report: &mut Report) {
+    for (source, pool) in subject.pools() {
+        let Some(file) = source.file.filter(|it| it.autoscaling.is_given()) else { continue };
+        let obstacles = [
+            (pool.role == Role::ControlPlane, "the control plane cannot autoscale", "remove it"),
+            (
+                !file.replicas.is_absent(),
+                "this pool has both `replicas` and `autoscaling`",
+                "keep one of them",
+            ),
+            (
+                pool.is_static,
+                "machines with static addresses cannot autoscale: nothing would give a new one its address",
+                "autoscale a pool of its own, on a network with DHCP",
+            ),
+            (
+                !file.hosts.is_empty(),
+                "an autoscaler cannot make the machines that `hosts` lists",
+                "keep one of them",
+            ),
+        ];
+        let obstacle =
+            obstacles.into_iter().find(|(applies, ..)| *applies).map(|(_, message, help)| {
+                (file.autoscaling.place, Problem::new(Code::InvalidAutoscaling, message, help))
+            });
+        if let Some((place, problem)) =
+            obstacle.or_else(|| bounds(&file.autoscaling, pool.zones.len()))
+        {
+            report.push(place, problem).firm_if(!subject.was_released(pool));
+        }
+    }
+}
+
+pub fn machine_sets_stand_alone(subject: &Subject<'_>, report: &mut Report) {
+    for (source, pool) in subject.pools() {
+        let Some(file) = source.file.filter(|it| !it.machine_sets.is_empty()) else { continue };
+        let (sets, zones) = (&file.machine_sets, &file.platform.vsphere.zones);
+        let rivals = [
+            (pool.role == Role::ControlPlane, file.name.place, "the control plane"),
+            (file.replicas.is_given(), file.replicas.place, "`replicas`"),
+            (file.autoscaling.is_given(), file.autoscaling.place, "the pool's own `autoscaling`"),
+            (!zones.is_empty(), zones.place, "`zones`"),
+            (!file.hosts.is_empty(), file.hosts.place, "`hosts`"),
+            (!file.addresses.is_empty(), file.addresses.place, "`addresses`"),
+            (pool.is_static, subject.vsphere.hosts.place, "the config's `hosts`"),
+        ];
+        if let Some((_, other, what)) = rivals.into_iter().find(|(applies, ..)| *applies) {
+            let message = format!("`machineSets` cannot go with {what}");
+            let help = "each entry gives its own zone and count, of compute machines that use DHCP: keep one of the two";
+            report
+                .add(Code::ConflictingFields, sets.place, message, help)
+                .related(other, "the other");
+        }
+
+        for set in sets.iter().filter(|it| it.is_given()) {
+            if set.autoscaling.is_absent() {
+                require(&set.replicas, "give `replicas`, or `autoscaling`", report);
+            } else if set.replicas.is_given() {
+                let message = "this set has both `replicas` and `autoscaling`";
+                report.add(
+                    Code::ConflictingFields,
+                    set.autoscaling.place,
+                    message,
+                    "keep one of them",
+                );
+            } else if let Some((place, problem)) = bounds(&set.autoscaling, 1) {
+                report.push(place, problem).firm_if(true);
+            }
+        }
+    }
+}
+
+pub fn sets_choose_their_own_machines(subject: &Subject<'_>, report: &mut Report) {
+    let has_sets = [Set::MachineApi, Set::Gitops].iter().any(|it| subject.plan.sets.contains(it));
+    let is_owned = |pool: &&crate::plan::Pool| {
+        pool.is_made_by_sets() && (has_sets || pool.extra(Extra::MachineSets).is_some())
+    };
+    for pool in subject.plan.compute.iter().filter(is_owned) {
+        if let Some(place) = pool.extra(Extra::Retired) {
+            let message = format!(
+                "the MachineSets of `{}` choose their own machines, and take no notice of `retired`",
+                pool.name
+            );
+            let help = "annotate the Machine with `machine.openshift.io/delete-machine`, and lower the replicas";
+            report.add(Code::ChosenBySet, place, message, help);
+        }
+        if let Some(place) = pool.extra(Extra::Names).filter(|_| has_sets) {
+            let message = format!("the MachineSets of `{}` name their own machines", pool.name);
+            let help = "give the pool static addresses, or name the sets with `machineSets`";
+            report.add(Code::ChosenBySet, place, message, help);
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! Hive's `MachinePool`: in a pool file, or beside the Secret that holds the config.
+
+use std::sync::LazyLock;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::config::{MachinePlatform, PoolPlatform};
+use super::pool::{Autoscaling, Labels, Pool, PoolFile, Taint, Topology};
+use super::schema::{self, Block, Dialect, Field, List, Presence, Shape};
+use super::wrapper;
+use crate::diagnostic::{Code, Place, Problem, Report, SourceId, words};
+use crate::model::{PoolName, Release, TagId};
+use crate::yaml::{Document, Node};
+
+const KIND: &str = "MachinePool";
+
+static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<HivePool>);
+
+/// A Hive MachinePool.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-opaque" = ["kind", "metadata", "status"]))]
+pub struct HivePool {
+    /// Hive's group and version.
+    #[serde(rename = "apiVersion")]
+    #[schemars(extend("x-required" = true))]
+    _api_version: Field<HiveVersion>,
+    /// The pool itself.
+    #[schemars(extend("x-required" = true))]
+    spec: Block<Spec>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+enum HiveVersion {
+    #[serde(rename = "hive.openshift.io/v1")]
+    V1,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(extend("x-opaque" = ["clusterDeploymentRef"]))]
+struct Spec {
+    /// `worker` overrides that pool of the install-config; another name adds a pool.
+    #[schemars(extend("x-required" = "name the pool, as in `name: infra`"))]
+    name: Field<PoolName>,
+    /// For a new pool: `autoscaling.minReplicas`, or else 1.
+    replicas: Field<u64>,
+    /// In the place of `replicas`. Both bounds are spread over the zones as replicas are.
+    autoscaling: Block<Bounds>,
+    /// The size and place of the machines.
+    platform: Block<PoolPlatform<Platform>>,
+    /// For the nodes.
+    labels: Labels,
+    /// For the Machine API Machines.
+    machine_labels: Labels,
+    /// For the nodes.
+    taints: List<Block<Taint>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Bounds {
+    /// The fewest machines.
+    min_replicas: Field<u64>,
+    /// The most machines; at least one for each zone.
+    #[schemars(range(max = i32::MAX), extend("x-advisory" = Code::InvalidAutoscaling.name()))]
+    max_replicas: Field<u64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Platform {
+    #[serde(flatten)]
+    machine: MachinePlatform,
+    /// In the place of the failure domain's resource pool.
+    #[serde(rename = "resourcePool")]
+    resource_pool: Field<String>,
+    /// In the place of the failure domain's tags.
+    #[serde(rename = "tagIDs")]
+    #[schemars(length(max = 10), extend("x-advisory" = Code::InvalidHivePool.name()))]
+    tag_ids: List<Field<TagId>>,
+}
+
+fn text_at<'a>(node: &'a Node, keys: &[&str]) -> Option<&'a str> {
+    keys.iter().try_fold(node, |node, key| node.get(key))?.text()
+}
+
+pub(super) fn is_well_spelt(pool: &Node) -> bool {
+    pool.kind().is_none_or(|kind| kind == KIND)
+}
+
+/// Every pool in the documents, even one whose kind is misspelt.
+pub(super) fn pools(documents: &[Document]) -> impl Iterator<Item = &Node> {
+    documents.iter().flat_map(|Document { root, .. }| {
+        wrapper::objects(root).into_iter().filter(|object| {
+            let is_named = text_at(object, &["spec", "name"]).is_some();
+            match object.kind() {
+                Some(kind) => kind == KIND || is_named && words::closest(kind, [KIND]).is_some(),
+                None => is_named && root.kind().is_some(),
+            }
+        })
+    })
+}
+
+/// `was_skipped` tells that the first release passed over a misspelt kind in this place.
+pub(super) fn read(
+    node: &Node,
+    source: SourceId,
+    release: Release,
+    was_skipped: bool,
+    report: &mut Report,
+) -> Option<PoolFile> {
+    if let Some(kind) = node.get("kind").filter(|_| !is_well_spelt(node)) {
+        report.sources.show(source, kind.span);
+        let place = report.sources.at(source, kind.span);
+        let message = "Hive knows no such kind; capvgen takes this for a pool all the same";
+        let problem = Problem::new(Code::InvalidHivePool, message, format!("write `{KIND}`"));
+        report.push(place, problem.fixed_by(Some(KIND))).firm_if(!was_skipped);
+    }
+    let dialect = Dialect { release, ..Dialect::default() };
+    let hive: Block<HivePool> = schema::read(node, source, &SHAPE, dialect, report)?;
+    let place = hive.spec.place;
+    Some(hive.inner.spec.map(|spec| {
+        let vsphere = &spec.platform.vsphere;
+        let topology = Topology {
+            datastore: absent(place),
+            networks: none(place),
+            resource_pool: vsphere.resource_pool.clone(),
+            folder: absent(place),
+            template: absent(place),
+            tag_ids: vsphere.tag_ids.clone(),
+        };
+        Pool {
+            name: spec.name,
+            replicas: spec.replicas,
+            retired: none(place),
+            name_prefix: absent(place),
+            autoscaling: spec.autoscaling.map(|Bounds { min_replicas, max_replicas }| {
+                Autoscaling { min_replicas, max_replicas }
+            }),
+            machine_sets: none(place),
+            topology: Block::given(vsphere.place, topology),
+            platform: spec.platform.map(|platform| PoolPlatform {
+                vsphere: platform.vsphere.map(|vsphere| vsphere.machine),
+                others: platform.others,
+            }),
+            hosts: none(place),
+            addresses: none(place),
+            nameservers: none(place),
+            labels: spec.labels,
+            machine_labels: spec.machine_labels,
+            taints: spec.taints,
+            machine_role: absent(place),
+            hive_spec: Some(node.get("spec").map(Node::to_json).unwrap_or_default()),
+        }
+    }))
+}
+
+fn absent<T>(place: Place) -> Field<T> {
+    Field::without_value(place, Presence::Absent)
+}
+
+fn none<T>(place: Place) -> List<T> {
+    Block { place, presence: Presence::Absent, inner: Vec::new() }
+}
+
+/// The file that a config is wrapped in.
+pub(super) struct Bundle<'a> {
+    pub documents: &'a [Document],
+    pub source: SourceId,
+    pub release: Release,
+}
+
+impl Bundle<'_> {
+    /// Adds this cluster's pools to those of the pool files, and returns the place of the first.
+    pub fn add_pools(
+        &self,
+        cluster: Option<&str>,
+        given: &mut Vec<PoolFile>,
+        report: &mut Report,
+    ) -> Option<Place> {
+        let secret = wrapper::find(self.documents).first()?.object;
+        let deployments = self.deployments(secret, cluster);
+        let namespace = |object| text_at(object, &["metadata", "namespace"]);
+        let mut added = Vec::new();
+
+        for node in pools(self.documents) {
+            let spec = node.get("spec").map(Node::to_json);
+            let is_foreign = text_at(node, &["spec", "clusterDeploymentRef", "name"])
+                .is_some_and(|it| !deployments.contains(&it))
+                || namespace(node).zip(namespace(secret)).is_some_and(|(a, b)| a != b);
+            let name = text_at(node, &["spec", "name"]).unwrap_or_default();
+            let (message, help) = match given.iter().find(|it| it.name() == Some(name)) {
+                _ if is_foreign => {
+                    given.retain(|it| it.hive_spec.is_none() || it.hive_spec != spec);
+                    (
+                        "this pool is left out: it is of another ClusterDeployment",
+                        "correct its `clusterDeploymentRef`, or move it to that cluster's file",
+                    )
+                }
+                Some(twin) if twin.hive_spec == spec => continue,
+                Some(_) => (
+                    "this pool is left out: a pool file has another of its name",
+                    "describe each pool once",
+                ),
+                None => {
+                    added.extend(read(node, self.source, self.release, true, report));
+                    continue;
+                }
+            };
+            let span = node.get("spec").and_then(|it| it.get("name")).unwrap_or(node).head();
+            report.sources.show(self.source, span);
+            let place = report.sources.at(self.source, span);
+            report.add(Code::PoolLeftOut, place, message, help);
+        }
+        let first = added.first().map(|pool| pool.name.place);
+        given.append(&mut added);
+        first
+    }
+
+    /// What this cluster's ClusterDeployment may be called.
+    fn deployments<'a>(&'a self, secret: &'a Node, cluster: Option<&'a str>) -> Vec<&'a str> {
+        let name = |object: &'a Node| text_at(object, &["metadata", "name"]);
+        let objects = self.documents.iter().flat_map(|it| wrapper::objects(&it.root));
+        let ours =
+            objects.filter(|it| it.kind() == Some("ClusterDeployment")).filter(|it| match text_at(
+                it,
+                &["spec", "provisioning", "installConfigSecretRef", "name"],
+            ) {
+                Some(referred) => Some(referred) == name(secret),
+                None => text_at(it, &["spec", "clusterName"]) == cluster,
+            });
+        match Vec::from_iter(ours.filter_map(name)) {
+            stated if !stated.is_empty() => stated,
+            _ => {
+                let by_custom = name(secret).and_then(|it| it.strip_suffix("-install-config"));
+                cluster.into_iter().chain(by_custom).collect()
+            }
+        }
+    }
+}

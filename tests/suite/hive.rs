@@ -1,0 +1,89 @@
+//! Hive's pools, in a pool file and beside the config.
+
+use capvgen::{Request, Set};
+
+use crate::common::*;
+
+fn bundle() -> String {
+    read(repository("fixtures/pitfalls/hive-bundle.yaml"))
+}
+
+fn pool(kind: &str, spec: &str) -> String {
+    format!("{{apiVersion: hive.openshift.io/v1, kind: {kind}, spec: {{{spec}}}}}")
+}
+
+#[track_caller]
+fn count(request: &Request, pool: &str) -> usize {
+    let plan = request.plan().unwrap_or_else(|it| panic!("{it}"));
+    plan.value.machines.iter().filter(|it| it.pool == pool).count()
+}
+
+#[test]
+fn a_pool_that_is_also_given_as_a_file_counts_once() {
+    let twice = request(bundle()).machine_pool("bundle", bundle());
+    assert_eq!((count(&twice, "infra"), findings(&twice)), (3, vec![]));
+    let other = request(bundle()).machine_pool("pool", "{name: infra, replicas: 1}");
+    assert_eq!((count(&other, "infra"), findings(&other)), (1, vec!["pool-left-out".into()]));
+}
+
+#[test]
+fn a_pool_of_another_cluster_deployment_is_left_out_with_a_warning() {
+    let text = format!(
+        "{}---\n{}",
+        bundle(),
+        pool("MachinePool", "name: gpu, clusterDeploymentRef: {name: west}")
+    );
+    for request in [request(&text), request(&text).machine_pool("bundle", text.clone())] {
+        assert_eq!((count(&request, "gpu"), count(&request, "infra")), (0, 3));
+        assert_eq!(findings(&request), ["pool-left-out"]);
+    }
+}
+
+#[test]
+fn no_pool_in_a_list_or_with_a_misspelt_kind_is_dropped() {
+    let (infra, gpu) = (pool("MachinePool", "name: infra"), pool("MachinePool", "name: gpu"));
+    let files = [
+        (format!("{{kind: List, items: [{infra}, {gpu}]}}"), 0),
+        (format!("{infra}\n---\n{{kind: List, items: [{gpu}]}}"), 0),
+        (format!("{{kind: List, items: [{infra}, {{name: gpu, replicas: 1}}]}}"), 0),
+        (format!("{infra}\n---\n{}", pool("Machinepool", "name: gpu")), 1),
+    ];
+    for (file, mistakes) in files {
+        let request = request(config("minimal")).machine_pool("pools", file);
+        assert_eq!((count(&request, "gpu"), request.validate().len()), (1, mistakes));
+    }
+}
+
+#[test]
+fn the_resource_pool_tags_and_maximum_count() {
+    let tag = "urn:vmomi:InventoryServiceTag:5736bf56-49f5-4667-b38c-b97e09dc9578:GLOBAL";
+    let spec = format!(
+        "name: gpu, autoscaling: {{minReplicas: 1, maxReplicas: 7}}, platform: {{vsphere: {{resourcePool: /dc-east/host/prod/Resources/gpu, tagIDs: ['{tag}']}}}}"
+    );
+    let request = request(config("minimal")).machine_pool("pools", pool("MachinePool", &spec));
+    let text = stream(&request.strict(true).include([Set::Gitops]));
+    assert!([tag, "Resources/gpu", "maxReplicas: 7"].iter().all(|it| text.contains(it)), "{text}");
+}
+
+#[test]
+fn what_the_first_release_took_fails_validate_alone_unless_it_goes_to_a_cluster() {
+    let specs = [
+        "autoscaling: {minReplicas: 2}",
+        "replicas: 1, autoscaling: {minReplicas: 2, maxReplicas: 1}",
+        "platform: {vsphere: {resourcePool: gpu}}",
+    ];
+    let in_files = specs.map(|spec| {
+        request(config("minimal"))
+            .machine_pool("pools", pool("MachinePool", &format!("name: gpu, {spec}")))
+    });
+    let beside = request(edit(&bundle(), "cpus: 8", "cpus: many"));
+    assert_eq!(count(&beside, "infra"), 0);
+
+    for request in in_files.into_iter().chain([beside]) {
+        assert!(request.validate().iter().any(|it| it.severity == capvgen::Severity::Error));
+        assert!(!request.clone().strict(true).generate().unwrap().warnings.is_empty());
+        assert!(request.include([Set::Gitops]).generate().is_err());
+    }
+    let small = request(edit(&bundle(), "memoryMB: 24576", "memoryMB: 4096")).strict(true);
+    assert_eq!(count(&small, "infra"), 3);
+}
