@@ -226,6 +226,28 @@ fn products(root: &Path) {
     }
 }
 
+fn reviews(root: &Path) {
+    let (fleet, large) = (root.join("review-fleet"), root.join("review-large"));
+    prepare(&fleet, 1000, 3, false);
+    prepare(&large, 1, 5000, false);
+    let commit = "git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm base && git gc -q";
+    let resize = "sed -i 's/^  replicas: .*/&\\n  platform: {vsphere: {cpus: 8}}/' $(ls c*/install-config.yaml | head)";
+    for folder in [&fleet, &large] {
+        milliseconds(command(folder, "sh", &["-ec", &format!("{commit} && {resize}")]));
+    }
+    println!(
+        "\n| `diff --base` | Processor time | Beside | Its time | Ratio |\n|---|---|---|---|---|"
+    );
+    let rows = [
+        ("1,000 clusters, ten of them changed", &fleet, "validate -r"),
+        ("5,000 workers, all changed", &large, "generate -r --include all --stdout"),
+    ];
+    for (label, folder, beside) in rows {
+        let ((ours, _), (theirs, _)) = (cost(folder, "diff -r --base HEAD"), cost(folder, beside));
+        println!("| {label} | {ours:.0} ms | `{beside}` | {theirs:.0} ms | {:.2} |", ours / theirs);
+    }
+}
+
 fn main() {
     let root = tempfile::tempdir().unwrap();
     println!(
@@ -237,4 +259,5 @@ fn main() {
     against_copy(root.path(), "1,000 clusters like the first", 1000, 3, 5);
     growth(root.path());
     products(root.path());
+    reviews(root.path());
 }

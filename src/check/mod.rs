@@ -50,17 +50,21 @@ impl Deref for Checked {
 }
 
 /// A plan that the rules have seen, whatever they found.
-pub struct Examined(Checked);
+pub struct Examined {
+    plan: Checked,
+    /// It has every zone and machine that was asked for.
+    pub is_whole: bool,
+}
 
 impl Examined {
     /// `None` once the report has an error, even one that was found later.
     pub fn passed(&self, report: &Report, policy: &Policy) -> Option<&Checked> {
-        (!report.has_errors(policy)).then_some(&self.0)
+        (!report.has_errors(policy)).then_some(&self.plan)
     }
 
     /// As much as could be worked out, for the rules that hold it against other things.
     pub fn draft(&self) -> &Plan {
-        &self.0
+        &self.plan
     }
 }
 
@@ -165,8 +169,8 @@ const FOR_VSPHERE: &[Rule] = &[
 ];
 
 pub fn run(input: &Input, draft: Draft<'_>, report: &mut Report) -> Examined {
-    apply(&rules_for(input), input, &draft, report);
-    Examined(Checked(draft.plan))
+    let is_whole = apply(&rules_for(input), input, &draft, report);
+    Examined { plan: Checked(draft.plan), is_whole }
 }
 
 fn rules_for(input: &Input) -> Vec<Rule> {
@@ -174,7 +178,8 @@ fn rules_for(input: &Input) -> Vec<Rule> {
     [FOR_ANY_CONFIG, for_vsphere].concat()
 }
 
-fn apply(rules: &[Rule], input: &Input, draft: &Draft<'_>, report: &mut Report) {
+/// Says whether the plan is whole.
+fn apply(rules: &[Rule], input: &Input, draft: &Draft<'_>, report: &mut Report) -> bool {
     let vsphere = input.config.vsphere();
     let subject = Subject {
         input,
@@ -192,6 +197,7 @@ fn apply(rules: &[Rule], input: &Input, draft: &Draft<'_>, report: &mut Report) 
         subject.is_whole() || report.has_errors(&Policy::default()),
         "the plan left something out, and no rule said why"
     );
+    subject.is_whole()
 }
 
 impl<'a> Subject<'a> {

@@ -30,9 +30,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    args.inputs.refuse_several(&args.flags, &[("-o", args.output.is_some())])?;
-    let workspace = args.flags.workspace(args.output.as_ref());
-    let mut inputs = args.inputs.paths.iter();
+    let (workspace, paths) =
+        args.inputs.open(&args.flags, args.flags.writing_to(args.output.as_ref()), &[])?;
+    let mut inputs = paths.iter();
     inputs.try_fold(Exit::DONE, |exit, input| {
         Ok(exit.max(clean(workspace.cleaning(input), args.force)?))
     })

@@ -3,20 +3,25 @@
 use std::path::PathBuf;
 
 use super::flags::{Flags, Inputs};
+use super::git::Revision;
 use super::{Exit, Outcome, progress, terminal};
-use crate::workspace::{Failure, Review};
+use crate::workspace::{Failure, Other, Review};
 
-/// Show what would change, field by field; exit 1 if anything would
+/// Show what would change, and what that does to a running cluster; exit 1 if anything would
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   capvgen diff mycluster --against old-install-config.yaml
-  capvgen diff clusters/* --format markdown")]
+  capvgen diff -r clusters --base origin/main --format markdown")]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
     /// Compare with another folder of manifests, or another install-config, instead of the output
     #[arg(long, value_name = "PATH", conflicts_with = "output")]
     against: Option<PathBuf>,
+    /// Compare each cluster with itself at this git revision, config against config
+    #[arg(long, value_name = "REV", conflicts_with_all = ["output", "against"])]
+    base: Option<String>,
+
     /// The output folder to compare with [default: the input's folder]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -36,16 +41,22 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    args.inputs.refuse_several(
-        &args.flags,
-        &[("-o", args.output.is_some()), ("--against", args.against.is_some())],
-    )?;
-    let (workspace, paths) = (args.flags.workspace(args.output.as_ref()), &args.inputs.paths);
+    let choices = args.flags.writing_to(args.output.as_ref());
+    let (workspace, paths) =
+        args.inputs.open(&args.flags, choices, &[("--against", args.against.is_some())])?;
+    let given = &args.inputs.paths;
+    let revision = args.base.as_ref().map(|name| Revision::open(name, given)).transpose()?;
+    let other = match (&revision, &args.against) {
+        (Some(files), _) => Other::Base { files, given },
+        (None, Some(path)) => Other::Path(path),
+        (None, None) => Other::Output,
+    };
     let Review { diff, inputs } = progress::shown("Comparing", paths.len(), |progress| {
-        workspace.review(paths, args.against.as_deref(), progress)
+        workspace.review(&paths, other, progress)
     });
+    revision.map(Revision::close).transpose()?;
     let mut exit = if diff.is_empty() { Exit::DONE } else { Exit::DIFFERENT };
-    let has_any = inputs.iter().any(|(_, failure)| failure.is_none());
+    let has_any = !diff.is_empty() || inputs.iter().any(|(_, failure)| failure.is_none());
     for (findings, failure) in inputs {
         terminal::findings(&findings);
         exit = exit.max(match failure {

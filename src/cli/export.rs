@@ -81,7 +81,7 @@ fn for_tool(tool: Tool, args: &ForTool) -> Outcome {
 }
 
 fn print(export: &Export, input: &OneInput, flags: &Flags) -> Outcome {
-    let mut cluster = flags.workspace(None).cluster(&input.input);
+    let mut cluster = flags.workspace().cluster(&input.input);
     if let Some((message, help)) = cluster.plan().and_then(|plan| export.unknown_pool(plan)) {
         return Err(terminal::usage(message, &help));
     }

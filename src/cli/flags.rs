@@ -25,6 +25,10 @@ pub struct Inputs {
     /// installer's state
     #[arg(value_name = "INPUT", default_value = ".")]
     pub paths: Vec<PathBuf>,
+
+    /// Take every cluster in or below the folders
+    #[arg(short, long)]
+    pub recursive: bool,
 }
 
 /// Each of these wins over its key in `capvgen.yaml`.
@@ -69,6 +73,7 @@ impl Flags {
             include: (!self.include.is_empty()).then(|| self.include.clone()),
             api_version: self.api_version,
             output: None,
+            recursive: false,
             policy: Policy {
                 strict: self.strict,
                 allow: self.allow.iter().map(|code| code.0).collect(),
@@ -77,23 +82,36 @@ impl Flags {
         }
     }
 
-    pub fn workspace(&self, output: Option<&PathBuf>) -> Workspace<'static> {
-        Workspace::new(&Disk, Choices { output: output.cloned(), ..self.choices() })
+    pub fn writing_to(&self, output: Option<&PathBuf>) -> Choices {
+        Choices { output: output.cloned(), ..self.choices() }
+    }
+
+    pub fn workspace(&self) -> Workspace<'static> {
+        Workspace::new(&Disk, self.choices())
     }
 }
 
 impl Inputs {
-    /// `single` names each option that takes a single input, and says whether it was given.
-    pub fn refuse_several(&self, flags: &Flags, single: &[(&str, bool)]) -> Result<(), Exit> {
+    /// The workspace, and an input for each cluster. `single` names each option that takes a single
+    /// input, and says whether it was given.
+    pub fn open(
+        &self,
+        flags: &Flags,
+        choices: Choices,
+        single: &[(&str, bool)],
+    ) -> Result<(Workspace<'static>, Vec<PathBuf>), Exit> {
+        let single = [single, &[("-o", choices.output.is_some())]].concat();
+        let workspace = Workspace::new(&Disk, Choices { recursive: self.recursive, ..choices });
+        let paths = workspace.inputs(&self.paths);
         let shared = [("--infra-id", flags.infra_id.is_some())];
         let given = single.iter().chain(&shared).find(|(_, is_given)| *is_given);
-        if let Some((option, _)) = given.filter(|_| self.paths.len() > 1) {
+        if let Some((option, _)) = given.filter(|_| paths.len() > 1) {
             let help = "run it once for each, or put each cluster's options in its capvgen.yaml";
             return Err(terminal::usage(format!("`{option}` takes a single input"), help));
         }
         if self.paths.iter().filter(|path| workspace::is_stdin(path)).count() > 1 {
             return Err(terminal::usage("standard input can be read only once", "give `-` once"));
         }
-        Ok(())
+        Ok((workspace, paths))
     }
 }

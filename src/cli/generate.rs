@@ -17,7 +17,7 @@ use crate::workspace::{Cluster, Job, Purpose, Workspace, parallel};
 #[command(after_help = "Examples:
   capvgen generate mycluster --openshift 4.20 --infra-id demo-x7k2p
   capvgen generate mycluster --include all --stdout
-  capvgen generate clusters/*")]
+  capvgen generate -r clusters")]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
@@ -35,9 +35,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    args.inputs
-        .refuse_several(&args.flags, &[("-o", args.output.is_some()), ("--stdout", args.stdout)])?;
-    let (workspace, paths) = (args.flags.workspace(args.output.as_ref()), &args.inputs.paths);
+    let choices = args.flags.writing_to(args.output.as_ref());
+    let (workspace, paths) =
+        args.inputs.open(&args.flags, choices, &[("--stdout", args.stdout)])?;
     if let (true, [input]) = (args.stdout, &paths[..]) {
         let cluster = workspace.cluster(input);
         terminal::findings(&cluster.diagnostics());
@@ -46,7 +46,7 @@ pub fn run(args: &Args) -> Outcome {
         return terminal::print(manifests.into_iter().map(section).collect::<String>());
     }
     let mut clusters = progress::shown("Planning", paths.len(), |progress| {
-        workspace.fleet(paths, Purpose::Writing, progress)
+        workspace.fleet(&paths, Purpose::Writing, progress)
     });
     let results = progress::shown("Writing", clusters.len(), |progress| {
         parallel::clusters(clusters.iter_mut().collect(), progress, |cluster| {

@@ -9,6 +9,7 @@ mod explain;
 mod export;
 mod flags;
 mod generate;
+mod git;
 mod man;
 mod plan;
 mod progress;

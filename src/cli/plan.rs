@@ -1,7 +1,11 @@
 //! `capvgen plan`
 
-use super::flags::{Flags, OneInput};
-use super::{Exit, Outcome, terminal};
+use serde::Serialize;
+
+use super::flags::{Flags, Inputs};
+use super::{Exit, Outcome, progress, terminal};
+use crate::export::Overview;
+use crate::workspace::Purpose;
 
 /// Show every machine, with totals for each failure domain
 #[derive(clap::Args)]
@@ -10,7 +14,7 @@ use super::{Exit, Outcome, terminal};
   capvgen plan mycluster --machine-pool infra.yaml --format markdown")]
 pub struct Args {
     #[command(flatten)]
-    input: OneInput,
+    inputs: Inputs,
     /// `markdown` includes a Mermaid picture
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -26,13 +30,33 @@ enum Format {
     Json,
 }
 
+/// One of several plans.
+#[derive(Serialize)]
+struct Listed<'a> {
+    input: &'a str,
+    #[serde(flatten)]
+    plan: Overview,
+}
+
 pub fn run(args: &Args) -> Outcome {
-    let cluster = args.flags.workspace(None).cluster(&args.input.input);
-    terminal::findings(&cluster.diagnostics());
-    let overview = cluster.overview().ok_or(Exit::INVALID)?;
-    match args.format {
-        Format::Table => terminal::print(overview.to_string()),
-        Format::Markdown => terminal::print(overview.to_markdown()),
-        Format::Json => terminal::print_json(&overview),
-    }
+    let (workspace, paths) = args.inputs.open(&args.flags, args.flags.choices(), &[])?;
+    let clusters = progress::shown("Planning", paths.len(), |progress| {
+        workspace.fleet(&paths, Purpose::Reading, progress)
+    });
+    clusters.iter().for_each(|it| terminal::findings(&it.diagnostics()));
+    let plans = Vec::from_iter(
+        clusters.iter().filter_map(|it| Some(Listed { input: &it.label, plan: it.overview()? })),
+    );
+
+    let joined = |draw: fn(&Overview) -> String| {
+        Vec::from_iter(plans.iter().map(|it| draw(&it.plan))).join("\n")
+    };
+    let is_single = !args.inputs.recursive && args.inputs.paths.len() == 1;
+    match (args.format, plans.first().ok_or(Exit::INVALID)?) {
+        (Format::Table, _) => terminal::print(joined(Overview::to_string)),
+        (Format::Markdown, _) => terminal::print(joined(Overview::to_markdown)),
+        (Format::Json, only) if is_single => terminal::print_json(&only.plan),
+        (Format::Json, _) => terminal::print_json(&plans),
+    }?;
+    Ok(if plans.len() == clusters.len() { Exit::DONE } else { Exit::INVALID })
 }

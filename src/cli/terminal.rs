@@ -58,6 +58,11 @@ pub fn usage(message: impl Display, help: &str) -> Exit {
     Exit::USAGE
 }
 
+pub fn unreadable(message: impl Display, help: &str) -> Exit {
+    usage(message, help);
+    Exit::INVALID
+}
+
 pub fn store_error(error: &StoreError) -> Exit {
     fail(error, error.help());
     Exit::OUTPUT_FAILED

@@ -1,5 +1,7 @@
 //! `capvgen validate`
 
+use std::path::{Path, PathBuf};
+
 use super::disk::Disk;
 use super::flags::{Flags, Inputs};
 use super::{Exit, Outcome, progress, terminal};
@@ -13,7 +15,7 @@ use crate::workspace::{
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   capvgen validate mycluster --strict --allow undersized
-  capvgen validate clusters/* --format github")]
+  capvgen validate -r clusters --format github")]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
@@ -34,28 +36,27 @@ enum Format {
     Json,
     Sarif,
     Github,
+    Gitlab,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    args.inputs.refuse_several(&args.flags, &[])?;
-    let (mut choices, paths) = (args.flags.choices(), &args.inputs.paths);
+    let mut choices = args.flags.choices();
     choices.policy.is_validating = true;
-    let fixed =
-        if args.fix { fix(&Workspace::new(&Disk, choices.clone()), args)? } else { Exit::DONE };
-    let workspace = Workspace::new(&Disk, choices);
+    let (workspace, paths) = args.inputs.open(&args.flags, choices, &[])?;
+    let fixed = if args.fix { fix(&workspace, &paths, &args.flags)? } else { Exit::DONE };
     let clusters = progress::shown("Planning", paths.len(), |progress| {
-        workspace.fleet(paths, Purpose::Validating, progress)
+        workspace.fleet(&paths, Purpose::Validating, progress)
     });
     let print = |form: FindingsForm| {
-        terminal::print(
-            form.write(&clusters.iter().flat_map(Cluster::diagnostics).collect::<Vec<_>>()),
-        )
+        let diagnostics = Vec::from_iter(clusters.iter().flat_map(Cluster::diagnostics));
+        terminal::print(form.write(&diagnostics, &Disk.identity(Path::new("."))))
     };
     match args.format {
         Format::Human => clusters.iter().try_fold(Exit::DONE, |_, cluster| report(cluster))?,
         Format::Json => print(FindingsForm::Json)?,
         Format::Sarif => print(FindingsForm::Sarif)?,
         Format::Github => print(FindingsForm::Github)?,
+        Format::Gitlab => print(FindingsForm::Gitlab)?,
     };
     Ok(fixed.max(if clusters.iter().all(|it| it.plan().is_some()) {
         Exit::DONE
@@ -64,9 +65,8 @@ pub fn run(args: &Args) -> Outcome {
     }))
 }
 
-fn fix(workspace: &Workspace<'_>, args: &Args) -> Outcome {
-    let mut given =
-        args.inputs.paths.iter().chain(&args.flags.machine_pool).chain(&args.flags.context);
+fn fix(workspace: &Workspace<'_>, paths: &[PathBuf], flags: &Flags) -> Outcome {
+    let mut given = paths.iter().chain(&flags.machine_pool).chain(&flags.context);
     // The files are read twice: to fix them, and to report what is left.
     if given.any(|path| is_stdin(path) || Disk.find(&Disk.identity(path)) == Found::Other) {
         return Err(terminal::usage(
@@ -85,7 +85,7 @@ fn fix(workspace: &Workspace<'_>, args: &Args) -> Outcome {
         }
         Err(error) => terminal::store_error(&error),
     };
-    Ok(workspace.fixes(&args.inputs.paths).iter().map(rewrite).max().unwrap_or_default())
+    Ok(workspace.fixes(paths).iter().map(rewrite).max().unwrap_or_default())
 }
 
 fn report(cluster: &Cluster) -> Outcome {

@@ -36,7 +36,7 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let workspace = args.flags.workspace(None);
+    let workspace = args.flags.workspace();
     let mut cluster = workspace.cluster(&args.input.input);
     let verdict =
         workspace.verify(&mut cluster, &args.cluster, args.now.unwrap_or_else(Timestamp::now));

@@ -137,6 +137,7 @@ codes! {
     // The output folder
     StaleFile "stale-file" AdvisoryWarning,
     OrphanedFile "orphaned-file" AdvisoryWarning,
+    NotComparable "not-comparable" Error,
     // Several clusters
     SharedAddress "shared-address" Error,
     SharedBootstrapAddress "shared-bootstrap-address" Warning,

@@ -1082,6 +1082,16 @@
   right: |
     capvgen generate installed
 
+- code: not-comparable
+  summary: The other side of a comparison is not plain manifests, each object once.
+  why: |
+    A folder without manifests, a link, a FIFO and an object that occurs twice could each hide a
+    difference. So could a revision that git does not have.
+  wrong: |
+    mkdir empty; capvgen diff --against empty
+  right: |
+    capvgen diff --against install-config.yaml
+
 - code: shared-address
   summary: Two clusters use one address or VIP on the same network.
   why: |

@@ -6,6 +6,7 @@ pub mod explain;
 mod finding;
 mod fix;
 pub mod github;
+pub mod gitlab;
 pub mod human;
 pub mod markdown;
 pub mod masking;

@@ -101,6 +101,15 @@ impl Sources {
         file.map(|file| file.text.clone()).unwrap_or_default()
     }
 
+    /// Whether both have read the same texts, in the same order.
+    pub fn has_the_texts_of(&self, other: &Self) -> bool {
+        let texts = |it: &Self| {
+            let shared = it.shared.iter().flat_map(|(shared, _)| &shared.files);
+            Vec::from_iter(it.files.iter().chain(shared).map(|file| Arc::clone(&file.text)))
+        };
+        texts(self) == texts(other)
+    }
+
     /// Declares a span free of secrets, and so fit for an excerpt.
     pub fn show(&mut self, source: SourceId, span: Span) {
         if let Some(file) = self.files.get_mut(source.0) {

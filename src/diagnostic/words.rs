@@ -72,6 +72,13 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{ending}")
 }
 
+pub fn memory(mebibytes: u64) -> String {
+    match mebibytes % 1024 {
+        0 => format!("{} GiB", mebibytes / 1024),
+        _ => format!("{mebibytes} MiB"),
+    }
+}
+
 /// Whether a terminal would obey this character, or hide it.
 pub fn is_invisible(c: char) -> bool {
     c.is_control()

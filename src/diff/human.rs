@@ -1,21 +1,38 @@
 //! A comparison for a terminal.
 
-use super::{Comparison, summary};
+use super::{Diff, Verb, entries, headline, hints};
 use crate::diagnostic::words;
 
-pub fn report(comparisons: &[Comparison], failed: usize) -> String {
-    let mut lines = vec![summary::headline(comparisons, failed)];
-    for comparison in comparisons.iter().filter(|it| it.has_news()) {
-        lines.push(String::new());
-        if comparisons.len() + failed > 1 {
-            lines.push(format!("{}:", comparison.input));
-        }
-        lines.extend(comparison.id_note());
-        for line in summary::lines(&comparison.changes) {
-            let effects: String = line.effects().iter().map(|it| format!(", {it}")).collect();
-            lines.push(format!("{} {}{effects}", line.sign(), line.sentence()));
-            lines.push(format!("    {}", line.names()));
-        }
+fn sign(verb: Verb) -> char {
+    match verb {
+        Verb::Added => '+',
+        Verb::Removed => '-',
+        Verb::Changed => '~',
     }
-    lines.iter().map(|line| format!("{}\n", words::printable(line))).collect()
+}
+
+pub fn report(diff: &Diff) -> String {
+    let mut paragraphs: Vec<Vec<String>> =
+        Vec::from_iter(diff.comparisons.iter().map(hints::before));
+    let scopes = headline::scopes(diff).into_iter().map(str::to_owned);
+    paragraphs.push([headline::headline(diff)].into_iter().chain(scopes).collect());
+    paragraphs.push(
+        headline::whole_clusters(diff)
+            .map(|(verb, text)| format!("{} {text}", sign(verb)))
+            .collect(),
+    );
+
+    for comparison in diff.news() {
+        let mut lines =
+            Vec::from_iter(diff.is_of_several().then(|| format!("{}:", comparison.input)));
+        for entry in entries::entries(comparison) {
+            lines.push(format!("{} {}: {}", sign(entry.verb), entry.title, entry.effect_words()));
+            lines.extend(entry.rows.iter().map(|row| format!("    {row}")));
+        }
+        paragraphs.extend([lines, hints::after(comparison)]);
+    }
+    let text = |lines: &Vec<String>| {
+        lines.iter().map(|it| format!("{}\n", words::printable(it))).collect::<String>()
+    };
+    Vec::from_iter(paragraphs.iter().filter(|it| !it.is_empty()).map(text)).join("\n")
 }

@@ -2,29 +2,58 @@
 
 use serde::Serialize;
 
-use super::{Change, Comparison, IdChange};
+use super::{Change, Comparison, Diff, IdChange, Setting, WholeCluster};
 
 #[derive(Serialize)]
 struct Report<'a> {
-    changes: Vec<Entry<'a>>,
+    changes: Vec<Of<'a, &'a Change>>,
+    settings: Vec<Of<'a, &'a Setting>>,
+    clusters: Clusters<'a>,
     #[serde(rename = "infraID", skip_serializing_if = "Option::is_none")]
     infra_id: Option<&'a IdChange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<Of<'a, Note<'a>>>,
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct Of<'a, T> {
     input: &'a str,
     #[serde(flatten)]
-    change: &'a Change,
+    item: T,
 }
 
-pub fn report(comparisons: &[Comparison]) -> impl Serialize {
-    let entries = comparisons
+#[derive(Serialize)]
+struct Note<'a> {
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Clusters<'a> {
+    added: Vec<&'a str>,
+    removed: Vec<&'a str>,
+}
+
+fn each<'a, T: Iterator>(
+    diff: &'a Diff,
+    items: impl Fn(&'a Comparison) -> T,
+) -> Vec<Of<'a, T::Item>> {
+    diff.comparisons
         .iter()
-        .flat_map(|it| it.changes.iter().map(|change| Entry { input: &it.input, change }));
-    // An ID is set aside only when a single input is held against another.
+        .flat_map(|it| items(it).map(|item| Of { input: &it.input, item }))
+        .collect()
+}
+
+fn inputs(clusters: &[WholeCluster]) -> Vec<&str> {
+    clusters.iter().map(|it| it.input.as_str()).collect()
+}
+
+pub fn report(diff: &Diff) -> impl Serialize {
     Report {
-        changes: entries.collect(),
-        infra_id: comparisons.iter().find_map(|it| it.infra_id.as_ref()),
+        changes: each(diff, |it| it.changes.iter()),
+        settings: each(diff, |it| it.settings.iter()),
+        clusters: Clusters { added: inputs(&diff.added), removed: inputs(&diff.removed) },
+        // An ID is set aside only when a single input is held against another.
+        infra_id: diff.comparisons.iter().find_map(|it| it.infra_id.as_ref()),
+        notes: each(diff, |it| it.notes.iter().map(|message| Note { message })),
     }
 }

@@ -1,31 +1,45 @@
-//! What changed between two sets of Kubernetes objects, field by field.
+//! What changed between two sets of Kubernetes objects and two configs, and what that would do to a
+//! running cluster.
+//!
+//! `objects` pairs the objects and `fields` finds their differences. `effect` says what each does.
+//! `facts` puts it in words, and `entries` tells each fact once, for `human` and `markdown` to draw.
 
+mod effect;
+mod entries;
+mod facts;
 mod fields;
+mod headline;
+mod hints;
 mod human;
 mod identify;
 mod json;
 mod markdown;
+mod objects;
 mod redact;
-mod summary;
+mod roster;
+pub mod settings;
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::diagnostic::{FieldPath, Sources};
-use crate::input::objects::{self, text_at};
-use crate::model::{Group, InfraId, Kind, names};
+use crate::diagnostic::FieldPath;
+use crate::model::{InfraId, Kind, names};
+use crate::plan::Plan;
 
+pub use effect::Effect;
 pub use identify::is_covered;
+pub use objects::{Object, Sides, repeated};
 
 /// What would change.
 ///
 /// `Display` gives the report for a terminal; `Serialize` gives `diff --format json`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Diff {
     pub(crate) comparisons: Vec<Comparison>,
+    pub(crate) added: Vec<WholeCluster>,
+    pub(crate) removed: Vec<WholeCluster>,
     /// How many other inputs could not be compared.
     pub(crate) failed: usize,
 }
@@ -34,35 +48,91 @@ impl Diff {
     /// Whether nothing would change.
     #[must_use]
     pub fn is_empty(&self) -> bool {
-        self.comparisons.iter().all(|it| it.changes.is_empty())
+        self.added.is_empty()
+            && self.removed.is_empty()
+            && !self.comparisons.iter().any(Comparison::differs)
     }
 
     /// The report, ready to post on a pull request.
     #[must_use]
     pub fn to_markdown(&self) -> String {
-        markdown::report(&self.comparisons, self.failed)
+        markdown::report(self)
+    }
+
+    /// Those with anything to tell, the worst first.
+    fn news(&self) -> Vec<&Comparison> {
+        let has_news =
+            |it: &&Comparison| it.differs() || it.infra_id.is_some() || !it.notes.is_empty();
+        let mut news = Vec::from_iter(self.comparisons.iter().filter(has_news));
+        news.sort_by_cached_key(|it| {
+            let effects =
+                it.changes.iter().map(|it| it.effect).chain(it.settings.iter().map(|it| it.effect));
+            effects.min().unwrap_or(Effect::InstallOnly)
+        });
+        news
+    }
+
+    fn is_of_several(&self) -> bool {
+        self.comparisons.len() + self.added.len() + self.removed.len() + self.failed > 1
     }
 }
 
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&human::report(&self.comparisons, self.failed))
+        f.write_str(&human::report(self))
     }
 }
 
 impl Serialize for Diff {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        json::report(&self.comparisons).serialize(serializer)
+        json::report(self).serialize(serializer)
     }
 }
 
 /// The outcome for one input.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Comparison {
     pub input: String,
     pub changes: Vec<Change>,
+    pub settings: Vec<Setting>,
     /// Set aside: the objects were compared as if their IDs were the same.
     pub infra_id: Option<IdChange>,
+    /// What was compared, as a sentence, if that was not everything.
+    pub scope: Option<String>,
+    /// What else a reader must know, as sentences.
+    pub notes: Vec<String>,
+    /// The other side has errors, so it cannot be said to be the same.
+    pub is_doubtful: bool,
+}
+
+impl Comparison {
+    fn differs(&self) -> bool {
+        !self.changes.is_empty() || !self.settings.is_empty() || self.is_doubtful
+    }
+
+    /// Calls objects that were compared under the old ID by their new names.
+    pub fn rename(&mut self, old: &InfraId, new: &InfraId) {
+        let all = self.changes.iter_mut().flat_map(|it| [&mut it.name, &mut it.about.name]);
+        for name in all {
+            if let Some(rest) = names::after_infra_id(name, old) {
+                *name = format!("{new}-{rest}");
+            }
+        }
+    }
+}
+
+/// A cluster that only one side has.
+#[derive(Clone, Debug)]
+pub struct WholeCluster {
+    input: String,
+    /// Its domain and size, if it could be planned.
+    summary: Option<String>,
+}
+
+impl WholeCluster {
+    pub fn new(input: String, plan: Option<&Plan>) -> Self {
+        Self { input, summary: plan.map(roster::summary_of_cluster) }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -73,99 +143,53 @@ pub struct IdChange {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Change {
-    pub kind: String,
-    #[serde(skip)]
-    pub known_kind: Option<Kind>,
+    kind: String,
     #[serde(skip_serializing_if = "String::is_empty")]
-    pub namespace: String,
-    pub name: String,
-    pub change: Verb,
-    pub fields: Vec<FieldChange>,
+    namespace: String,
+    name: String,
+    change: Verb,
+    /// The worst of its fields'.
+    effect: Effect,
+    fields: Vec<FieldChange>,
+    #[serde(skip)]
+    known_kind: Option<Kind>,
+    #[serde(skip)]
+    about: roster::About,
+    #[serde(skip)]
+    facts: Vec<facts::Fact>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verb {
-    Added,
+enum Verb {
     Removed,
+    Added,
     Changed,
 }
 
 /// A side on which the field is absent is `null`.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct FieldChange {
+struct FieldChange {
     #[serde(serialize_with = "quoted")]
-    pub path: FieldPath,
-    pub old: Value,
-    pub new: Value,
-    pub needs_replacement: bool,
+    path: FieldPath,
+    old: Value,
+    new: Value,
+    effect: Effect,
+    needs_replacement: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub rolls_control_plane: bool,
+    rolls_control_plane: bool,
+}
+
+/// What differs between two configs, and shows in no compared object.
+#[derive(Clone, Debug, Serialize)]
+pub struct Setting {
+    path: String,
+    old: Value,
+    new: Value,
+    effect: Effect,
 }
 
 fn quoted<S: serde::Serializer>(path: &FieldPath, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&path.quoted())
-}
-
-/// The group tells a Machine of Cluster API from one of the Machine API.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Key {
-    /// Stem, length and whole name, so that `worker-2` sorts before `worker-10`.
-    name: (String, usize, String),
-    kind: String,
-    namespace: String,
-    group: String,
-}
-
-impl Key {
-    fn of(object: &Value) -> Self {
-        let name = text_at(object, "/metadata/name");
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        Self {
-            name: (stem.to_owned(), name.len(), name.to_owned()),
-            kind: text_at(object, "/kind").to_owned(),
-            namespace: text_at(object, "/metadata/namespace").to_owned(),
-            group: Group::name_in(text_at(object, "/apiVersion")).to_owned(),
-        }
-    }
-}
-
-/// Matches objects by kind, namespace and name.
-pub fn compare(old: Vec<Value>, new: Vec<Value>, secrets: &Sources) -> Vec<Change> {
-    let mut pairs: BTreeMap<Key, (Option<Value>, Option<Value>)> = BTreeMap::new();
-    for object in old {
-        pairs.entry(Key::of(&object)).or_default().0.get_or_insert(object);
-    }
-    for object in new {
-        pairs.entry(Key::of(&object)).or_default().1.get_or_insert(object);
-    }
-    let change = |(key, pair): (Key, (Option<Value>, Option<Value>))| {
-        let known_kind = pair.0.as_ref().or(pair.1.as_ref()).and_then(objects::kind_of);
-        let (change, fields) = match pair {
-            (Some(old), Some(new)) => {
-                (Verb::Changed, fields::between(known_kind, &old, &new, secrets))
-            }
-            (None, _) => (Verb::Added, Vec::new()),
-            (_, None) => (Verb::Removed, Vec::new()),
-        };
-        (change != Verb::Changed || !fields.is_empty()).then_some(Change {
-            kind: key.kind,
-            known_kind,
-            namespace: key.namespace,
-            name: key.name.2,
-            change,
-            fields,
-        })
-    };
-    pairs.into_iter().filter_map(change).collect()
-}
-
-/// Calls objects that were compared under the old ID by their new names.
-pub fn rename(changes: &mut [Change], old: &InfraId, new: &InfraId) {
-    for change in changes {
-        if let Some(rest) = names::after_infra_id(&change.name, old) {
-            change.name = format!("{new}-{rest}");
-        }
-    }
 }

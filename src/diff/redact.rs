@@ -12,10 +12,11 @@ use crate::diagnostic::{FieldPath, Sources, Step};
 use crate::model::kargs;
 use crate::plan::vmx;
 
-const HIDDEN: &str = "(hidden)";
+pub const HIDDEN: &str = "(hidden)";
 
 /// The keys that we write, less those of a Secret, and a few that controllers add.
-const HARMLESS: &str = "address addressRef addressesFromPools apiGroup apiServerPort apiVersion \
+const HARMLESS: &str = "annotations argocd.argoproj.io/sync-options maxReplicas minReplicas resources scaleTargetRef \
+    address addressRef addressesFromPools apiGroup apiServerPort apiVersion \
     bootstrap bootstrapReady claimRef cloneMode clusterName clusterNetwork computeCluster \
     controlPlane controlPlaneEndpoint controlPlaneReady creationTimestamp credentialsSecret \
     customVMXKeys dataDisks dataSecretName datacenter datastore devices dhcp4 dhcp6 diskGiB effect \
@@ -44,7 +45,7 @@ pub fn path(path: &FieldPath, secrets: &Sources) -> FieldPath {
     path.steps().iter().map(step).collect()
 }
 
-fn key(key: &str, secrets: &Sources) -> String {
+pub fn key(key: &str, secrets: &Sources) -> String {
     match masking::key_before_value(key) {
         Some(start) => format!("{start} {MASK}"),
         None => secrets.without_secrets(key).into_owned(),
@@ -61,7 +62,7 @@ pub fn value(path: &FieldPath, value: &Value, secrets: &Sources) -> Value {
     }
 }
 
-fn within(parent: Option<&str>, value: &Value, secrets: &Sources) -> Value {
+pub fn within(parent: Option<&str>, value: &Value, secrets: &Sources) -> Value {
     match value {
         Value::String(text) if masking::holds_secret(text) => HIDDEN.into(),
         Value::String(text) => match masking::password_in(text) {

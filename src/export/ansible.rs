@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::vm::{self, Vm};
 use super::{Batch, not_exported};
@@ -96,7 +97,7 @@ pub fn inventory(export: &Batch<'_>, report: &mut Report) -> String {
     format!(
         "# {}\n{}",
         export.title(),
-        yaml::to_quoted_string(&Inventory { all: All { hosts, children } }, tag)
+        yaml::to_quoted_string(&json!(Inventory { all: All { hosts, children } }), tag)
     )
 }
 

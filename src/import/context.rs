@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+use serde_json::json;
 
 use crate::diagnostic::{Code, Report, SourceId};
 use crate::input::listing::{self, Command, Item};
@@ -128,7 +129,7 @@ impl Context {
             folders: &inventory.folders,
         });
         yaml::to_readable_string(
-            &File { vcenters: vcenters.collect() },
+            &json!(File { vcenters: vcenters.collect() }),
             &["server", "path", "resourcePools"],
         )
     }

@@ -6,7 +6,7 @@ use super::config::Config;
 use super::file_kind::FileKind;
 use super::schema::{self, Dialect, Shape};
 use super::{Block, legacy, wrapper};
-use crate::diagnostic::{Code, Report, Severity, SourceId, Span};
+use crate::diagnostic::{Code, FieldPath, Report, Severity, SourceId, Span, Step};
 use crate::model::Release;
 use crate::yaml::{Document, Node, Value};
 
@@ -110,5 +110,77 @@ fn convert(node: &Node, shape: &Shape) -> serde_json::Value {
             entries.iter().map(|it| (&*it.key, convert(&it.value, shape_of(&it.key)))).collect()
         }
         _ => node.to_json(),
+    }
+}
+
+/// One value of a config.
+pub struct Leaf {
+    pub path: FieldPath,
+    pub value: serde_json::Value,
+    pub exposure: Exposure,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Exposure {
+    Public,
+    /// It may be said to differ, but not shown: a key, a certificate, or what we do not know.
+    Hidden,
+    /// A login.
+    Secret,
+}
+
+/// Every value that is set, under the proper spelling of its keys.
+pub fn leaves(source: ConfigSource, report: &mut Report) -> Vec<Leaf> {
+    let mut leaves = Vec::new();
+    if let Some((root, ..)) = tree(source, report) {
+        add_leaves(&root, &SHAPE, &FieldPath::default(), &mut leaves);
+    }
+    leaves
+}
+
+fn add_leaves(node: &Node, shape: &Shape, path: &FieldPath, leaves: &mut Vec<Leaf>) {
+    let mut add = |value, exposure| leaves.push(Leaf { path: path.clone(), value, exposure });
+    match (&node.value, shape) {
+        (Value::Null, _) => {}
+        (Value::Scalar(text, _), _) if text.is_empty() => {}
+        (Value::Scalar(text, _), Shape::Secret) => match path.keys().last().unwrap_or_default() {
+            "httpProxy" | "httpsProxy" => {
+                let (login, place) = text.rsplit_once('@').unwrap_or(("", text));
+                let scheme = ["http://", "https://"].into_iter().find(|it| login.starts_with(it));
+                add(format!("{}{place}", scheme.unwrap_or_default()).into(), Exposure::Public);
+                if !login.is_empty() {
+                    add(login.into(), Exposure::Secret);
+                }
+            }
+            "sshKey" | "additionalTrustBundle" | "clusterOSImage" => {
+                add(text.trim().into(), Exposure::Hidden)
+            }
+            _ => add((**text).into(), Exposure::Secret),
+        },
+        (Value::Scalar(..), _) if shape.is_public() => add(convert(node, shape), Exposure::Public),
+        (Value::List(items), Shape::List { item, .. }) => {
+            for (index, it) in items.iter().enumerate() {
+                add_leaves(it, item, &path.with(Step::Index(index)), leaves);
+            }
+        }
+        (Value::Map(entries), Shape::Object(keys)) => {
+            let mut unknown = Vec::new();
+            for entry in entries.iter() {
+                match keys.iter().find(|key| key.name.eq_ignore_ascii_case(&entry.key)) {
+                    Some(key) => {
+                        add_leaves(&entry.value, &key.shape, &path.with_key(key.name), leaves)
+                    }
+                    // Even its name may be a secret that has lost its key.
+                    None => unknown.push(serde_json::json!([&*entry.key, entry.value.to_json()])),
+                }
+            }
+            let path = path.with_key("(unknown-keys)");
+            leaves.extend((!unknown.is_empty()).then(|| Leaf {
+                path,
+                value: unknown.into(),
+                exposure: Exposure::Hidden,
+            }));
+        }
+        _ => add(node.to_json(), Exposure::Hidden),
     }
 }

@@ -1,10 +1,12 @@
 //! Kubernetes objects in YAML or JSON: saved `oc get` output, and manifests to compare.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
-use crate::diagnostic::{Report, SourceId};
+use crate::diagnostic::{Code, Report, SourceId, Span};
 use crate::model::{InfraId, Kind, names};
-use crate::yaml::{self, json, limits};
+use crate::yaml::{self, Document, Node, json, limits};
 
 /// Every object in the file, with lists opened.
 pub fn read(source: SourceId, report: &mut Report) -> Option<Vec<Value>> {
@@ -27,6 +29,33 @@ pub fn read(source: SourceId, report: &mut Report) -> Option<Vec<Value>> {
         open(document, "", &mut objects);
     }
     Some(objects)
+}
+
+/// As [`read`], for manifests. Readers differ on a key that occurs twice, so that is a mistake.
+pub fn read_manifests(source: SourceId, report: &mut Report) -> Option<Vec<Value>> {
+    let documents = yaml::documents(source, limits::DUMP_BYTES, &|_| None, report)?;
+    let mut objects = Vec::new();
+    for Document { root, .. } in &documents {
+        if let Some(span) = repeated_key(root) {
+            let place = report.sources.at(source, span);
+            report.add(
+                Code::DuplicateKey,
+                place,
+                "a key appears twice in one mapping",
+                "remove one",
+            );
+        }
+        open(root.to_json(), "", &mut objects);
+    }
+    Some(objects)
+}
+
+fn repeated_key(node: &Node) -> Option<Span> {
+    let mut seen = HashSet::new();
+    let own = node.entries().iter().find(|it| !seen.insert(&it.key)).map(|it| it.key_span);
+    own.or_else(|| {
+        node.entries().iter().map(|it| &it.value).chain(node.items()).find_map(repeated_key)
+    })
 }
 
 /// The object in a manifest that capvgen wrote.

@@ -71,7 +71,8 @@ pub fn is_ours(path: &str) -> bool {
 
 /// Whether a file has a name that we give, in whichever folder it is.
 pub fn is_our_name(name: &str) -> bool {
-    FOLDERS.iter().any(|folder| is_ours(&format!("{folder}/{name}")))
+    // Those in `gitops` are too ordinary to tell by.
+    FOLDERS.iter().any(|folder| *folder != GITOPS_FOLDER && is_ours(&format!("{folder}/{name}")))
 }
 
 /// The machine that a file is about, if its path names one.

@@ -18,7 +18,7 @@ mod zones;
 pub use data::*;
 pub use finder::{Lookup, Miss};
 pub use inventory::Inventory;
-pub use networks::{Networks, Subnet};
+pub use networks::{Networks, Subnet, Vip};
 pub use size::{Layer, Setting, Size};
 pub use sources::{Demand, Host, PoolSource, PoolSources};
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Machine, Plan, Pool};
 use crate::model::{Role, kargs};
 
-const DOMAIN: &str = "guestinfo.domain";
+pub const DOMAIN: &str = "guestinfo.domain";
 pub const HOSTNAME: &str = "guestinfo.hostname";
 const STEAL_CLOCK: &str = "stealclock.enable";
 const DISK_UUID: &str = "disk.enableUUID";

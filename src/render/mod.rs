@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::check::Checked;
 use crate::model::{Kind, Release, Set, layout};
@@ -41,8 +42,8 @@ impl fmt::Debug for Manifest {
 /// A manifest that is yet to be rendered, so that a caller can spread that work over threads.
 pub(crate) struct Pending<'a> {
     pub path: String,
-    set: Set,
-    yaml: Box<dyn Fn() -> String + Send + Sync + 'a>,
+    pub set: Set,
+    object: Box<dyn Fn() -> Value + Send + Sync + 'a>,
 }
 
 impl<'a> Pending<'a> {
@@ -53,17 +54,32 @@ impl<'a> Pending<'a> {
         object: impl Fn() -> T + Send + Sync + 'a,
     ) -> Self {
         let path = layout::path(set, kind, subject);
-        debug_assert!(layout::may_hold(set, &path), "{path}");
-        Self { path, set, yaml: Box::new(move || yaml::to_string(&object())) }
+
+        // Our types have only text for keys, so that cannot fail.
+        Self {
+            path,
+            set,
+            object: Box::new(move || serde_json::to_value(object()).unwrap_or_default()),
+        }
+    }
+
+    pub fn object(&self) -> Value {
+        (self.object)()
     }
 
     pub fn render(self) -> Manifest {
-        Manifest { contents: (self.yaml)(), path: self.path, set: self.set }
+        debug_assert!(layout::may_hold(self.set, &self.path), "{}", self.path);
+        Manifest { contents: yaml::to_string(&self.object()), path: self.path, set: self.set }
     }
 }
 
 /// The manifests of these sets, sorted by path in byte order.
 pub(crate) fn manifests<'a>(plan: &'a Checked, sets: &BTreeSet<Set>) -> Vec<Pending<'a>> {
+    to_compare(plan, sets)
+}
+
+/// The same of a plan that may have errors, and so must never be written.
+pub(crate) fn to_compare<'a>(plan: &'a Plan, sets: &BTreeSet<Set>) -> Vec<Pending<'a>> {
     let mut pending = machines::manifests(plan, sets);
     if sets.contains(&Set::Cluster) {
         pending.extend(cluster::manifests(plan));

@@ -11,8 +11,9 @@ use super::{Files, Purpose, Workspace, files, parallel};
 use crate::check::{self, Checked, Examined, installer};
 use crate::diagnostic::{Code, Diagnostic, Place, Policy, Problem, Report};
 use crate::export::{Export, Overview};
+use crate::input::install_config::Leaf;
 use crate::input::state::{self, State};
-use crate::input::{self, ConfigSource, Texts};
+use crate::input::{self, ConfigSource, Texts, install_config};
 use crate::model::{InfraId, Options, Release, Set};
 use crate::plan::{self, Inventory, Plan};
 use crate::render::{self, Manifest, Pending};
@@ -21,6 +22,7 @@ use crate::yaml::limits;
 pub struct Cluster {
     /// The input, as it was given.
     pub label: String,
+    pub(super) input: PathBuf,
     /// The file that its config is in; or else the input.
     pub(super) source: PathBuf,
     pub(super) settings: Settings,
@@ -66,6 +68,7 @@ impl Workspace<'_> {
             config_file.map(|(path, _)| path).or_else(|| target.beside(files, state::FILE_NAME));
         Cluster {
             label: files.name(&target.input),
+            input: target.input.clone(),
             source: source.unwrap_or_else(|| target.input.clone()),
             output_state: states.in_output().map(|it| it.place),
             settings,
@@ -124,6 +127,16 @@ impl Cluster {
         Some(self.examined.as_ref()?.draft())
     }
 
+    /// A plan that has all its machines, whatever its errors.
+    pub(super) fn whole_draft(&self) -> Option<&Plan> {
+        Some(self.examined.as_ref().filter(|it| it.is_whole)?.draft())
+    }
+
+    /// Every value of its config.
+    pub(super) fn leaves(&mut self) -> Vec<Leaf> {
+        self.texts.config.map(|it| install_config::leaves(it, &mut self.report)).unwrap_or_default()
+    }
+
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         self.report.diagnostics(&self.options.policy)
     }
@@ -171,20 +184,10 @@ impl Cluster {
         stage(plan, &mut self.report).filter(|_| self.plan().is_some())
     }
 
-    /// Plans again under another infra ID and with other sets, whatever its warnings.
-    pub(super) fn replan(
-        &mut self,
-        infra_id: &InfraId,
-        sets: &BTreeSet<Set>,
-        beside_installer: bool,
-    ) {
-        self.options = Options {
-            infra_id: Some(infra_id.clone()),
-            sets: sets.clone(),
-            beside_installer,
-            policy: Policy::default(),
-            ..self.options.clone()
-        };
+    /// Plans again under another infra ID, whatever its warnings.
+    pub(super) fn replan(&mut self, infra_id: &InfraId, beside_installer: bool) {
+        let (infra_id, policy) = (Some(infra_id.clone()), Policy::default());
+        self.options = Options { infra_id, beside_installer, policy, ..self.options.clone() };
         self.examined =
             examine(&self.texts, self.inventory.as_deref(), &self.options, &mut self.report);
     }
@@ -222,7 +225,12 @@ fn config(
         installer::state_has_a_config(state, report);
         return state.config.filter(|_| state.infra_id.is_some());
     }
-    let folder = files.name(target.folder.as_deref()?);
+    let path = target.folder.as_deref()?;
+    let folder = files.name(path);
+    if let Some(error) = files.walk(path, 1).into_iter().find_map(|(_, it)| it.err()) {
+        files::report_failure(&folder, &error, 0, None, report);
+        return None;
+    }
     let message =
         format!("there is no `{CONFIG_NAME}` in the folder `{folder}`, nor the installer's state");
     let help = match target.beside(files, "install-config.yml") {

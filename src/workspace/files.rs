@@ -37,6 +37,11 @@ pub trait Files: Sync {
     fn name(&self, path: &Path) -> String {
         name_of(path)
     }
+
+    /// False if it is read from the working tree, for want of a revision of it.
+    fn holds(&self, _path: &Path) -> bool {
+        true
+    }
 }
 
 pub fn is_stdin(path: &Path) -> bool {

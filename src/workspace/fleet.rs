@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::settings::Settings;
 use super::target::Target;
 use super::{Cluster, Found, Workspace, parallel};
 use crate::check::fleet::{self, Clash, Writer};
@@ -27,18 +26,8 @@ impl Workspace<'_> {
         purpose: Purpose,
         progress: Progress<'_>,
     ) -> Vec<Cluster> {
-        self.adjusted_fleet(inputs, purpose, progress, |_| {})
-    }
-
-    pub(super) fn adjusted_fleet(
-        &self,
-        inputs: &[PathBuf],
-        purpose: Purpose,
-        progress: Progress<'_>,
-        adjust: impl Fn(&mut Settings) + Sync,
-    ) -> Vec<Cluster> {
         let mut clusters = parallel::clusters(inputs.iter().collect(), progress, |input| {
-            self.load(&Target::of(self.files, input), &adjust)
+            self.load(&Target::of(self.files, input), |_| {})
         });
         if clusters.len() > 1 {
             let mut seen = HashSet::new();

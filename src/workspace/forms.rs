@@ -1,16 +1,20 @@
 //! Text that needs no cluster: findings for programs, explanations and schemas.
 
+use std::path::Path;
+
 use serde::Serialize;
 
-use crate::diagnostic::{Code, Diagnostic, github, sarif, words};
+use crate::diagnostic::{Code, Diagnostic, github, gitlab, sarif, words};
 use crate::input::schema::json_schema;
 use crate::input::{config, context, explanations, pool, project};
+use crate::model::InventoryPath;
 
 #[derive(Clone, Copy)]
 pub enum FindingsForm {
     Json,
     Sarif,
     Github,
+    Gitlab,
 }
 
 #[derive(Serialize)]
@@ -19,8 +23,22 @@ struct Findings<'a> {
 }
 
 impl FindingsForm {
-    pub fn write(self, diagnostics: &[Diagnostic]) -> String {
+    /// A forge knows a file only by its plain path from the root of the checkout, which is `here`.
+    pub fn write(self, diagnostics: &[Diagnostic], here: &Path) -> String {
+        let mut diagnostics = diagnostics.to_vec();
+        for it in diagnostics.iter_mut().filter(|_| !matches!(self, Self::Json)) {
+            for place in it.related.iter_mut().map(|it| &mut it.location).chain([&mut it.location])
+            {
+                let path = pathdiff::diff_paths(here.join(&place.file), here)
+                    .unwrap_or_else(|| place.file.clone().into());
+                place.file = InventoryPath::clean(
+                    &path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+                );
+            }
+        }
+        let diagnostics = &diagnostics;
         match self {
+            Self::Gitlab => words::json(&gitlab::report(diagnostics)),
             Self::Json => words::json(&Findings { diagnostics }),
             Self::Sarif => words::json(&sarif::log(diagnostics, explanations::every())),
             Self::Github => diagnostics.iter().map(github::command).collect(),

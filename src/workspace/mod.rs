@@ -2,8 +2,11 @@
 //!
 //! Every file is read through [`Files`], so that it can come from a disk or from memory.
 
+mod base;
 mod cluster;
+mod configs;
 mod contexts;
+mod discover;
 mod files;
 mod fixes;
 mod fleet;
@@ -27,7 +30,7 @@ pub use fixes::Rewrite;
 pub use fleet::{Progress, Purpose};
 pub use forms::{FindingsForm, SchemaName, explanation};
 pub use output::{Cleaning, Job, LockError};
-pub use review::{Failure, Review};
+pub use review::{Failure, Other, Review};
 pub use settings::Choices;
 
 /// The files that inputs are in, and the choices that hold for all of those.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::memory::Memory;
 use super::settings::Settings;
 use super::target::Target;
-use super::{Choices, Cluster, Failure, Files, Workspace, review};
+use super::{Choices, Cluster, Failure, Files, Workspace, configs, review};
 use crate::diagnostic::Diagnostic;
 use crate::diff::Diff;
 use crate::export::{Export, Overview};
@@ -154,11 +154,16 @@ impl Request {
     ///
     /// If either has an error.
     pub fn diff(&self, base: &Self) -> Result<Answer<Diff>, InvalidInput> {
-        let cluster = self.load(review::default_to_all);
+        let mut cluster = self.load(|_| {});
         let mut diagnostics = cluster.diagnostics();
-        match review::with_cluster(&cluster, base.load(review::as_other_side)) {
+        match configs::against(
+            &mut cluster,
+            base.load(review::as_other_side),
+            &self.choices,
+            Vec::new(),
+        ) {
             Ok(it) => Ok(Answer {
-                value: Diff { comparisons: vec![it], failed: 0 },
+                value: Diff { comparisons: vec![it], ..Diff::default() },
                 warnings: diagnostics,
             }),
             Err(failure) => {

@@ -1,14 +1,29 @@
-//! Holds each input against its output folder, another folder of manifests or another config.
+//! Holds each input against its output folder, a folder of manifests, another config or a base.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::settings::Settings;
-use super::target::Target;
-use super::{Cluster, LockError, Progress, Purpose, Workspace, parallel, sides};
-use crate::diagnostic::{Diagnostic, Policy, Report};
-use crate::diff::{self, Comparison, Diff, IdChange};
-use crate::input::objects;
-use crate::model::{Include, InfraId};
+use super::target::{CONFIG_NAME, Target};
+use super::{Cluster, Files, LockError, Progress, Purpose, Workspace, configs, parallel};
+use crate::diagnostic::{Diagnostic, Policy, Report, words};
+use crate::diff::{self, Comparison, Diff, Object, Sides, WholeCluster};
+use crate::input::{objects, project, state};
+use crate::model::Set;
+use crate::render;
+
+/// What the inputs are compared with.
+#[derive(Clone, Copy)]
+pub enum Other<'a> {
+    Output,
+    /// A config, or a folder with one or with manifests.
+    Path(&'a Path),
+    /// The same paths in other files. `given` are those that the inputs were found from.
+    Base {
+        files: &'a dyn Files,
+        given: &'a [PathBuf],
+    },
+}
 
 pub struct Review {
     pub diff: Diff,
@@ -22,54 +37,69 @@ pub enum Failure {
     Lock(LockError),
 }
 
-type Compared = Result<Comparison, Failure>;
+pub(super) type Compared = Result<Comparison, Failure>;
 
-fn invalid(report: &Report) -> Failure {
+pub(super) fn invalid(report: &Report) -> Failure {
     Failure::Invalid(report.diagnostics(&Policy::default()))
 }
 
-fn id_change(old: &InfraId, new: &InfraId) -> Option<IdChange> {
-    (old != new).then(|| IdChange { old: old.to_string(), new: new.to_string() })
-}
-
-/// No change to the workers may be missed.
-pub(super) fn default_to_all(settings: &mut Settings) {
-    settings.include.get_or_insert_with(|| vec![(Include::All, None)]);
-}
-
-/// The sets of the other side are the input's, and its warnings are no longer anyone's concern.
+/// Its warnings are no longer anyone's concern.
 pub(super) fn as_other_side(settings: &mut Settings) {
-    settings.include = None;
     settings.policy = Policy::default();
 }
 
+pub(super) fn scope_of_sets(sets: &BTreeSet<Set>) -> String {
+    format!("the set{} {}", if sets.len() == 1 { "" } else { "s" }, words::quoted_list(sets, "and"))
+}
+
+fn scope_of_manifests(sets: &BTreeSet<Set>, place: &str) -> Option<String> {
+    Some(format!(
+        "Compared: {} in {place}. Settings that reach no manifest, such as VIPs, were not.",
+        scope_of_sets(sets)
+    ))
+}
+
 impl Workspace<'_> {
-    pub fn review(
-        &self,
-        inputs: &[PathBuf],
-        against: Option<&Path>,
-        progress: Progress<'_>,
-    ) -> Review {
-        let other_config = against.filter(|path| self.is_config(path));
-        let clusters = self.adjusted_fleet(inputs, Purpose::Reading, &|| {}, |settings| {
-            if other_config.is_some() {
-                default_to_all(settings);
+    pub fn review(&self, inputs: &[PathBuf], other: Other<'_>, progress: Progress<'_>) -> Review {
+        let mut review = Review { diff: Diff::default(), inputs: Vec::new() };
+        let mut inputs = inputs.to_vec();
+        let base = match other {
+            Other::Base { files, given } => {
+                let base = Workspace::new(files, self.choices.clone());
+                let (paths, removed): (Vec<PathBuf>, _) =
+                    base.removed(given, self).into_iter().unzip();
+                // A folder that has lost all its clusters is no mistake.
+                inputs.retain(|it| {
+                    self.is_cluster(it) || !paths.iter().any(|gone| gone.starts_with(it))
+                });
+                review.diff.removed = removed;
+                Some(base)
             }
-        });
+            _ => None,
+        };
+
+        let clusters = self.fleet(&inputs, Purpose::Reading, &|| {});
         let results = parallel::clusters(clusters, progress, |mut cluster| {
-            let before = against.map(|_| cluster.diagnostics());
-            let compared = match (other_config, against) {
-                _ if cluster.plan().is_none() => Err(Failure::Invalid(Vec::new())),
-                (Some(path), _) => with_cluster(&cluster, self.other_side(&cluster, path)),
-                (None, Some(folder)) => self.with_folder(&mut cluster, folder),
-                (None, None) => self.with_output(&mut cluster),
+            let before = cluster.diagnostics();
+            let compared = match (other, &base) {
+                _ if cluster.plan().is_none() => Some(Err(Failure::Invalid(Vec::new()))),
+                (_, Some(base)) => base.as_base_of(&mut cluster),
+                (Other::Path(path), _) => Some(self.with_path(&mut cluster, path)),
+                _ => Some(self.with_output(&mut cluster)),
             };
-            (before.unwrap_or_else(|| cluster.diagnostics()), compared)
+            let compared =
+                compared.ok_or_else(|| WholeCluster::new(cluster.label.clone(), cluster.draft()));
+            (if matches!(other, Other::Output) { cluster.diagnostics() } else { before }, compared)
         });
-        let mut review =
-            Review { diff: Diff { comparisons: Vec::new(), failed: 0 }, inputs: Vec::new() };
-        for (findings, compared) in results {
-            let failure = compared.map(|it| review.diff.comparisons.push(it)).err();
+
+        for (findings, outcome) in results {
+            let failure = match outcome {
+                Ok(compared) => compared.map(|it| review.diff.comparisons.push(it)).err(),
+                Err(added) => {
+                    review.diff.added.push(added);
+                    None
+                }
+            };
             review.diff.failed += usize::from(failure.is_some());
             review.inputs.push((findings, failure));
         }
@@ -77,69 +107,112 @@ impl Workspace<'_> {
     }
 
     fn with_output(&self, cluster: &mut Cluster) -> Compared {
+        cluster.check_installers_folder(Purpose::Validating);
         let lock = self.lock(cluster).map_err(Failure::Lock)?;
-        // Without a lock, as when it was not committed, any object of our kinds may be a stale one.
-        let knows_its_files = lock.is_some() || cluster.output_state.is_some();
-        let lock = lock.unwrap_or_default();
-        self.warn_of_leftovers(cluster, &lock);
-        let plan = cluster.plan().ok_or(Failure::Invalid(Vec::new()))?;
-        let sets = cluster.managed_sets();
-        let may_be_stale =
-            |path: &str| !knows_its_files || lock.set_of(path).is_some_and(|it| sets.contains(&it));
-        let is_stale = |object: &serde_json::Value| {
-            knows_its_files || diff::is_covered(object, &plan.infra_id, plan)
-        };
-        let (new, mut report) = (cluster.manifests().unwrap_or_default(), Report::default());
-        let sides =
-            self.differing(&cluster.settings.output, new, may_be_stale, is_stale, &mut report);
-        let (old, new) = sides.ok_or_else(|| invalid(&report))?;
-        let changes = diff::compare(old, new, &cluster.report.sources);
-        Ok(Comparison { input: cluster.label.clone(), changes, infra_id: None })
-    }
-
-    fn with_folder(&self, cluster: &mut Cluster, folder: &Path) -> Compared {
-        let plan = cluster.plan().ok_or(Failure::Invalid(Vec::new()))?;
-        let mut report = Report::default();
-        let mut old = self.objects_below(folder, &mut report).ok_or_else(|| invalid(&report))?;
-        let ours = plan.infra_id.clone();
-        let theirs = old.iter().find_map(objects::infra_id_of).unwrap_or_else(|| ours.clone());
-        old.retain(|object| diff::is_covered(object, &theirs, plan));
-        if theirs != ours {
-            // Planning again under their ID sets it aside exactly; replacing it in text would not.
-            cluster.replan(&theirs, &plan.sets.clone(), cluster.options.beside_installer);
+        if let Some(lock) = &lock {
+            self.warn_of_leftovers(cluster, lock);
+        } else if cluster.output_state.is_some() {
+            self.warn_of_leftovers(cluster, &Default::default());
         }
-        let new = cluster.manifests().ok_or_else(|| invalid(&cluster.report))?;
-        let mut changes = diff::compare(old, sides::objects_of(new), &cluster.report.sources);
-        diff::rename(&mut changes, &theirs, &ours);
+        let plan = cluster.plan().ok_or(Failure::Invalid(Vec::new()))?;
+
+        let mut report = Report::default();
+        let differing =
+            self.differing(cluster, lock.as_ref(), &mut report).ok_or_else(|| invalid(&report))?;
+        let sides = Sides::new(None, plan, &plan.sets, &cluster.report.sources);
+        let changes = sides.compare(&differing.old, &differing.new, Vec::new());
+        let mut notes = differing.notes;
+        if changes.is_empty() && !differing.new.is_empty() {
+            notes.push(format!(
+                "Writing the manifests would change only the form or name of {}.",
+                words::count(differing.new.len(), "file")
+            ));
+        }
+        let scope = scope_of_manifests(&plan.sets, "the output folder");
         Ok(Comparison {
             input: cluster.label.clone(),
             changes,
-            infra_id: id_change(&theirs, &ours),
+            notes,
+            scope,
+            ..Comparison::default()
         })
     }
 
-    fn other_side(&self, cluster: &Cluster, path: &Path) -> Cluster {
-        self.load(&Target::of(self.files, path), |settings| {
-            // A lone file, say from `git show`, differs from the input only in what it holds.
-            if settings.project.is_none() {
-                let output = std::mem::replace(settings, cluster.settings.lend()).output;
-                settings.output = output;
+    fn with_path(&self, cluster: &mut Cluster, path: &Path) -> Compared {
+        let (mut report, mut notes) = (Report::default(), Vec::new());
+        let is_folder = self.files.is_folder(path);
+        let found = match is_folder {
+            true => {
+                self.objects_below(path, &mut notes, &mut report).ok_or_else(|| invalid(&report))?
             }
-            as_other_side(settings);
-        })
-    }
-}
+            false => Vec::new(),
+        };
+        let has_config = [CONFIG_NAME, project::FILE_NAME].iter().any(|it| self.has(path, it))
+            || found.is_empty() && self.has(path, state::FILE_NAME);
 
-pub(super) fn with_cluster(cluster: &Cluster, mut other: Cluster) -> Compared {
-    let plan = cluster.plan().ok_or(Failure::Invalid(Vec::new()))?;
-    let theirs = other.plan().ok_or_else(|| invalid(&other.report))?.infra_id.clone();
-    other.replan(&plan.infra_id, &plan.sets, cluster.options.beside_installer);
-    let old = other.manifests().ok_or_else(|| invalid(&other.report))?;
-    let (old, new) = sides::without_twins(old, cluster.manifests().unwrap_or_default());
-    let changes = diff::compare(old, new, &cluster.report.sources);
-    Ok(Comparison {
-        input: cluster.label.clone(),
-        changes,
-        infra_id: id_change(&theirs, &plan.infra_id),
-    })
+        let mut comparison = if !is_folder || has_config {
+            let other = self.load(&Target::of(self.files, path), |settings| {
+                // A lone file, say from `git show`, differs from the input only in what it holds.
+                if !is_folder && settings.project.is_none() {
+                    let output = std::mem::replace(settings, cluster.settings.lend()).output;
+                    settings.output = output;
+                    notes.extend(cluster.settings.project.as_ref().map(|_| {
+                        "The other config has no capvgen.yaml, and was read with this one's options and pools.".to_owned()
+                    }));
+                }
+                as_other_side(settings);
+            });
+            match other.plan() {
+                None if !found.is_empty() => {
+                    notes.push(
+                        "The config beside those manifests has errors, and was left out."
+                            .to_owned(),
+                    );
+                    self.with_manifests(cluster, found)?
+                }
+                _ => configs::against(cluster, other, &self.choices, found)?,
+            }
+        } else if found.is_empty() {
+            let problem = crate::diagnostic::Problem::new(
+                crate::diagnostic::Code::NotComparable,
+                "this folder holds no manifests of capvgen's kinds, and no config",
+                "give the folder that they were written into",
+            );
+            report.push_for_file(&self.files.name(path), problem);
+            return Err(invalid(&report));
+        } else {
+            self.with_manifests(cluster, found)?
+        };
+        comparison.notes.extend(notes);
+        Ok(comparison)
+    }
+
+    fn with_manifests(&self, cluster: &mut Cluster, mut old: Vec<Object>) -> Compared {
+        let ours = cluster.plan().ok_or(Failure::Invalid(Vec::new()))?.infra_id.clone();
+        let theirs = old
+            .iter()
+            .find_map(|it| objects::infra_id_of(&it.value))
+            .unwrap_or_else(|| ours.clone());
+        if theirs != ours {
+            // Planning again under their ID sets it aside exactly; replacing it in text would not.
+            cluster.replan(&theirs, cluster.options.beside_installer);
+        }
+        let plan = cluster.plan().ok_or_else(|| invalid(&cluster.report))?;
+        old.retain(|object| diff::is_covered(object, &theirs, plan, &plan.sets));
+        let new = Vec::from_iter(render::manifests(plan, &plan.sets).iter().map(configs::object));
+
+        let mut comparison = Comparison {
+            input: cluster.label.clone(),
+            changes: Sides::new(None, plan, &plan.sets, &cluster.report.sources).compare(
+                &old,
+                &new,
+                Vec::new(),
+            ),
+            infra_id: configs::id_change(&theirs, &ours),
+            scope: scope_of_manifests(&plan.sets, "that folder"),
+            ..Comparison::default()
+        };
+        comparison.rename(&theirs, &ours);
+        Ok(comparison)
+    }
 }

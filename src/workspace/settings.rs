@@ -25,6 +25,8 @@ pub struct Choices {
     pub include: Option<Vec<Include>>,
     pub api_version: Option<ApiVersion>,
     pub output: Option<PathBuf>,
+    /// An input that is a folder stands for every cluster in or below it.
+    pub recursive: bool,
     pub policy: Policy,
 }
 

@@ -3,7 +3,6 @@
 use std::fmt::Write;
 
 use libyaml_safer::{Emitter, Encoding, Event, MappingStyle, ScalarStyle, SequenceStyle};
-use serde::Serialize;
 use serde_json::Value;
 
 use super::{order, plain};
@@ -25,18 +24,18 @@ struct Manner<'a> {
 const GO: Manner<'static> = Manner { key: string, value: &string, leading: &[], width: 80 };
 
 /// One YAML document, as `sigs.k8s.io/yaml` would write it.
-pub fn to_string(object: &impl Serialize) -> String {
+pub fn to_string(object: &Value) -> String {
     document(object, &GO)
 }
 
 /// One YAML document for people: no line is folded, and nothing invisible is left unescaped.
-pub fn to_readable_string(object: &impl Serialize, leading: &[&str]) -> String {
+pub fn to_readable_string(object: &Value, leading: &[&str]) -> String {
     let manner = Manner { key: visible, value: &visible, leading, width: -1 };
     words::escape_invisible(document(object, &manner))
 }
 
 /// One YAML document for a reader of any dialect: each string is quoted, and tagged if need be.
-pub fn to_quoted_string(object: &impl Serialize, tag: fn(&str) -> Option<&'static str>) -> String {
+pub fn to_quoted_string(object: &Value, tag: fn(&str) -> Option<&'static str>) -> String {
     let quoted = |text: &str| {
         let (tag, style) = (tag(text), ScalarStyle::DoubleQuoted);
         Event::scalar(None, tag, &widen_astral(text), tag.is_none(), tag.is_none(), style)
@@ -44,14 +43,10 @@ pub fn to_quoted_string(object: &impl Serialize, tag: fn(&str) -> Option<&'stati
     words::escape_invisible(document(object, &Manner { key: visible, value: &quoted, ..GO }))
 }
 
-#[expect(
-    clippy::expect_used,
-    reason = "our types have string keys, the events are balanced and the output is memory"
-)]
-fn document(object: &impl Serialize, manner: &Manner<'_>) -> String {
-    let value = serde_json::to_value(object).expect("a value that JSON can hold");
+#[expect(clippy::expect_used, reason = "the events are balanced and the output is memory")]
+fn document(value: &Value, manner: &Manner<'_>) -> String {
     let mut bytes = Vec::new();
-    emit_document(&value, manner, &mut bytes).expect("a well-formed document");
+    emit_document(value, manner, &mut bytes).expect("a well-formed document");
     let text = String::from_utf8(bytes).expect("UTF-8, as requested");
     if text.is_ascii() { text } else { escape_astral(&text) }
 }

@@ -28,3 +28,30 @@ pub fn write_files(page: &str, sandbox: &Sandbox) {
         block.title().inspect(|path| sandbox.write(path, &block.text));
     }
 }
+
+/// Goes down a page as a reader would, and returns the number of commands that were run.
+///
+/// A block with a `title` is written to that file. In a `console` block each `$` line is run, and
+/// what follows must be what it prints; a last line of `...` stands for the rest.
+pub fn follow(page: &str, sandbox: &Sandbox, is_run: fn(&str) -> bool) -> usize {
+    let mut commands = 0;
+    for block in blocks(page) {
+        block.title().inspect(|path| sandbox.write(path, &block.text));
+        let text = format!("\n{}", block.text.trim_end());
+        let steps =
+            text.split("\n$ ").skip(1).map(|step| step.split_once('\n').unwrap_or((step, "")));
+        for (command, shown) in
+            steps.filter(|(command, _)| block.info == "console" && is_run(command))
+        {
+            let run = sandbox.shell(command);
+            let printed = run.both();
+            match shown.strip_suffix("...") {
+                Some(start) => assert!(printed.starts_with(start), "{page}: {command}\n{printed}"),
+                None => assert!(printed.trim_end() == shown, "{page}: {command}\n{printed}"),
+            }
+            assert!(run.code == Some(0) || !shown.is_empty(), "{page}: {command}");
+            commands += 1;
+        }
+    }
+    commands
+}

@@ -1,12 +1,10 @@
 //! Runs each page of the manual from top to bottom, as a reader would.
-//!
-//! A block with a `title` is written to that file. In a `console` block each `$` line is run, and
-//! what follows must be what it prints; a last line of `...` stands for the rest.
 
 use crate::common::*;
 
-/// The programs that need a vCenter or a cluster, and cargo.
-const STAND_INS: [(&str, &str); 7] = [
+/// The programs that need a vCenter or a cluster; and cargo and git.
+const STAND_INS: [(&str, &str); 8] = [
+    ("git", "true"),
     ("cargo", "while [ \"$1\" != -- ]; do shift; done; shift; exec capvgen \"$@\""),
     ("govc", "case \"$1 $2\" in 'find -l') cat fixtures/saved/find.txt;; 'ls -l') cat fixtures/saved/ls-prod.txt;; esac"),
     ("oc", "case $2 in route) cat fixtures/saved/route.json;; *) cat fixtures/saved/cluster.json;; esac"),
@@ -56,30 +54,9 @@ fn workspace() -> Sandbox {
 
 #[test]
 fn every_command_prints_what_its_page_shows() {
-    let mut commands = 0;
-    for page in pages() {
-        let sandbox = workspace();
-        for block in blocks(&page) {
-            block.title().inspect(|path| sandbox.write(path, &block.text));
-            for step in format!("\n{}", block.text.trim_end())
-                .split("\n$ ")
-                .skip(1)
-                .filter(|_| block.info == "console")
-            {
-                let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
-                let run = sandbox.shell(command);
-                let printed = run.both();
-                match shown.strip_suffix("...") {
-                    Some(start) => {
-                        assert!(printed.starts_with(start), "{page}: {command}\n{printed}")
-                    }
-                    None => assert_eq!(printed.trim_end(), shown, "{page}: {command}"),
-                }
-                assert!(run.code == Some(0) || !shown.is_empty(), "{page}: {command}");
-                commands += 1;
-            }
-        }
-    }
+    // `tests/tools` runs those that need real git.
+    let run = |page: &String| follow(page, &workspace(), |command| !command.contains("--base "));
+    let commands: usize = pages().iter().map(run).sum();
     assert!(commands > 40, "only {commands} commands were found");
 }
 

@@ -8,6 +8,7 @@ mod contexts;
 mod diff;
 #[cfg(unix)]
 mod docs;
+mod effects;
 #[cfg(unix)]
 mod explain;
 mod exports;
@@ -32,6 +33,7 @@ mod properties;
 mod reading;
 mod recordings;
 mod released;
+mod review;
 mod rules;
 mod secrets;
 mod shape;

@@ -3,7 +3,7 @@
 use crate::common::*;
 
 const GUIDE: &str = "docs/review.md";
-const COMMIT: &str =
+pub const COMMIT: &str =
     "git add -A && git -c user.name=test -c user.email=test@example.com commit -qm change";
 
 /// The repository that the guide builds, before its change.
@@ -43,11 +43,14 @@ fn the_workflow_passes_actionlint_and_its_steps_work() {
     let step = |name: &str| {
         let script = steps.iter().find(|it| it["name"] == name).unwrap()["run"].as_str().unwrap();
         Run::of(
-            sandbox.command("bash").args(["-ec", script]).env("GITHUB_STEP_SUMMARY", "summary.md"),
+            sandbox
+                .command("bash")
+                .args(["-ec", script])
+                .envs([("GITHUB_STEP_SUMMARY", "summary.md"), ("BASE", "HEAD")]),
             "",
         )
     };
-    sandbox.shell("git clone -q . .base && echo 'machinePools: [pools.yaml]' >> clusters/east/capvgen.yaml").ok();
+    sandbox.shell("echo 'machinePools: [pools.yaml]' >> clusters/east/capvgen.yaml").ok();
     sandbox.write(
         "clusters/new/install-config.yaml",
         config("single-zone-dhcp").replace("ocp-nodes", "01"),
@@ -57,10 +60,29 @@ fn the_workflow_passes_actionlint_and_its_steps_work() {
         .says("::warning file=clusters/new/install-config.yaml,line=35");
     step("Summarise the change").ok();
     let summary = sandbox.read("summary.md");
-    assert!(summary.contains("memory 16 to 32 GiB") && summary.contains("```mermaid"), "{summary}");
+    assert!(
+        summary.contains("memory 16 to 32 GiB") && summary.contains("clusters/new is added"),
+        "{summary}"
+    );
     step("Fail on stale manifests").exits(1);
     sandbox.shell("capvgen generate clusters/*").ok();
     step("Fail on stale manifests").ok();
+
+    let job = &yaml(&sandbox.read(".gitlab-ci.yml"))["review"];
+    let script =
+        Vec::from_iter(job["script"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()))
+            .join("\n");
+    Run::of(
+        sandbox.command("sh").args(["-ec", &script]).env("CI_MERGE_REQUEST_DIFF_BASE_SHA", "HEAD"),
+        "",
+    )
+    .ok()
+    .says("memory 16 to 32 GiB");
+    assert!(
+        sandbox
+            .read(job["artifacts"]["reports"]["codequality"].as_str().unwrap())
+            .contains("unquoted-value")
+    );
 }
 
 /// pre-commit builds capvgen from a copy of this checkout, as it does for users.
@@ -71,6 +93,7 @@ fn the_hooks_run_under_pre_commit() {
     for path in [
         "src",
         "benches",
+        "upi",
         "tests/suite/main.rs",
         "tests/tools/main.rs",
         "Cargo.toml",
@@ -111,6 +134,28 @@ fn the_hooks_run_under_pre_commit() {
     sandbox.edit(".pre-commit-config.yaml", "capvgen-diff", "capvgen-generate");
     hooks("").exits(1).says("files were modified by this hook");
     hooks("").ok();
+    sandbox.shell(&format!("{COMMIT} && git rm -q clusters/east/pools.yaml")).ok();
+    hooks("").exits(1).says("cannot read");
+    sandbox.shell("git reset -q --hard").ok();
+    sandbox.write(
+        "clusters/east/pools.yaml",
+        "name: infra\nreplicas: 1\naddresses: [{ranges: [192.168.10.40], prefix: 24}]",
+    );
+    hooks("capvgen-generate")
+        .exits(1)
+        .says("Generated, and not tracked; git add it: clusters/east/");
+    sandbox.shell("git add -A && git reset -q --hard").ok();
     sandbox.edit("clusters/east/pools.yaml", "32768", "32");
     hooks("capvgen-validate").exits(1).says("error[undersized]");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_guide_prints_what_it_shows() {
+    let sandbox = Sandbox::new();
+    sandbox.write("fixtures/reference/static-ipv4/install-config.yaml", config("static-ipv4"));
+    sandbox
+        .shell("git init -q && git config user.name test && git config user.email test@example.com")
+        .ok();
+    assert!(follow(GUIDE, &sandbox, |_| true) > 5);
 }

@@ -10,6 +10,7 @@ pub mod common;
 mod ansible;
 mod api_server;
 mod awkward;
+mod base;
 mod editors;
 mod git;
 mod govc;

@@ -219,7 +219,7 @@ impl PlannedMachine {
             self.role.name().to_owned(),
             self.zone.to_owned(),
             self.cpus.to_string(),
-            memory(self.memory_mib),
+            words::memory(self.memory_mib),
             format!(
                 "{} GiB",
                 self.disks().map(|size| size.to_string()).collect::<Vec<_>>().join(" + ")
@@ -245,15 +245,8 @@ impl Totals {
             server.to_owned(),
             machines,
             cpus,
-            memory(self.memory_mib),
+            words::memory(self.memory_mib),
             format!("{} GiB", self.disk_gib),
         ]
-    }
-}
-
-fn memory(mebibytes: u64) -> String {
-    match mebibytes % 1024 {
-        0 => format!("{} GiB", mebibytes / 1024),
-        _ => format!("{mebibytes} MiB"),
     }
 }

@@ -5,7 +5,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use capvgen::workspace::{Choices, Files, FindingsForm, Found, Workspace};
+use capvgen::workspace::{Choices, Files, FindingsForm, Found, Other, Workspace};
 use capvgen::{Export, Tool};
 
 const BASE: &[u8] =
@@ -71,8 +71,11 @@ pub fn read(reader: &str, data: &[u8]) -> String {
             workspace.verify(&mut cluster, &saved, Default::default()).map(|it| it.to_string()),
         );
     } else if cluster.overview().is_some_and(|it| it.machines.len() <= MOST_RENDERED) {
-        let review =
-            workspace.review(&here, (reader != "lock").then_some(Path::new("base")), &|| {});
+        let review = workspace.review(
+            &here,
+            if reader == "lock" { Other::Output } else { Other::Path(Path::new("base")) },
+            &|| {},
+        );
         shown += &review.diff.to_markdown();
         shown.extend(cluster.manifests().into_iter().flatten().map(|it| it.contents));
         for tool in [Tool::Ansible, Tool::Govc, Tool::PowerCli, Tool::Terraform] {
@@ -83,6 +86,9 @@ pub fn read(reader: &str, data: &[u8]) -> String {
     }
     diagnostics.extend(cluster.diagnostics());
     shown.extend(diagnostics.iter().map(ToString::to_string));
-    shown.extend([FindingsForm::Github, FindingsForm::Sarif].map(|form| form.write(&diagnostics)));
+    shown.extend(
+        [FindingsForm::Github, FindingsForm::Sarif]
+            .map(|form| form.write(&diagnostics, Path::new("/"))),
+    );
     shown
 }

@@ -1,0 +1,88 @@
+//! Finds every cluster in or below a folder.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::target::{CONFIG_NAME, Target};
+use super::{Found, Workspace};
+use crate::input::{project, state};
+
+impl Workspace<'_> {
+    /// The inputs that these paths stand for. A folder without a cluster stays, to be reported.
+    pub fn inputs(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
+        let each = |path: &PathBuf| {
+            let mut found = Vec::new();
+            if self.choices.recursive && self.files.is_folder(path) {
+                self.search(path, &mut HashSet::from([self.files.identity(path)]), &mut found);
+            }
+            if found.is_empty() { vec![path.clone()] } else { self.without_borrowed(found) }
+        };
+        paths.iter().flat_map(each).collect()
+    }
+
+    /// Whether there is a file at the path, or a folder with a cluster of its own.
+    pub(super) fn is_cluster(&self, path: &Path) -> bool {
+        match self.files.is_folder(path) {
+            true => [CONFIG_NAME, project::FILE_NAME, state::FILE_NAME]
+                .iter()
+                .any(|it| self.has(path, it)),
+            false => self.files.find(path) != Found::Nothing,
+        }
+    }
+
+    pub(super) fn has(&self, folder: &Path, name: &str) -> bool {
+        self.files.find(&folder.join(name)) != Found::Nothing
+    }
+
+    /// A folder that cannot be listed counts as a cluster, so that it is reported.
+    fn search(&self, folder: &Path, visited: &mut HashSet<PathBuf>, found: &mut Vec<PathBuf>) {
+        let entries = self.files.walk(folder, 1);
+        let is_named = |path: &Path| {
+            [CONFIG_NAME, project::FILE_NAME, "install-config.yml"]
+                .iter()
+                .any(|it| path.ends_with(it))
+        };
+        if entries.iter().any(|(path, it)| it.is_err() || is_named(path))
+            || self.has(folder, state::FILE_NAME)
+        {
+            found.push(folder.to_owned());
+        }
+        for (path, kind) in entries {
+            let is_new = match kind {
+                Ok(Found::Folder) => true,
+                Ok(Found::Link) => {
+                    self.files.is_folder(&path) && visited.insert(self.files.identity(&path))
+                }
+                _ => false,
+            };
+            if is_new {
+                self.search(&path, visited, found);
+            }
+        }
+    }
+
+    /// A folder with only a config is no cluster if a project file elsewhere names that config.
+    fn without_borrowed(&self, mut found: Vec<PathBuf>) -> Vec<PathBuf> {
+        let (projects, bare): (Vec<_>, Vec<_>) =
+            found.iter().partition(|it| self.has(it, project::FILE_NAME));
+        if bare.is_empty() {
+            return found;
+        }
+        let named = projects.into_iter().filter_map(|folder| {
+            let target = Target::of(self.files, folder);
+            let settings = super::settings::Settings::new(
+                self.files,
+                &target,
+                &self.choices,
+                &mut Default::default(),
+            );
+            Some(self.files.identity(&settings.config?.0))
+        });
+        let named: HashSet<PathBuf> = named.collect();
+        found.retain(|it| {
+            self.has(it, project::FILE_NAME)
+                || !named.contains(&self.files.identity(&it.join(CONFIG_NAME)))
+        });
+        found
+    }
+}

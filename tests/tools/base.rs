@@ -1,0 +1,179 @@
+//! `diff --base`, with real git.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::json;
+
+use crate::common::*;
+use crate::git::COMMIT;
+
+fn named(name: &str) -> String {
+    edit(&config("upi-no-vips"), "name: demo", &format!("name: {name}"))
+}
+
+fn repository_of(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    files.iter().for_each(|(path, text)| sandbox.write(path, text));
+    sandbox.shell(&format!("git init -q && {COMMIT}")).ok();
+    sandbox
+}
+
+fn fleet() -> Sandbox {
+    repository_of(&[
+        ("clusters/east/install-config.yaml", &named("east")),
+        ("clusters/east/capvgen.yaml", "infraID: east-x7k2p\nmachinePools: [../../pools/gpu.yaml]"),
+        ("clusters/west/install-config.yaml", &named("west")),
+        ("pools/gpu.yaml", "name: gpu-worker\nreplicas: 2"),
+    ])
+}
+
+#[test]
+#[ignore = "needs git"]
+fn clusters_pools_outside_their_folder_and_infra_ids_are_compared_with_one_process() {
+    let sandbox = fleet();
+    sandbox.write_program(
+        "git",
+        format!(
+            "#!/bin/sh\necho run >> {}\nPATH=${{PATH#*:}} exec git \"$@\"",
+            sandbox.path("runs").display()
+        ),
+    );
+    assert_eq!(
+        sandbox.run("diff -r clusters --base HEAD").ok().stdout,
+        "No changes in 2 clusters.\n"
+    );
+    assert_eq!(sandbox.read("runs"), "run\n");
+
+    sandbox.shell("rm -r clusters/west").ok();
+    sandbox.write("clusters/north/install-config.yaml", named("north"));
+    sandbox.edit("pools/gpu.yaml", "2", "1");
+    let report = sandbox.run("diff -r clusters --base HEAD --format json").exits(1).json();
+    assert_eq!(
+        report["clusters"],
+        json!({"added": ["clusters/north"], "removed": ["clusters/west"]})
+    );
+    sandbox.shell("cd clusters/east && capvgen diff --base HEAD").exits(1).says("replicas 2 to 1");
+    sandbox.run("diff clusters/west --base HEAD").exits(1).says("1 cluster removed");
+
+    sandbox.edit("clusters/east/capvgen.yaml", "x7k2p", "b4n8w");
+    sandbox
+        .run("diff clusters/east --base HEAD")
+        .exits(1)
+        .says("3 machines renamed")
+        .says("infraID east-x7k2p to east-b4n8w");
+    sandbox
+        .shell("rm -r clusters && capvgen diff -r clusters --base HEAD")
+        .exits(1)
+        .says("2 clusters removed");
+    sandbox.run("diff -r clustres --base HEAD").exits(3);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn links_are_followed_as_the_revision_has_them() {
+    let sandbox = fleet();
+    sandbox.shell(&format!("mv pools real && ln -s real pools && {COMMIT} && cp -R real other && ln -sfn other pools")).ok();
+    sandbox.run("diff clusters/east --base HEAD").ok();
+    sandbox.edit("other/gpu.yaml", "2", "3");
+    sandbox.run("diff clusters/east --base HEAD").exits(1).says("replicas 2 to 3");
+
+    let outside = Sandbox::new();
+    outside.write("pool.yaml", "name: infra");
+    let flag = format!("--machine-pool {}", outside.path("pool.yaml").display());
+    sandbox
+        .run(&format!("diff clusters/west --base HEAD {flag}"))
+        .ok()
+        .says("outside the repository");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_base_with_errors_is_compared_where_it_can_be() {
+    let sound = config("static-ipv4");
+    for (broken, expected) in [
+        (edit(&sound, ".22/24", ".21/24"), "192.168.10.21/24 to 192.168.10.22/24"),
+        ("a: [".into(), "could not be compared"),
+    ] {
+        let sandbox = repository_of(&[("install-config.yaml", &broken)]);
+        sandbox.write("install-config.yaml", &sound);
+        sandbox
+            .run("diff --base HEAD")
+            .exits(1)
+            .says("The base has 1 error, the first at HEAD:install-config.yaml:")
+            .says(expected);
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_revision_that_cannot_be_had_gets_its_remedy() {
+    let sandbox = fleet();
+    sandbox.run("diff -r clusters --base nowhere").exits(3).says("git fetch");
+    sandbox
+        .shell(&format!(
+            "echo >> pools/gpu.yaml && {COMMIT} && git config uploadpack.allowFilter true"
+        ))
+        .ok();
+    let in_clone = |name: &str, flag: &str| {
+        sandbox.shell(&format!("git clone -q {flag} \"file://$PWD\" {name} && cd {name} && capvgen diff -r . --base HEAD~1")).exits(3)
+    };
+    in_clone("shallow", "--depth 1").says("fetch-depth: 0");
+    in_clone("partial", "--filter=blob:none").says("--filter");
+    Run::of(sandbox.command(BINARY).env("PATH", "").args(["diff", "-r", "--base", "HEAD"]), "")
+        .exits(3)
+        .says("install git");
+    Sandbox::with_case("minimal").run("diff --base HEAD").exits(3).says("not in a git repository");
+}
+
+const EDITS: [(&str, &str, &str); 22] = [
+    ("install-config.yaml", "replicas: 2", "replicas: 9"),
+    ("install-config.yaml", "replicas: 3", "replicas: 5"),
+    ("install-config.yaml", "192.168.10.5", "192.168.10.7"),
+    ("install-config.yaml", ".22/", ".32/"),
+    ("install-config.yaml", "- 192.168.10.2\n", "- 192.168.10.3\n"),
+    ("install-config.yaml", "ssd-", "nvme-"),
+    ("install-config.yaml", "ocp-nodes", "other"),
+    ("install-config.yaml", "example.com\n", "example.org\n"),
+    ("install-config.yaml", "name: demo", "name: other"),
+    ("install-config.yaml", "name: east-", "name: north-"),
+    ("install-config.yaml", "vcenter-b", "vcenter-c"),
+    ("install-config.yaml", "cpus: 8", "cpus: 16"),
+    ("install-config.yaml", "apiVersion: v1\n", "# a comment\napiVersion: v1\n"),
+    ("capvgen.yaml", "4.22", "4.23"),
+    ("capvgen.yaml", "x7k2p", "b4n8w"),
+    ("capvgen.yaml", "v1beta1", "v1beta2"),
+    ("capvgen.yaml", "[pools.yaml]", "[]"),
+    ("pools.yaml", "maxReplicas: 20", "maxReplicas: 21"),
+    ("pools.yaml", "retired: []", "retired: [0]"),
+    ("pools.yaml", "retired: []", "retired: [7]"),
+    ("pools.yaml", "a: b", "a: c"),
+    ("pools.yaml", "gpu-worker", "gpu"),
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    #[ignore = "needs git"]
+    fn it_exits_0_only_if_the_plans_and_all_their_files_are_equal(case: prop::sample::Index, pick: prop::sample::Index, place: prop::sample::Index) {
+        let folders = entries(repository("fixtures/reference"));
+        let sandbox = repository_of(&[
+            ("install-config.yaml", &read(case.get(&folders).join("install-config.yaml"))),
+            ("capvgen.yaml", "openshift: 4.22\ninfraID: demo-x7k2p\napiVersion: v1beta1\nmachinePools: [pools.yaml]"),
+            ("pools.yaml", "name: gpu-worker\nretired: []\nlabels: {a: b}\nautoscaling: {minReplicas: 2, maxReplicas: 20}"),
+        ]);
+        let all = || ["plan --format json", "generate --stdout --include all,gitops"].map(|it| sandbox.run(it).stdout);
+        let before = all();
+
+        let fitting = Vec::from_iter(EDITS.iter().filter(|(file, from, _)| sandbox.read(file).contains(from)));
+        let (file, from, to) = pick.get(&fitting);
+        let mut text = sandbox.read(file);
+        let at = *place.get(&Vec::from_iter(text.match_indices(from).map(|it| it.0)));
+        text.replace_range(at..at + from.len(), to);
+        sandbox.write(file, text);
+
+        let run = sandbox.run("diff --base HEAD");
+        prop_assert!(run.code != Some(0) || all() == before, "{} to {}: {}", from, to, run.both());
+        prop_assert!(!to.starts_with('#') || run.code == Some(0) || before[0].is_empty(), "{}", run.both());
+    }
+}
