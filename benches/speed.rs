@@ -248,6 +248,32 @@ fn reviews(root: &Path) {
     }
 }
 
+/// A must-gather with a file for each Machine and its address, and a gigabyte of logs.
+fn running(root: &Path) {
+    let folder = root.join("running");
+    prepare(&folder, 1, 4997, true);
+    let gather = format!(
+        "{BINARY} generate c0 --include machine-api --infra-id demo-x7k2p
+         cd out; mkdir -p gather/namespaces/a/b gather/namespaces/a/pods
+         mv c0/openshift gather/namespaces/a/b/machines; truncate -s 1G gather/namespaces/a/pods/current.log
+         sed s/api.demo/api.c0/ {0}/infrastructure.json {0}/cluster.json | sed s/192.168.10.0.24/10.0.0.0\\\\/16/ > gather/rest.json
+         for file in gather/namespaces/a/b/machines/*; do echo ---; cat $file; done > all.yaml
+         {BINARY} import gather -o adopted",
+        concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/saved")
+    );
+    milliseconds(command(&folder, "sh", &["-ec", &gather]));
+    println!("\n| 5,000 static machines | Processor time | Peak memory |\n|---|---|---|");
+    let rows = [
+        ("`diff --cluster` of a must-gather", "diff adopted --cluster gather"),
+        ("The same objects in one file", "diff adopted --cluster all.yaml gather/rest.json"),
+        ("`import` of the must-gather", "import gather -o adopted"),
+    ];
+    for (label, arguments) in rows {
+        let (time, peak) = cost(&folder.join("out"), arguments);
+        println!("| {label} | {time:.0} ms | {peak:.0} MiB |");
+    }
+}
+
 fn main() {
     let root = tempfile::tempdir().unwrap();
     println!(
@@ -260,4 +286,5 @@ fn main() {
     growth(root.path());
     products(root.path());
     reviews(root.path());
+    running(root.path());
 }

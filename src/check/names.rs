@@ -65,6 +65,18 @@ pub fn names_are_used_once(subject: &Subject<'_>, report: &mut Report) {
     let sets = plan.compute.iter().flat_map(|pool| {
         pool.machine_sets.iter().map(|it| ("MachineSet", &it.name, it.name_place, origin(pool)))
     });
+    let entries = subject.input.pools.iter().flat_map(|pool| pool.machine_sets.iter());
+    let autoscalers = entries
+        .filter(|it| it.autoscaling.is_given())
+        .filter_map(|it| it.autoscaler.placed_text().or(it.name.placed_text()));
+    for (name, place, first) in repeats(autoscalers) {
+        let message = format!("two MachineAutoscalers are named `{name}`");
+        report
+            .add(Code::DuplicateName, place, message, "give each its own name")
+            .related(first, "the other")
+            .unless_faulted([place]);
+    }
+
     // Names of the installer's form come first, so that the chosen one is blamed.
     let (given, chosen): (Vec<_>, Vec<_>) = machines.chain(sets).partition(|it| it.2.is_none());
     if chosen.is_empty() {

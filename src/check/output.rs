@@ -54,9 +54,7 @@ fn listed_infra_id(lock: &Lock, read: impl Fn(&str) -> Option<Vec<u8>>) -> Optio
 }
 
 fn some_of(paths: &[&str]) -> String {
-    let rest = paths.len().checked_sub(MOST_NAMED).filter(|rest| *rest > 0);
-    let named = paths.iter().take(MOST_NAMED).map(|path| format!("`{path}`"));
-    words::list(named.chain(rest.map(|rest| format!("{rest} more"))), "and")
+    words::some_of(paths.iter().map(|path| format!("`{path}`")), MOST_NAMED)
 }
 
 /// `stale` are listed files that the config no longer yields as they are, with their sets.

@@ -1,7 +1,7 @@
 //! What the chosen release, or the chosen API version, does not allow.
 
 use super::Subject;
-use crate::diagnostic::{Code, Place, Report, words};
+use crate::diagnostic::{Code, Place, Report, Severity, words};
 use crate::input::install_options::{DnsRecords, Management};
 use crate::model::{ApiVersion, Feature, Release, Support};
 
@@ -110,19 +110,24 @@ pub fn control_plane_count_is_supported(subject: &Subject<'_>, report: &mut Repo
         let is_planned = replicas.place() == planned.place();
         if (1..release.traits().least_control_plane).contains(&count) {
             let last = Release::all().filter(|it| it.traits().least_control_plane <= count).last();
+            // One build was recorded refusing a single node, and another taking one with a worker.
+            let has_workers = subject.plan.compute.iter().any(|it| !it.machines.is_empty());
+            let was_accepted = count == 1 && has_workers && release.traits().had_single_node;
             let was_refused = count == 1 && is_planned && !release.traits().had_single_node;
-            report.add(
-                if was_refused { Code::SingleNode } else { Code::Unsupported },
-                place,
-                format!(
-                    "OpenShift {release} refuses a control plane of {} on vSphere",
-                    words::count(count as usize, "machine")
-                ),
-                format!(
-                    "use 3, or choose OpenShift {} if that is the release that you install",
-                    last.unwrap_or(release)
-                ),
-            );
+            report
+                .add(
+                    if was_refused { Code::SingleNode } else { Code::Unsupported },
+                    place,
+                    format!(
+                        "OpenShift {release} refuses a control plane of {} on vSphere",
+                        words::count(count as usize, "machine")
+                    ),
+                    format!(
+                        "use 3, or choose OpenShift {} if that is the release that you install",
+                        last.unwrap_or(release)
+                    ),
+                )
+                .severity(if was_accepted { Severity::Warning } else { Severity::Error });
         } else if is_planned && ![0, 1, 3, 5].contains(&count) && subject.uses_machine_api() {
             let message =
                 format!("the cluster refuses a ControlPlaneMachineSet of {count} replicas");

@@ -11,6 +11,7 @@ use crate::workspace::{Failure, Other, Review};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   capvgen diff mycluster --against old-install-config.yaml
+  capvgen diff mycluster --cluster cluster.json
   capvgen diff -r clusters --base origin/main --format markdown")]
 pub struct Args {
     #[command(flatten)]
@@ -21,6 +22,10 @@ pub struct Args {
     /// Compare each cluster with itself at this git revision, config against config
     #[arg(long, value_name = "REV", conflicts_with_all = ["output", "against"])]
     base: Option<String>,
+
+    /// Compare with saved output of `oc get` or `govc vm.info -json`, or a must-gather; give INPUT before these
+    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with_all = ["output", "against", "base"])]
+    cluster: Vec<PathBuf>,
 
     /// The output folder to compare with [default: the input's folder]
     #[arg(short, long, value_name = "DIR")]
@@ -42,14 +47,18 @@ enum Format {
 
 pub fn run(args: &Args) -> Outcome {
     let choices = args.flags.writing_to(args.output.as_ref());
-    let (workspace, paths) =
-        args.inputs.open(&args.flags, choices, &[("--against", args.against.is_some())])?;
+    let (workspace, paths) = args.inputs.open(
+        &args.flags,
+        choices,
+        &[("--against", args.against.is_some()), ("--cluster", !args.cluster.is_empty())],
+    )?;
     let given = &args.inputs.paths;
     let revision = args.base.as_ref().map(|name| Revision::open(name, given)).transpose()?;
     let other = match (&revision, &args.against) {
         (Some(files), _) => Other::Base { files, given },
         (None, Some(path)) => Other::Path(path),
-        (None, None) => Other::Output,
+        (None, None) if args.cluster.is_empty() => Other::Output,
+        (None, None) => Other::Running(&args.cluster),
     };
     let Review { diff, inputs } = progress::shown("Comparing", paths.len(), |progress| {
         workspace.review(&paths, other, progress)

@@ -10,6 +10,7 @@ mod export;
 mod flags;
 mod generate;
 mod git;
+mod import;
 mod man;
 mod plan;
 mod progress;
@@ -43,6 +44,7 @@ enum Command {
     Validate(validate::Args),
     Plan(plan::Args),
     Diff(diff::Args),
+    Import(import::Args),
     Export(export::Args),
     Context(context::Args),
     Verify(verify::Args),
@@ -78,6 +80,7 @@ pub fn main() -> ExitCode {
         Command::Validate(args) => validate::run(&args),
         Command::Plan(args) => plan::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Import(args) => import::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Context(args) => context::run(&args),
         Command::Verify(args) => verify::run(&args),

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Exit, Outcome};
 use crate::diagnostic::{Diagnostic, human, words};
 use crate::store::StoreError;
-use crate::workspace::name_of;
+use crate::workspace::{NewProject, name_of};
 
 pub fn has_colour() -> bool {
     io::stderr().is_terminal()
@@ -66,6 +66,15 @@ pub fn unreadable(message: impl Display, help: &str) -> Exit {
 pub fn store_error(error: &StoreError) -> Exit {
     fail(error, error.help());
     Exit::OUTPUT_FAILED
+}
+
+/// Writes files that are the user's from now on, and says so.
+pub fn create(path: &Path, project: &NewProject) -> Outcome {
+    crate::store::create(path, &project.files).map_err(|error| store_error(&error))?;
+    let names = words::list(project.files.iter().map(|(name, _)| name), "and");
+    let notes: String =
+        project.notes.iter().map(|it| format!("{}\n", words::printable(it))).collect();
+    print(format!("Wrote {names} to {}.\n{notes}", folder(path)))
 }
 
 /// What to call a folder in a sentence.

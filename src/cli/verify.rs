@@ -10,13 +10,13 @@ use super::{Exit, Outcome, terminal};
 /// Check saved `oc get` output for the planned cluster, installed and stable
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  oc get clusterversion,clusteroperators,nodes -o json > cluster.json
+  oc get infrastructure,clusterversion,clusteroperators,nodes -o json > cluster.json
   capvgen verify mycluster --cluster cluster.json")]
 pub struct Args {
     #[command(flatten)]
     input: OneInput,
-    /// Saved output of `oc get ... -o json` or `-o yaml`; give INPUT before these
-    #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
+    /// Saved output of `oc get ... -o json` or `-o yaml`, or a must-gather; give INPUT before these
+    #[arg(long, value_name = "PATH", required = true, num_args = 1..)]
     cluster: Vec<PathBuf>,
     /// When the output was saved, as in 2026-03-01T12:00:00Z [default: now]
     #[arg(long, value_name = "TIME")]

@@ -153,6 +153,7 @@ codes! {
     CannotExport "cannot-export" Error,
     InvalidListing "invalid-listing" Error,
     MissingClusterData "missing-cluster-data" Error,
+    SkippedFile "skipped-file" AdvisoryWarning,
 }
 
 impl Code {

@@ -1221,7 +1221,7 @@
     capvgen context import --server vcenter-a.example.com find.txt
 
 - code: missing-cluster-data
-  summary: The saved output lacks a kind of object that a check needs.
+  summary: The saved output lacks a kind of object that the command needs.
   why: |
     A check that has nothing to look at must not pass. The finding gives the `oc` command that
     saves what is missing.
@@ -1229,3 +1229,12 @@
     capvgen verify installed --cluster route.json
   right: |
     capvgen verify installed --cluster route.json cluster.json
+
+- code: skipped-file
+  summary: A file in a folder of saved output could not be read, and was left out.
+  why: |
+    Such a folder may hold anything. If the file has objects of the cluster, save it again.
+  wrong: |
+    mkdir saved; cp *.json saved; echo '[' > saved/more.json; capvgen verify installed --cluster saved
+  right: |
+    capvgen verify installed --cluster cluster.json route.json

@@ -19,6 +19,8 @@ const LONGEST_MESSAGE: usize = 1000;
 pub struct Report {
     pub sources: Sources,
     findings: Vec<Finding>,
+    /// Errors in files whose text was not kept.
+    settled: Vec<Diagnostic>,
 }
 
 /// What came of reading a file that several clusters use.
@@ -29,7 +31,7 @@ pub struct SharedReport {
 
 impl SharedReport {
     pub fn record<T>(read: impl FnOnce(&mut Report) -> T) -> (T, Self) {
-        let mut report = Report { sources: Sources::for_sharing(), findings: Vec::new() };
+        let mut report = Report { sources: Sources::for_sharing(), ..Report::default() };
         let value = read(&mut report);
         (value, Self { sources: Arc::new(report.sources), findings: report.findings })
     }
@@ -40,6 +42,10 @@ impl Report {
     pub fn adopt(&mut self, shared: &SharedReport, name: &str) {
         self.sources.adopt(Arc::clone(&shared.sources), name);
         self.findings.extend_from_slice(&shared.findings);
+    }
+
+    pub fn include(&mut self, errors: Vec<Diagnostic>) {
+        self.settled.extend(errors);
     }
 
     pub fn add(
@@ -122,7 +128,8 @@ impl Report {
     }
 
     pub fn has_errors(&self, policy: &Policy) -> bool {
-        self.findings.iter().any(|it| policy.judge(it, it.severity) == Some(Severity::Error))
+        !self.settled.is_empty()
+            || self.findings.iter().any(|it| policy.judge(it, it.severity) == Some(Severity::Error))
     }
 
     /// The findings in file order, each once.
@@ -151,6 +158,7 @@ impl Report {
             }
             last
         }));
+        diagnostics.extend(self.settled.iter().take(MOST_SHOWN).cloned());
         diagnostics
     }
 

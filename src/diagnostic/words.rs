@@ -58,6 +58,14 @@ pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) ->
     }
 }
 
+/// `a, b and 3 more`
+pub fn some_of(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let named = Vec::from_iter(items.by_ref().take(most).map(|it| it.to_string()));
+    let more = Some(items.count()).filter(|it| *it > 0).map(|it| format!("{it} more"));
+    list(named.into_iter().chain(more), "and")
+}
+
 pub fn quoted_list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     list(items.into_iter().map(|it| format!("`{it}`")), conjunction)
 }

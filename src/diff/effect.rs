@@ -63,6 +63,7 @@ pub fn of_field(
     match (target.kind, keys.as_slice()) {
         _ if target.role == Some(Role::Bootstrap) => InstallOnly,
         (None | Some(Kind::Secret | Kind::MachineAutoscaler | Kind::Kustomization), _) => InPlace,
+        (Some(Kind::VirtualMachine), _) => NewVm,
         (_, [first, ..]) if *first != "spec" => InPlace,
         _ if has(&["creationTimestamp"]) => InPlace,
 
@@ -126,6 +127,7 @@ pub fn of_object(target: Target, verb: Verb, object: &Value, machine_stays: bool
             Kind::VSphereMachine
             | Kind::ClusterApiMachine
             | Kind::Machine
+            | Kind::VirtualMachine
             | Kind::MachineSet
             | Kind::IpAddress
             | Kind::IpAddressClaim,

@@ -80,10 +80,15 @@ fn label(path: &FieldPath) -> String {
     let is_of_node =
         path.keys().collect::<Vec<_>>().windows(2).any(|it| it == ["spec", "metadata"]);
     let known = match inner.keys().collect::<Vec<_>>().as_slice() {
-        ["memoryMiB"] => "memory",
+        ["memoryMiB"] | [.., "memoryMB"] => "memory",
+        [.., "numCPU"] => "CPUs",
+        [.., "capacityInKB"] => "disk size",
+        [.., "vmPathName"] => "datastore",
+        [.., "deviceName"] => "network",
+        [.., "hardware", "device"] => "device",
         ["diskGiB"] => "disk",
         ["numCPUs"] => "CPUs",
-        ["numCoresPerSocket"] => "cores per socket",
+        [.., "numCoresPerSocket"] => "cores per socket",
         ["resourcePool"] => "resource pool",
         ["server"] => "vCenter",
         ["vmGroup"] => "VM group",
@@ -117,6 +122,7 @@ fn in_words(label: &str, value: &Value) -> Value {
     let text = |key: &str| value.get(key).and_then(Value::as_str);
     let words = match (label, value.as_u64()) {
         ("memory", Some(mebibytes)) => Some(words::memory(mebibytes)),
+        ("disk size", Some(kibibytes)) => Some(words::memory(kibibytes / 1024)),
         ("disk", Some(size)) => Some(format!("{size} GiB")),
         ("taint", _) => text("key").zip(text("effect")).map(|(key, effect)| {
             format!(

@@ -15,7 +15,10 @@ pub fn before(comparison: &Comparison) -> Vec<String> {
         .infra_id
         .iter()
         .map(|id| format!("The infra ID differs, {} to {}; that is set aside.", id.old, id.new));
-    set_aside.collect()
+    let direction = "The cluster differs from the plan. Each line goes from the first to the second: the cluster lacks what is added, and the plan lacks what is removed.";
+    set_aside
+        .chain((comparison.is_drift && comparison.differs()).then(|| direction.to_owned()))
+        .collect()
 }
 
 /// What to say after them.
@@ -26,7 +29,7 @@ pub fn after(comparison: &Comparison) -> Vec<String> {
         pools.entry(&subject.about.pool).or_default().push(subject);
     }
     let mut hints = Vec::new();
-    for (pool, all) in &pools {
+    for (pool, all) in pools.iter().filter(|_| !comparison.is_drift) {
         hints.extend([shifted_addresses(pool, all), passed_name(pool, all)].into_iter().flatten());
     }
 

@@ -4,6 +4,7 @@
 //! `objects` pairs the objects and `fields` finds their differences. `effect` says what each does.
 //! `facts` puts it in words, and `entries` tells each fact once, for `human` and `markdown` to draw.
 
+pub mod drift;
 mod effect;
 mod entries;
 mod facts;
@@ -103,11 +104,18 @@ pub struct Comparison {
     pub notes: Vec<String>,
     /// The other side has errors, so it cannot be said to be the same.
     pub is_doubtful: bool,
+    /// The other side is a running cluster.
+    pub is_drift: bool,
 }
 
 impl Comparison {
     fn differs(&self) -> bool {
         !self.changes.is_empty() || !self.settings.is_empty() || self.is_doubtful
+    }
+
+    /// The machines, sets and other objects that differ.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.changes.iter().map(|it| it.about.name.as_str())
     }
 
     /// Calls objects that were compared under the old ID by their new names.

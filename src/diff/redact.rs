@@ -16,6 +16,7 @@ pub const HIDDEN: &str = "(hidden)";
 
 /// The keys that we write, less those of a Secret, and a few that controllers add.
 const HARMLESS: &str = "annotations argocd.argoproj.io/sync-options maxReplicas minReplicas resources scaleTargetRef \
+    backing capacityInKB config device deviceName extraConfig files hardware memoryMB numCPU vmPathName \
     address addressRef addressesFromPools apiGroup apiServerPort apiVersion \
     bootstrap bootstrapReady claimRef cloneMode clusterName clusterNetwork computeCluster \
     controlPlane controlPlaneEndpoint controlPlaneReady creationTimestamp credentialsSecret \

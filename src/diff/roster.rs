@@ -58,6 +58,7 @@ impl Class {
                 Kind::VSphereMachine
                 | Kind::ClusterApiMachine
                 | Kind::Machine
+                | Kind::VirtualMachine
                 | Kind::IpAddress
                 | Kind::IpAddressClaim,
             ) => Self::Machine,
@@ -98,6 +99,8 @@ impl About {
         let (class, name) = (Class::of(kind), objects::name_of(object));
         let is_claim = matches!(kind, Some(Kind::IpAddress | Kind::IpAddressClaim));
         let name = names::machine_of_claim(name).filter(|_| is_claim).unwrap_or(name);
+        let target = text_at(object, "/spec/scaleTargetRef/name");
+        let name = if target.is_empty() { name } else { target };
         let labelled = object.pointer("/spec/template").unwrap_or(object);
         let pool = match class {
             Class::Other => "",

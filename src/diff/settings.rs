@@ -44,18 +44,6 @@ const PLANNED: [&[&str]; 4] = [
     ],
 ];
 
-/// Values that say no more than leaving the key out.
-const DEFAULTS: [(&str, &str); 8] = [
-    ("architecture", "amd64"),
-    ("hyperthreading", "Enabled"),
-    ("publish", "External"),
-    ("fips", "false"),
-    ("networkType", "OVNKubernetes"),
-    ("additionalTrustBundlePolicy", "Proxyonly"),
-    ("cpuPartitioningMode", "None"),
-    ("type", "OpenShiftManagedDefault"),
-];
-
 /// One config.
 pub struct Side<'a> {
     pub plan: &'a Plan,
@@ -197,6 +185,14 @@ fn items(side: Side<'_>, other: &Plan, told: &Told<'_>) -> Items {
         );
     }
 
+    for name in &plan.unmanaged {
+        items.put(
+            [&format!("unmanaged {name}"), "unmanaged"],
+            name.as_str().into(),
+            Effect::InPlace,
+        );
+    }
+
     let other_zones: HashSet<&str> = other.zones.iter().map(|it| it.name.as_str()).collect();
     for (index, zone) in plan.zones.iter().enumerate() {
         let prefix =
@@ -235,9 +231,7 @@ fn is_spoken_for(leaf: &Leaf) -> bool {
         [key, ..] => top.contains(key),
         [] => false,
     };
-    let text = leaf.value.as_str().map_or_else(|| leaf.value.to_string(), str::to_owned);
-    is_planned && leaf.exposure == Exposure::Public
-        || keys.last().is_some_and(|key| DEFAULTS.contains(&(key, &text)))
+    is_planned && leaf.exposure == Exposure::Public || leaf.is_default()
 }
 
 fn add_zone(items: &mut Items, prefix: [&str; 2], zone: &Zone, is_on_both: bool, told: &Told<'_>) {
@@ -305,7 +299,7 @@ fn add_pool(items: &mut Items, pool: &Pool, is_on_both: bool, told: &Told<'_>) {
     }
     if !is_told || !has_gitops && !told.sets.contains(&Set::MachineApi) {
         let node = &pool.node;
-        let settings = json!({"labels": node.labels, "machineLabels": node.machine_labels, "taints": node.taints, "machineRole": pool.role_label});
+        let settings = json!({"labels": node.labels, "machineLabels": node.machine_labels, "taints": node.taints, "machineRole": pool.role_label, "userDataSecret": pool.user_data});
         items.put(prefix, settings, Effect::InPlace);
     }
     if is_told {

@@ -150,6 +150,7 @@ pub(super) fn read(
             machine_labels: spec.machine_labels,
             taints: spec.taints,
             machine_role: absent(place),
+            user_data_secret: absent(place),
             hive_spec: Some(node.get("spec").map(Node::to_json).unwrap_or_default()),
         }
     }))

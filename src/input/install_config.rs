@@ -129,6 +129,25 @@ pub enum Exposure {
     Secret,
 }
 
+/// Values that say no more than leaving the key out.
+const DEFAULTS: [(&str, &str); 8] = [
+    ("architecture", "amd64"),
+    ("hyperthreading", "Enabled"),
+    ("publish", "External"),
+    ("fips", "false"),
+    ("networkType", "OVNKubernetes"),
+    ("additionalTrustBundlePolicy", "Proxyonly"),
+    ("cpuPartitioningMode", "None"),
+    ("type", "OpenShiftManagedDefault"),
+];
+
+impl Leaf {
+    pub fn is_default(&self) -> bool {
+        let text = self.value.as_str().map_or_else(|| self.value.to_string(), str::to_owned);
+        self.path.keys().last().is_some_and(|key| DEFAULTS.contains(&(key, &text)))
+    }
+}
+
 /// Every value that is set, under the proper spelling of its keys.
 pub fn leaves(source: ConfigSource, report: &mut Report) -> Vec<Leaf> {
     let mut leaves = Vec::new();

@@ -10,10 +10,13 @@ pub mod hive;
 pub mod install_config;
 pub mod install_options;
 pub mod listing;
+pub mod live;
 pub mod lock;
+pub mod machine_spec;
 pub mod objects;
 pub mod pool;
 pub mod project;
+pub mod saved;
 pub mod schema;
 pub mod state;
 

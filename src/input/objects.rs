@@ -1,37 +1,15 @@
-//! Kubernetes objects in YAML or JSON: saved `oc get` output, and manifests to compare.
+//! Kubernetes objects as data: manifests to compare, and the ways into any object.
 
 use std::collections::HashSet;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::diagnostic::{Code, Report, SourceId, Span};
 use crate::model::{InfraId, Kind, names};
-use crate::yaml::{self, Document, Node, json, limits};
+use crate::yaml::{self, Document, Node, limits};
 
-/// Every object in the file, with lists opened.
-pub fn read(source: SourceId, report: &mut Report) -> Option<Vec<Value>> {
-    let text = report.sources.text(source);
-    let as_json = text.trim_start().starts_with(['{', '[']).then(|| json::values(&text, "objects"));
-    let documents = match as_json {
-        Some(Ok(values)) => values,
-        Some(Err(refusal)) if refusal.is_past_limit => {
-            refusal.report(source, report);
-            return None;
-        }
-        // What is not JSON may still be YAML in flow style.
-        _ => yaml::documents(source, limits::DUMP_BYTES, &|_| None, report)?
-            .iter()
-            .map(|document| document.root.to_json())
-            .collect(),
-    };
-    let mut objects = Vec::new();
-    for document in documents {
-        open(document, "", &mut objects);
-    }
-    Some(objects)
-}
-
-/// As [`read`], for manifests. Readers differ on a key that occurs twice, so that is a mistake.
+/// Every object in the file, with lists opened. Readers differ on a key that occurs twice, so that is
+/// a mistake.
 pub fn read_manifests(source: SourceId, report: &mut Report) -> Option<Vec<Value>> {
     let documents = yaml::documents(source, limits::DUMP_BYTES, &|_| None, report)?;
     let mut objects = Vec::new();
@@ -45,7 +23,7 @@ pub fn read_manifests(source: SourceId, report: &mut Report) -> Option<Vec<Value
                 "remove one",
             );
         }
-        open(root.to_json(), "", &mut objects);
+        super::saved::each_in_tree(root, &Default::default(), &mut |it| objects.push(it));
     }
     Some(objects)
 }
@@ -91,22 +69,6 @@ pub fn field<'a>(object: &'a Value, key: &str) -> Option<&'a Value> {
     Some(object.as_object()?.iter().find(|(name, _)| name.eq_ignore_ascii_case(key))?.1)
 }
 
-/// The items of a typed list, such as a `NodeList`, may leave their kind out.
-fn open(value: Value, implied_kind: &str, objects: &mut Vec<Value>) {
-    match value {
-        Value::Array(items) => items.into_iter().for_each(|item| open(item, implied_kind, objects)),
-        Value::Object(mut fields) => {
-            let kind = fields.entry("kind").or_insert_with(|| implied_kind.into());
-            let item_kind = kind.as_str().and_then(|it| it.strip_suffix("List")).map(str::to_owned);
-            match item_kind.and_then(|kind| Some((kind, fields.remove("items")?))) {
-                Some((kind, items)) => open(items, &kind, objects),
-                None => objects.push(Value::Object(fields)),
-            }
-        }
-        _ => {}
-    }
-}
-
 /// The text at a JSON pointer; empty if there is none.
 pub fn text_at<'a>(object: &'a Value, pointer: &str) -> &'a str {
     object.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
@@ -115,4 +77,24 @@ pub fn text_at<'a>(object: &'a Value, pointer: &str) -> &'a str {
 /// The list at a JSON pointer; empty if there is none.
 pub fn items_at<'a>(object: &'a Value, pointer: &str) -> &'a [Value] {
     object.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}
+
+/// Those of an object's keys that say anything.
+pub fn pick(object: Option<&Value>, keys: &[&str]) -> Map<String, Value> {
+    let is_blank = |it: &Value| {
+        it.is_null()
+            || it == ""
+            || it.as_array().is_some_and(Vec::is_empty)
+            || it.as_object().is_some_and(Map::is_empty)
+    };
+    let found =
+        keys.iter().filter_map(|key| Some(((*key).to_owned(), field(object?, key)?.clone())));
+    found.filter(|(_, value)| !is_blank(value)).collect()
+}
+
+/// A mapping without its blank values.
+pub fn tidy(object: Value) -> Value {
+    let keys =
+        Vec::from_iter(object.as_object().into_iter().flat_map(|it| it.keys().map(String::as_str)));
+    pick(Some(&object), &keys).into()
 }

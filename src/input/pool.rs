@@ -68,6 +68,8 @@ pub struct Pool {
     pub taints: List<Block<Taint>>,
     /// The role and type labels of its Machine API Machines; by default the pool's name.
     pub machine_role: Field<LabelValue>,
+    /// The Secret that those Machines boot from; by default `worker-user-data` or `master-user-data`.
+    pub user_data_secret: Field<SetName>,
     /// Of a Hive pool, as it was written.
     #[serde(skip)]
     pub hive_spec: Option<serde_json::Value>,
@@ -106,6 +108,8 @@ pub struct MachineSet {
     pub replicas: Field<u64>,
     /// In the place of `replicas`.
     pub autoscaling: Block<Autoscaling>,
+    /// The name of its MachineAutoscaler; by default the set's own.
+    pub autoscaler: Field<SetName>,
 }
 
 #[derive(Deserialize, JsonSchema)]

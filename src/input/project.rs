@@ -37,6 +37,8 @@ pub struct Project {
     pub api_version: Field<Written<ApiVersion>>,
     /// The folder to write into; by default that of this file.
     pub output: Field<String>,
+    /// Names of pools, MachineSets and Machines that are kept out of `gitops`, and have no drift.
+    pub unmanaged: List<Field<String>>,
     /// Whether warnings count as errors.
     pub strict: Field<bool>,
     /// Codes of warnings to silence.

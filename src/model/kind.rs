@@ -1,4 +1,4 @@
-//! The kinds of Kubernetes object that capvgen writes.
+//! The kinds of object that capvgen writes, and the VMs that they stand for.
 
 use strum::{IntoStaticStr, VariantArray};
 
@@ -20,6 +20,8 @@ pub enum Group {
     Autoscaling,
     #[strum(to_string = "kustomize.config.k8s.io")]
     Kustomize,
+    #[strum(to_string = "vim25")]
+    VCenter,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
@@ -42,6 +44,7 @@ pub enum Kind {
     IpAddressClaim,
     MachineAutoscaler,
     Kustomization,
+    VirtualMachine,
 }
 
 impl Group {
@@ -73,6 +76,7 @@ impl Kind {
             Self::IpAddress | Self::IpAddressClaim => Group::Ipam,
             Self::MachineAutoscaler => Group::Autoscaling,
             Self::Kustomization => Group::Kustomize,
+            Self::VirtualMachine => Group::VCenter,
         }
     }
 
@@ -82,7 +86,9 @@ impl Kind {
         match self.group() {
             Group::Core => "v1".to_owned(),
             Group::MachineApi if self == Self::ControlPlaneMachineSet => format!("{group}/v1"),
-            Group::MachineApi | Group::Autoscaling | Group::Kustomize => format!("{group}/v1beta1"),
+            Group::MachineApi | Group::Autoscaling | Group::Kustomize | Group::VCenter => {
+                format!("{group}/v1beta1")
+            }
             Group::ClusterApi | Group::Provider | Group::Ipam => format!("{group}/{version}"),
         }
     }
@@ -104,6 +110,7 @@ impl Kind {
                 &[Set::MachineApi, Set::Gitops]
             }
             Group::Autoscaling | Group::Kustomize => &[Set::Gitops],
+            Group::VCenter => &[],
             Group::Core | Group::ClusterApi | Group::Provider => &[Set::Cluster],
             Group::Ipam | Group::MachineApi => &[Set::MachineApi],
         }

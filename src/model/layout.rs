@@ -23,6 +23,7 @@ fn home(set: Set, kind: Kind) -> (&'static str, &'static str) {
         Kind::MachineSet if set == Set::Gitops => (GITOPS_FOLDER, "machineset-"),
         Kind::MachineAutoscaler => (GITOPS_FOLDER, "machineautoscaler-"),
         Kind::Kustomization => (GITOPS_FOLDER, ""),
+        Kind::VirtualMachine => ("", ""),
         Kind::Namespace => (CLUSTER_FOLDER, "000_capi-"),
         Kind::Secret => (CLUSTER_FOLDER, "01_"),
         Kind::Cluster => (CLUSTER_FOLDER, "01_capi-cluster-"),

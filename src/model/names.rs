@@ -26,6 +26,16 @@ fn without_number(name: &str) -> Option<&str> {
     number.parse::<u64>().ok().map(|_| stem)
 }
 
+/// What ends a machine's name; even that of a replaced one, such as `<id>-master-x2k9f-1`.
+pub fn number_of(name: &str) -> Option<u64> {
+    name.rsplit_once('-')?.1.parse().ok()
+}
+
+/// Of the Secret that a role's machines get their Ignition from.
+pub fn user_data(role: super::Role) -> String {
+    format!("{}-user-data", role.ignition())
+}
+
 /// Of a pool's machine or MachineSet.
 pub fn numbered(infra_id: &InfraId, pool: &str, number: u64) -> String {
     format!("{infra_id}-{pool}-{number}")

@@ -16,6 +16,8 @@ pub struct Options {
     pub infra_id: Option<InfraId>,
     pub sets: BTreeSet<Set>,
     pub api_version: ApiVersion,
+    /// The pools, MachineSets and Machines that are left to the cluster.
+    pub unmanaged: BTreeSet<String>,
     pub policy: Policy,
     /// The installer will load whatever is written, and wait for every Machine in it.
     pub beside_installer: bool,
@@ -28,6 +30,7 @@ impl Default for Options {
             infra_id: None,
             sets: BTreeSet::from([Set::Machines]),
             api_version: ApiVersion::default(),
+            unmanaged: BTreeSet::new(),
             policy: Policy::default(),
             beside_installer: false,
         }

@@ -76,7 +76,7 @@ fn name_prefix(text: &str) -> Option<Problem> {
 fn set_name(text: &str) -> Option<Problem> {
     let is_valid = |text: &str| text.len() <= dns::LABEL_LENGTH && dns::is_subdomain(text);
     let help = "use up to 63 lower-case letters, digits, and inner hyphens and dots";
-    in_lower_case(text, is_valid, |help| invalid(text, "MachineSet name", help), help)
+    in_lower_case(text, is_valid, |help| invalid(text, "name of an object", help), help)
 }
 
 fn base_domain(text: &str) -> Option<Problem> {

@@ -28,6 +28,8 @@ pub struct Plan {
     pub infra_id: InfraId,
     pub infra_id_is_derived: bool,
     pub fips: bool,
+    /// The pools, MachineSets and Machines that are left to the cluster.
+    pub unmanaged: BTreeSet<String>,
     /// What every machine is labelled with, in a release that has such streams.
     pub os_stream: Option<OsStream>,
     /// Of the operating system's disk, if `diskType` is set.
@@ -111,6 +113,8 @@ pub struct Pool {
     pub node: NodeSettings,
     /// The value of its Machines' role and type labels.
     pub role_label: String,
+    /// The Secret that its Machine API Machines boot from.
+    pub user_data: String,
     pub ranges: Vec<RangeEntry>,
     /// What it asks for that an install-config cannot say.
     pub extras: Vec<(Extra, Place)>,
@@ -184,6 +188,8 @@ pub struct MachineSet {
     pub replicas: u64,
     /// `None` unless it autoscales.
     pub max_replicas: Option<u64>,
+    /// The name of its MachineAutoscaler, unless that is its own.
+    pub autoscaler: Option<String>,
 }
 
 #[derive(Clone)]
@@ -202,6 +208,11 @@ pub struct Address {
 }
 
 impl Plan {
+    /// `name` is that of one of the pool's Machines or MachineSets.
+    pub fn manages(&self, pool: &str, name: &str) -> bool {
+        !self.unmanaged.contains(pool) && !self.unmanaged.contains(name)
+    }
+
     /// Bootstrap first.
     pub fn every_pool(&self) -> impl Iterator<Item = &Pool> {
         self.bootstrap.iter().chain(self.pools())
@@ -227,7 +238,7 @@ impl Extra {
             Self::Autoscaling => "`autoscaling`",
             Self::MachineSets => "`machineSets`",
             Self::Topology => "the pool's own topology",
-            Self::Role => "`machineRole`",
+            Self::Role => "the settings for the Machine API",
         }
     }
 }

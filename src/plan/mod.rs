@@ -20,7 +20,7 @@ pub use finder::{Lookup, Miss};
 pub use inventory::Inventory;
 pub use networks::{Networks, Subnet, Vip};
 pub use size::{Layer, Setting, Size};
-pub use sources::{Demand, Host, PoolSource, PoolSources};
+pub use sources::{DEFAULT_REPLICAS, Demand, Host, PoolSource, PoolSources};
 
 use crate::input::Input;
 use crate::model::{ApiVersion, Feature, InfraId, Options};
@@ -75,6 +75,7 @@ pub fn draft<'a>(
         infra_id,
         infra_id_is_derived: options.infra_id.is_none(),
         fips: config.fips.get() == Some(&true),
+        unmanaged: options.unmanaged.clone(),
         os_stream: enables(Feature::OsStreams).then_some(os_stream),
         disk_provisioning: vsphere.disk_type.placed().map(|(it, place)| ((*it).into(), place)),
         networks: Networks::of(config),

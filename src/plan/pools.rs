@@ -98,6 +98,10 @@ impl Placer<'_, '_> {
                 .and_then(|it| it.machine_role.text())
                 .unwrap_or(source.name)
                 .into(),
+            user_data: source
+                .file
+                .and_then(|it| it.user_data_secret.text())
+                .map_or_else(|| names::user_data(source.role), str::to_owned),
             ranges: Vec::new(),
             extras: source.extras(),
             is_hive: source.file.is_some_and(|file| file.is_hive()),
@@ -203,6 +207,7 @@ fn bootstrap(machine: Machine, control_plane: &Pool) -> Pool {
         cluster_api_sets: control_plane.cluster_api_sets,
         node: NodeSettings::default(),
         role_label: String::new(),
+        user_data: String::new(),
         ranges: Vec::new(),
         extras: Vec::new(),
         is_hive: false,

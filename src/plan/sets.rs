@@ -25,6 +25,7 @@ pub fn spread(pool: &Pool, source: &PoolSource<'_>, infra_id: &InfraId) -> Vec<M
     let set = |(index, zone): (u64, &Arc<Zone>)| MachineSet {
         name: names::numbered(infra_id, &pool.name, index),
         name_place: None,
+        autoscaler: None,
         zone: Arc::clone(zone),
         replicas: counts.get(zone.name.as_str()).copied().unwrap_or(0),
         // The first zones take the remainder, just as they do when machines take zones in turn.
@@ -38,6 +39,7 @@ pub fn listed(entry: &pool::MachineSet, zone: Arc<Zone>) -> Option<MachineSet> {
     Some(MachineSet {
         name: name.to_owned(),
         name_place: Some(place),
+        autoscaler: entry.autoscaler.text().map(str::to_owned),
         zone,
         replicas: replicas(entry),
         max_replicas: entry.autoscaling.max_replicas.get().copied(),

@@ -10,7 +10,7 @@ use crate::input::{Block, Field, Input, List, pool};
 use crate::model::names::{MASTER, WORKER};
 use crate::model::{Role, limits};
 
-const DEFAULT_REPLICAS: u64 = 3;
+pub const DEFAULT_REPLICAS: u64 = 3;
 
 pub struct PoolSource<'a> {
     pub name: &'a str,
@@ -220,7 +220,13 @@ impl<'a> PoolSource<'a> {
             (Extra::Autoscaling, bounds.find(|it| it.is_given()).map(|it| it.place)),
             (Extra::MachineSets, list(file.machine_sets.place, file.machine_sets.len())),
             (Extra::Topology, file.topology.places().next()),
-            (Extra::Role, file.machine_role.placed().map(|it| it.1)),
+            (
+                Extra::Role,
+                file.machine_role
+                    .placed()
+                    .map(|it| it.1)
+                    .or(file.user_data_secret.placed().map(|it| it.1)),
+            ),
         ];
         extras.into_iter().filter_map(|(extra, place)| Some((extra, place?))).collect()
     }

@@ -36,13 +36,19 @@ struct Kustomization {
 pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
     let mut pending = Vec::new();
     for pool in &plan.compute {
-        for machine in pool.machines.iter().filter(|_| pool.is_static) {
+        for machine in
+            pool.machines.iter().filter(|it| pool.is_static && plan.manages(&pool.name, &it.name))
+        {
             pending.push(Pending::new(Set::Gitops, Kind::Machine, &machine.name, || {
                 let provider = ProviderSpec::with_inline_addresses(plan, pool, machine);
                 guarded(machine_api::machine(plan, pool, machine, without_null(provider)))
             }));
         }
-        for set in pool.machine_sets.iter().filter(|_| !pool.is_static) {
+        for set in pool
+            .machine_sets
+            .iter()
+            .filter(|it| !pool.is_static && plan.manages(&pool.name, &it.name))
+        {
             pending.push(Pending::new(Set::Gitops, Kind::MachineSet, &set.name, || {
                 machine_set(plan, pool, set)
             }));
@@ -95,7 +101,7 @@ fn machine_set<'a>(
 
 fn autoscaler<'a>(plan: &Plan, set: &'a MachineSet, max_replicas: u64) -> impl Serialize + use<'a> {
     let metadata = Metadata {
-        name: set.name.clone(),
+        name: set.autoscaler.as_ref().unwrap_or(&set.name).clone(),
         namespace: Some(MACHINE_API_NAMESPACE),
         ..Metadata::default()
     };

@@ -105,7 +105,7 @@ impl<'a> ProviderSpec<'a> {
             kind: "VSphereMachineProviderSpec",
             metadata: Metadata::new(plan, "", None),
             credentials_secret: Named { name: "vsphere-cloud-credentials".to_owned() },
-            user_data_secret: Named { name: format!("{}-user-data", pool.role.ignition()) },
+            user_data_secret: Named { name: pool.user_data.clone() },
             snapshot: "",
             template: &zone.template,
             tag_ids: &zone.tag_ids,

@@ -15,6 +15,8 @@ pub enum StoreError {
     InTheWay { path: PathBuf, wanted: &'static str },
     #[error("{} {fault}, so nothing was changed", shown(path))]
     Lock { path: PathBuf, fault: LockFault },
+    #[error("{} is there already, so nothing was written", shown(.0))]
+    Exists(PathBuf),
     #[error("nothing was changed, because your work would be lost:{}", listed(.0))]
     WouldLose(Vec<(PathBuf, Claim)>),
 }
@@ -42,6 +44,7 @@ impl StoreError {
             Self::Lock { .. } => {
                 "restore it from git, or pass `--force` to `generate` to start a new one"
             }
+            Self::Exists(_) => "give another folder, or move that file away",
             Self::WouldLose(_) => "move what you want to keep, or pass `--force`",
         }
     }

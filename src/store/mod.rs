@@ -4,6 +4,7 @@
 //! lock; replaces each file by a rename; and records what it did. So whenever it is cut short,
 //! every file is whole, and the lock knows each as ours.
 
+mod create;
 mod disk;
 mod error;
 mod lock;
@@ -22,6 +23,7 @@ use crate::workspace::{Job, parallel};
 use disk::Found;
 use survey::Survey;
 
+pub use create::create;
 pub use disk::{Disk, RealDisk};
 pub use error::StoreError;
 pub use rewrite::rewrite;

@@ -1,23 +1,20 @@
 //! One function for each thing that a finished install shows.
 
-use std::collections::HashSet;
-use std::net::IpAddr;
-
+use indexmap::IndexSet;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::cluster::{Cluster, Condition, condition};
+use super::conditions::{CONDITIONS, Condition, condition};
 use super::{Check, Status};
 use crate::diagnostic::words;
+use crate::input::live::{INFRASTRUCTURE, Live};
 use crate::input::objects::{items_at, text_at};
-use crate::model::Role;
 use crate::model::names::{MASTER, WORKER};
 use crate::plan::Plan;
 
-const CONDITIONS: &str = "/status/conditions";
 const STABLE_AFTER: SignedDuration = SignedDuration::from_secs(30);
 
-fn check(
+pub fn check(
     name: &'static str,
     message: impl Into<String>,
     problems: impl IntoIterator<Item = String>,
@@ -25,6 +22,17 @@ fn check(
     let problems: Vec<String> = problems.into_iter().collect();
     let status = if problems.is_empty() { Status::Passed } else { Status::Failed };
     Check { name, status, message: message.into(), problems }
+}
+
+impl Check {
+    /// What the saved output lacks is named, and fails nothing: older scripts do not save it.
+    pub(super) fn missing(mut self, what: impl IntoIterator<Item = String>) -> Self {
+        self.problems.extend(what.into_iter().map(|it| format!("not checked: {it}")));
+        if self.status == Status::Passed && !self.problems.is_empty() {
+            self.status = Status::Warning;
+        }
+        self
+    }
 }
 
 /// How a condition falls short of what is wanted, if it does.
@@ -36,7 +44,7 @@ fn mismatch(found: Option<&Condition<'_>>, kind: &str, wanted: bool) -> Option<S
     }
 }
 
-pub fn version_is_settled(cluster: &Cluster<'_>) -> Check {
+pub fn version_is_settled(cluster: &Live) -> Check {
     let wanted = [("Available", true), ("Failing", false), ("Progressing", false)];
     let problems: Vec<String> = match cluster.get("ClusterVersion", "version") {
         Some(version) => wanted
@@ -54,7 +62,7 @@ pub fn version_is_settled(cluster: &Cluster<'_>) -> Check {
     )
 }
 
-pub fn operators_are_stable(cluster: &Cluster<'_>, now: Timestamp) -> Check {
+pub fn operators_are_stable(cluster: &Live, now: Timestamp) -> Check {
     let unstable = |operator: &Value| {
         let progressing = condition(operator, CONDITIONS, "Progressing");
         mismatch(progressing.as_ref(), "Progressing", false).or_else(|| {
@@ -74,7 +82,7 @@ pub fn operators_are_stable(cluster: &Cluster<'_>, now: Timestamp) -> Check {
     check("operators", message, problems)
 }
 
-pub fn fips_is_on(cluster: &Cluster<'_>) -> Check {
+pub fn fips_is_on(cluster: &Live) -> Check {
     let problem = |name: &str| {
         let Some(pool) = cluster.get("MachineConfigPool", name) else {
             return Some(format!("there is no MachineConfigPool `{name}`"));
@@ -93,48 +101,43 @@ pub fn fips_is_on(cluster: &Cluster<'_>) -> Check {
     check("fips", "FIPS mode is on in both pools", [MASTER, WORKER].into_iter().filter_map(problem))
 }
 
-fn ready_nodes<'a>(cluster: &Cluster<'a>) -> impl Iterator<Item = &'a Value> {
-    let is_ready = |node: &&Value| {
-        condition(node, CONDITIONS, "Ready").is_some_and(|it| it.holds == Some(true))
-    };
-    cluster.all("Node").map(|(_, node)| node).filter(is_ready)
+pub fn cluster_is_the_planned_one(cluster: &Live, plan: &Plan) -> Check {
+    let id = cluster.infrastructure().and(cluster.infra_id());
+    let problems = [
+        cluster
+            .domain()
+            .filter(|it| *it != plan.domain)
+            .map(|it| format!("its API is that of {it}")),
+        id.filter(|it| !plan.infra_id_is_derived && *it != plan.infra_id)
+            .map(|it| format!("its infra ID is {it}, and not {}", plan.infra_id)),
+    ];
+    let unsaved = cluster
+        .domain()
+        .is_none()
+        .then(|| format!("no {INFRASTRUCTURE} was saved: `oc get infrastructure -o json`"));
+    check("identity", format!("the cluster is {}", plan.domain), problems.into_iter().flatten())
+        .missing(unsaved)
 }
 
-pub fn nodes_are_ready(cluster: &Cluster<'_>, plan: &Plan) -> Check {
-    let is_master =
-        |node: &Value| node.pointer("/metadata/labels/node-role.kubernetes.io~1master").is_some();
-    let tally = [Role::ControlPlane, Role::Compute].map(|role| {
-        let planned = plan.machines().filter(|(pool, _)| pool.role == role).count();
-        let ready =
-            ready_nodes(cluster).filter(|it| is_master(it) == (role == Role::ControlPlane)).count();
-        (words::count(planned, &format!("{} node", role.name())), planned, ready)
-    });
-    let message =
-        format!("at least {} are Ready", words::list(tally.iter().map(|it| &it.0), "and"));
-    let short = tally.iter().filter(|(_, planned, ready)| ready < planned);
-    check("nodes", message, short.map(|(wanted, _, ready)| format!("Ready: {ready} of {wanted}")))
-}
-
-/// `None` if no address is planned.
-pub fn addresses_are_in_use(cluster: &Cluster<'_>, plan: &Plan) -> Option<Check> {
-    let reported = ready_nodes(cluster).flat_map(|node| items_at(node, "/status/addresses"));
-    let in_use: HashSet<IpAddr> =
-        reported.filter_map(|it| text_at(it, "/address").parse().ok()).collect();
-    let lasting = plan.machines().filter(|(pool, _)| pool.role != Role::Bootstrap);
-    let planned: Vec<(&str, IpAddr)> = lasting
-        .flat_map(|(_, machine)| {
-            machine.addresses().iter().map(|it| (machine.name.as_str(), it.host.net.addr()))
-        })
-        .collect();
-    let missing = planned.iter().filter(|(_, addr)| !in_use.contains(addr));
-    let problems =
-        missing.map(|(name, addr)| format!("no Ready node has {addr}, planned for {name}"));
-    let message = format!("each planned address is on a Ready node ({} planned)", planned.len());
-    (!planned.is_empty()).then(|| check("addresses", message, problems))
+pub fn operators_are_healthy(cluster: &Live) -> Check {
+    let (mut problems, mut silent) = (Vec::new(), IndexSet::new());
+    for (name, operator) in cluster.all("ClusterOperator") {
+        for (kind, wanted) in [("Available", true), ("Degraded", false)] {
+            match condition(operator, CONDITIONS, kind).and_then(|it| it.holds) {
+                Some(holds) => {
+                    problems.extend((holds != wanted).then(|| format!("{name}: {kind} is {holds}")))
+                }
+                None => _ = silent.insert(name),
+            }
+        }
+    }
+    let silent = (!silent.is_empty())
+        .then(|| format!("Available or Degraded is not told by {}", words::some_of(silent, 5)));
+    check("health", "every operator is available, and none is degraded", problems).missing(silent)
 }
 
 /// With the console's URL. Its absence is only a warning, as in the installer.
-pub fn console_is_admitted(cluster: &Cluster<'_>, plan: &Plan) -> (Check, Option<String>) {
+pub fn console_is_admitted(cluster: &Live, plan: &Plan) -> (Check, Option<String>) {
     let is_console = |(name, route): &(&str, &Value)| {
         *name == "console" && text_at(route, "/metadata/namespace") == "openshift-console"
     };

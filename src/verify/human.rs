@@ -24,9 +24,12 @@ fn report(verdict: &Verdict) -> String {
     }
     lines.push(String::new());
     lines.push(match verdict.exit_code {
+        0 if verdict.checks.iter().any(|it| it.status == Status::Warning) => {
+            "The cluster is installed as planned, as far as this output shows.".to_owned()
+        }
         0 => "The cluster is installed as planned.".to_owned(),
         OPERATORS_UNSTABLE => "The operators are not stable.".to_owned(),
-        _ => "The install is not complete.".to_owned(),
+        _ => "The install is not complete, or is not the planned one.".to_owned(),
     });
     lines.extend(verdict.console_url.iter().map(|url| format!("Console: {url}")));
     lines.iter().map(|line| format!("{}\n", words::printable(line))).collect()

@@ -1,16 +1,16 @@
 //! The installer's test of a finished install, made on saved objects and held against the plan.
 
 mod checks;
-mod cluster;
+mod conditions;
 mod human;
+mod nodes;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::check::Checked;
 use crate::diagnostic::Problem;
-use cluster::Cluster;
+use crate::input::live::Live;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -44,21 +44,42 @@ pub enum Status {
 const INSTALL_INCOMPLETE: u8 = 6;
 const OPERATORS_UNSTABLE: u8 = 7;
 
+/// Each kind that a check needs, with what `oc get` calls it.
+const ALWAYS: [(&str, &str); 3] = [
+    ("ClusterVersion", "clusterversion"),
+    ("ClusterOperator", "clusteroperators"),
+    ("Node", "nodes"),
+];
+const FOR_FIPS: [(&str, &str); 2] =
+    [("MachineConfigPool", "machineconfigpools"), ("MachineConfig", "machineconfigs")];
+
 /// Fails if the objects lack a kind that a check needs: missing data never passes.
-pub fn run(plan: &Checked, objects: &[Value], now: Timestamp) -> Result<Verdict, Problem> {
-    let cluster = Cluster::new(objects, plan.fips)?;
+pub fn run(plan: &Checked, cluster: &Live, now: Timestamp) -> Result<Verdict, Problem> {
+    let needed = ALWAYS.iter().chain(FOR_FIPS.iter().filter(|_| plan.fips));
+    let (kinds, resources): (Vec<&str>, Vec<&str>) =
+        needed.filter(|(kind, _)| cluster.all(kind).next().is_none()).copied().unzip();
+    if !kinds.is_empty() {
+        return Err(crate::input::live::missing(kinds, &resources.join(",")));
+    }
+
     let mut checks = vec![
-        (checks::version_is_settled(&cluster), INSTALL_INCOMPLETE),
-        (checks::operators_are_stable(&cluster, now), OPERATORS_UNSTABLE),
+        (checks::version_is_settled(cluster), INSTALL_INCOMPLETE),
+        (checks::operators_are_stable(cluster, now), OPERATORS_UNSTABLE),
     ];
     let against_plan = [
-        plan.fips.then(|| checks::fips_is_on(&cluster)),
-        Some(checks::nodes_are_ready(&cluster, plan)),
-        checks::addresses_are_in_use(&cluster, plan),
+        plan.fips.then(|| checks::fips_is_on(cluster)),
+        Some(nodes::are_ready(cluster, plan)),
+        nodes::have_their_addresses(cluster, plan),
+        Some(nodes::have_their_size(cluster, plan)),
+        Some(checks::operators_are_healthy(cluster)),
+        Some(checks::cluster_is_the_planned_one(cluster, plan)),
     ];
     checks.extend(against_plan.into_iter().flatten().map(|check| (check, INSTALL_INCOMPLETE)));
-    let failed = checks.iter().find(|(check, _)| check.status == Status::Failed);
-    let (console, console_url) = checks::console_is_admitted(&cluster, plan);
+
+    // Another cluster's operators are beside the point.
+    let failed =
+        checks.last().into_iter().chain(&checks).find(|(check, _)| check.status == Status::Failed);
+    let (console, console_url) = checks::console_is_admitted(cluster, plan);
     Ok(Verdict {
         exit_code: failed.map_or(0, |(_, code)| *code),
         checks: checks.into_iter().map(|(check, _)| check).chain([console]).collect(),

@@ -5,25 +5,36 @@ use std::path::{Path, PathBuf};
 
 use super::{Files, Found};
 
-/// Each has a number for its path, so that any name will do, even twice.
+/// Each has a path, a name and contents.
 #[derive(Clone, Default)]
-pub struct Memory(Vec<(String, Vec<u8>)>);
+pub struct Memory(Vec<(PathBuf, String, Vec<u8>)>);
 
 impl Memory {
+    /// Its path is a number, so that any name will do, even twice.
     pub fn add(&mut self, name: impl Into<String>, contents: impl Into<Vec<u8>>) -> PathBuf {
-        let path = self.0.len().to_string().into();
-        self.0.push((name.into(), contents.into()));
+        let path = PathBuf::from(self.0.len().to_string());
+        self.0.push((path.clone(), name.into(), contents.into()));
         path
     }
 
-    fn get(&self, path: &Path) -> Option<&(String, Vec<u8>)> {
-        self.0.get(path.to_str()?.parse::<usize>().ok()?)
+    /// The files of one folder, whose own path is empty.
+    pub fn folder(files: &[(&str, String)]) -> Self {
+        Self(
+            files
+                .iter()
+                .map(|(name, text)| (name.into(), (*name).to_owned(), text.clone().into()))
+                .collect(),
+        )
+    }
+
+    fn get(&self, path: &Path) -> Option<&(PathBuf, String, Vec<u8>)> {
+        self.0.iter().find(|(it, ..)| it == path)
     }
 }
 
 impl Files for Memory {
     fn read(&self, path: &Path, _limit: usize) -> io::Result<Vec<u8>> {
-        Ok(self.get(path).ok_or(io::ErrorKind::NotFound)?.1.clone())
+        Ok(self.get(path).ok_or(io::ErrorKind::NotFound)?.2.clone())
     }
 
     fn find(&self, path: &Path) -> Found {
@@ -43,6 +54,6 @@ impl Files for Memory {
     }
 
     fn name(&self, path: &Path) -> String {
-        self.get(path).map(|(name, _)| name.clone()).unwrap_or_default()
+        self.get(path).map(|(_, name, _)| name.clone()).unwrap_or_default()
     }
 }

@@ -16,6 +16,7 @@ mod output;
 pub(crate) mod parallel;
 pub(crate) mod request;
 mod review;
+mod running;
 mod saved;
 mod settings;
 mod sides;
@@ -31,6 +32,7 @@ pub use fleet::{Progress, Purpose};
 pub use forms::{FindingsForm, SchemaName, explanation};
 pub use output::{Cleaning, Job, LockError};
 pub use review::{Failure, Other, Review};
+pub use running::NewProject;
 pub use settings::Choices;
 
 /// The files that inputs are in, and the choices that hold for all of those.

@@ -18,6 +18,8 @@ pub enum Other<'a> {
     Output,
     /// A config, or a folder with one or with manifests.
     Path(&'a Path),
+    /// Saved output of the running cluster.
+    Running(&'a [PathBuf]),
     /// The same paths in other files. `given` are those that the inputs were found from.
     Base {
         files: &'a dyn Files,
@@ -85,11 +87,19 @@ impl Workspace<'_> {
                 _ if cluster.plan().is_none() => Some(Err(Failure::Invalid(Vec::new()))),
                 (_, Some(base)) => base.as_base_of(&mut cluster),
                 (Other::Path(path), _) => Some(self.with_path(&mut cluster, path)),
+                (Other::Running(saved), _) => Some(self.drift(&mut cluster, saved)),
                 _ => Some(self.with_output(&mut cluster)),
             };
             let compared =
                 compared.ok_or_else(|| WholeCluster::new(cluster.label.clone(), cluster.draft()));
-            (if matches!(other, Other::Output) { cluster.diagnostics() } else { before }, compared)
+            (
+                if matches!(other, Other::Output | Other::Running(_)) {
+                    cluster.diagnostics()
+                } else {
+                    before
+                },
+                compared,
+            )
         });
 
         for (findings, outcome) in results {

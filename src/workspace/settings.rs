@@ -44,6 +44,7 @@ pub struct Settings {
     release: Chosen<Release>,
     infra_id: Chosen<InfraId>,
     api_version: Chosen<ApiVersion>,
+    unmanaged: BTreeSet<String>,
     pub policy: Policy,
 }
 
@@ -95,6 +96,7 @@ impl Settings {
             release: written(&project.openshift),
             infra_id: written(&project.infra_id),
             api_version: written(&project.api_version),
+            unmanaged: project.unmanaged.values().cloned().collect(),
             policy: Policy {
                 strict: project.strict.get() == Some(&true),
                 allow: project.allow.values().map(|Written(code)| code.0).collect(),
@@ -150,6 +152,7 @@ impl Settings {
                 .or(self.infra_id.clone().map(|it| it.0)),
             sets,
             api_version: self.api_version.map(|it| it.0).unwrap_or_default(),
+            unmanaged: self.unmanaged.clone(),
             policy: self.policy.clone(),
             beside_installer: state.is_some(),
         }

@@ -26,9 +26,7 @@ pub(super) fn is_data(path: &Path) -> bool {
 }
 
 fn passed_over(paths: &[String], why: &str) -> Option<String> {
-    let more = paths.len().checked_sub(3).filter(|it| *it > 0).map(|it| format!("{it} more"));
-    let named = words::list(paths.iter().take(3).cloned().chain(more), "and");
-    (!paths.is_empty()).then(|| format!("Not compared, {why}: {named}."))
+    (!paths.is_empty()).then(|| format!("Not compared, {why}: {}.", words::some_of(paths, 3)))
 }
 
 impl Workspace<'_> {

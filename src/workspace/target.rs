@@ -42,6 +42,14 @@ impl Target {
         Self { input: input.to_owned(), folder: Some(folder.to_owned()), config }
     }
 
+    pub fn folder(folder: &Path) -> Self {
+        Self {
+            input: folder.to_owned(),
+            folder: Some(folder.to_owned()),
+            config: ConfigChoice::Any,
+        }
+    }
+
     /// A config that is in no folder.
     pub fn alone(config: &Path) -> Self {
         Self {

@@ -7,7 +7,12 @@ const STAND_INS: [(&str, &str); 8] = [
     ("git", "true"),
     ("cargo", "while [ \"$1\" != -- ]; do shift; done; shift; exec capvgen \"$@\""),
     ("govc", "case \"$1 $2\" in 'find -l') cat fixtures/saved/find.txt;; 'ls -l') cat fixtures/saved/ls-prod.txt;; esac"),
-    ("oc", "case $2 in route) cat fixtures/saved/route.json;; *) cat fixtures/saved/cluster.json;; esac"),
+    ("oc", "case $1$2 in
+         getroute) cat fixtures/saved/route.json;;
+         get-A) for file in recorded/openshift/* fixtures/saved/*.json; do echo ---; cat $file; done;;
+         get*) cat fixtures/saved/infrastructure.json fixtures/saved/cluster.json;;
+         apply-k) test -s \"$3/kustomization.yaml\";;
+         esac"),
     ("tofu", "test -s \"${1#-chdir=}/machines.auto.tfvars.json\""),
     ("ansible-playbook", "test -s \"$2\" && test -s \"$3\""),
     ("pwsh", "test -s \"$1\""),

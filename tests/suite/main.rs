@@ -3,11 +3,13 @@
 #[path = "../common/mod.rs"]
 pub mod common;
 
+mod adoption;
 mod command_line;
 mod contexts;
 mod diff;
 #[cfg(unix)]
 mod docs;
+mod drift;
 mod effects;
 #[cfg(unix)]
 mod explain;

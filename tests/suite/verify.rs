@@ -132,6 +132,61 @@ fn all_are_reported_and_the_first_sets_the_exit_code() {
 }
 
 #[test]
+fn another_cluster_an_ailing_operator_and_a_small_or_misplaced_node_fail() {
+    let with = |key: &'static str, value: &'static str| {
+        move |items: &mut Vec<Value>| {
+            items.extend(saved("infrastructure"));
+            items.iter_mut().find(|it| it["kind"] == "Infrastructure").unwrap()["status"][key] =
+                value.into();
+        }
+    };
+    verify(with("apiServerURL", "https://api.other.example.com:6443"))
+        .exits(6)
+        .says("other.example.com");
+    verify(with("infrastructureName", "demo-b4n8w")).ok();
+    let sandbox = Sandbox::with_case("static-ipv4");
+    let mut items = saved("cluster");
+    with("infrastructureName", "demo-b4n8w")(&mut items);
+    sandbox.save(&items);
+    sandbox.run("verify --cluster saved.json").exits(6).says("its infra ID is demo-b4n8w");
+
+    verify(|items| condition(&mut items[OPERATOR], 1)["status"] = "False".into())
+        .exits(6)
+        .says("etcd: Available is false");
+    verify(|items| condition(&mut items[OPERATOR], 2)["status"] = "True".into())
+        .exits(6)
+        .says("etcd: Degraded is true");
+    for (key, value, code) in [
+        ("cpu", "3", 6),
+        ("cpu", "8", 0),
+        ("memory", "14745Mi", 6),
+        ("memory", "14746Mi", 0),
+        ("memory", "16G", 0),
+    ] {
+        verify(|items| items[WORKER]["status"]["capacity"][key] = value.into()).exits(code);
+    }
+    verify(|items| {
+        let [master, worker] = items.get_disjoint_mut([MASTER, WORKER]).unwrap();
+        std::mem::swap(&mut master["status"]["addresses"], &mut worker["status"]["addresses"]);
+    })
+    .exits(6)
+    .says("is on the compute node");
+}
+
+#[test]
+fn what_older_scripts_do_not_save_is_named_and_fails_nothing() {
+    let run = verify(|items| {
+        items[OPERATOR]["status"]["conditions"].as_array_mut().unwrap().truncate(1);
+        items[WORKER]["status"]["capacity"].take();
+    });
+    run.ok()
+        .says("no Infrastructure was saved")
+        .says("not told by etcd")
+        .says("no capacity")
+        .says("as far as this output shows");
+}
+
+#[test]
 fn missing_data_never_passes() {
     for (kind, resource) in [
         ("ClusterVersion", "clusterversion"),

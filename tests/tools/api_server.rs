@@ -193,3 +193,37 @@ fn gitops_builds_and_applies_twice_without_a_change() {
         assert_eq!(versions(), before);
     }
 }
+
+#[test]
+#[ignore = "needs etcd, kube-apiserver, kubectl, openssl and ../shared/crds"]
+fn a_cluster_is_adopted_from_a_real_server_and_its_drift_found() {
+    let server = Server::start("crds/installer");
+    let sandbox = &server.sandbox;
+    let request = request(config("static-ipv4"))
+        .machine_pool("pools", "{name: infra, autoscaling: {minReplicas: 1, maxReplicas: 3}}");
+    let (ours, rest): (Vec<_>, Vec<_>) = installed(&request, &config("static-ipv4"))
+        .into_iter()
+        .partition(|it| it["metadata"]["namespace"] == "openshift-machine-api");
+    server.create("", &ours.iter().map(|it| format!("{it}\n")).collect());
+    // The server does not know these kinds.
+    sandbox.write("rest.json", serde_json::json!(rest).to_string());
+    let save = || {
+        let kinds = "machines.machine.openshift.io,machinesets,controlplanemachinesets,machineautoscalers,ipaddresses.ipam.cluster.x-k8s.io,ipaddressclaims";
+        let saved = server
+            .kubectl(&format!("get {kinds} -A -o yaml --show-managed-fields"), "")
+            .ok()
+            .stdout;
+        sandbox.write("saved.json", format!("{saved}---\n{}", sandbox.read("rest.json")));
+    };
+
+    save();
+    assert!(!sandbox.adopt().contains("cannot be expressed"));
+    sandbox.run("generate adopted").ok();
+    assert!(!server.kubectl("apply -k adopted/gitops", "").ok().stdout.contains("created"));
+    save();
+    sandbox.run("diff adopted --cluster saved.json").ok();
+
+    server.kubectl(r#"patch machineautoscaler demo-x7k2p-infra-0 -n openshift-machine-api --type merge -p {"spec":{"maxReplicas":8}}"#, "").ok();
+    save();
+    sandbox.run("diff adopted --cluster saved.json").exits(1).says("autoscaling maximum 8 to 3");
+}

@@ -67,6 +67,14 @@ pub fn read(reader: &str, data: &[u8]) -> String {
         diagnostics.extend(found);
         shown.extend(context);
     } else if reader == "cluster" {
+        shown += &workspace.review(&here, Other::Running(&saved), &|| {}).diff.to_markdown();
+        let (found, project) = workspace.import(&saved);
+        diagnostics.extend(found);
+        shown.extend(
+            project
+                .into_iter()
+                .flat_map(|it| it.files.into_iter().map(|file| file.1).chain(it.notes)),
+        );
         shown.extend(
             workspace.verify(&mut cluster, &saved, Default::default()).map(|it| it.to_string()),
         );

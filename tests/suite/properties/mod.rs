@@ -1,5 +1,6 @@
 //! Seeded property tests, over generated clusters and over damaged configs.
 
+mod adoption;
 mod clusters;
 mod commands;
 mod identity;

@@ -1,0 +1,28 @@
+//! `capvgen import`
+
+use std::path::PathBuf;
+
+use super::disk::Disk;
+use super::{Exit, Outcome, terminal};
+use crate::workspace::{Choices, Workspace};
+
+/// Write the config, pools and capvgen.yaml of a running cluster, from saved output
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  capvgen import cluster.json -o mycluster
+  capvgen import must-gather.local.123 -o mycluster")]
+pub struct Args {
+    /// Saved output of `oc get ... -o json` or `-o yaml`, or a must-gather
+    #[arg(value_name = "PATH", required = true)]
+    saved: Vec<PathBuf>,
+
+    /// The folder to write into; no file there is replaced
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let (diagnostics, project) = Workspace::new(&Disk, Choices::default()).import(&args.saved);
+    terminal::findings(&diagnostics);
+    terminal::create(&args.output, &project.ok_or(Exit::INVALID)?)
+}
