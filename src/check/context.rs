@@ -1,7 +1,10 @@
 //! The vCenter context, and the config against it.
 
+use std::collections::HashMap;
+
 use super::{Subject, require, require_distinct};
-use crate::diagnostic::{Code, Report, words};
+use crate::diagnostic::{Code, Place, Report, words};
+use crate::input::Field;
 use crate::input::context::{Context, Networks};
 use crate::model::InventoryPath;
 use crate::plan::{Lookup, Miss};
@@ -24,7 +27,55 @@ pub fn file_is_sound(context: &Context, report: &mut Report) {
 }
 
 pub(super) fn names_are_in_the_context(subject: &Subject<'_>, report: &mut Report) {
-    for miss in subject.misses {
+    report_misses(subject.misses, report);
+}
+
+pub(super) fn templates_and_resource_pools_exist(subject: &Subject<'_>, report: &mut Report) {
+    let Some(inventory) = subject.inventory else { return };
+    let written: HashMap<Place, Place> = subject
+        .vsphere
+        .failure_domains
+        .iter()
+        .map(|it| (it.name.place, it.topology.resource_pool.place))
+        .collect();
+    let of_pools = subject.pools().filter_map(|(source, pool)| Some((source.topology()?, pool)));
+    let of_pools = of_pools.flat_map(|(own, pool)| {
+        pool.used_zones().map(|zone| (zone, own.resource_pool.placed().map(|it| it.1)))
+    });
+
+    for (zone, own_pool) in subject.plan.zones.iter().map(|zone| (zone, None)).chain(of_pools) {
+        let Some(contents) = inventory.around(zone) else { continue };
+        // The default template is made by the installer.
+        if let Some(Err(miss)) = zone
+            .template_place
+            .map(|it| contents.template(&Field::given(it, zone.template.clone()), zone))
+        {
+            report_template(*miss, report);
+        }
+        if contents.has_pool(&zone.cluster, &zone.resource_pool) == Some(false) {
+            let place = own_pool.or(written.get(&zone.place).copied()).unwrap_or(zone.place);
+            let message =
+                format!("the resource pool `{}` is not in the vCenter context", zone.resource_pool);
+            report
+                .add(
+                    Code::MissingResourcePool,
+                    place,
+                    message,
+                    "create it, since only the UPI exports do; or correct its path",
+                )
+                .unless_faulted([place]);
+        }
+    }
+}
+
+pub fn report_template(miss: Miss, report: &mut Report) {
+    let start = report.mark();
+    report_misses(&[miss], report);
+    report.make_advisory(start, Code::MissingTemplate);
+}
+
+fn report_misses(misses: &[Miss], report: &mut Report) {
+    for miss in misses {
         let Miss { kind, name, .. } = miss;
         let otherwise = "add it to the context";
         let (code, message, help) = match &miss.lookup {

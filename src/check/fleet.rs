@@ -46,6 +46,9 @@ enum Shared<'a> {
         server: &'a str,
         folder: Option<&'a InventoryPath>,
     },
+    Namespace(&'a str),
+    /// A VSphereFailureDomain has no namespace.
+    HostGroupZone(&'a str),
     InfraId {
         id: &'a str,
         server: &'a str,
@@ -135,6 +138,11 @@ fn holdings(plan: &Plan) -> Vec<(Shared<'_>, Place, bool)> {
         .filter(|it| is_known && !it.server.is_empty())
         .map(|it| Shared::InfraId { id, server: &it.server });
     let mut held: Vec<_> = ids.map(|shared| (shared, plan.name_place, false)).collect();
+    if plan.is_for_a_management_cluster() {
+        held.push((Shared::Namespace(plan.namespace()), plan.name_place, false));
+        let zones = plan.zones.iter().filter(|it| it.host_group.is_some());
+        held.extend(zones.map(|zone| (Shared::HostGroupZone(&zone.name), zone.place, false)));
+    }
     let mut occupied = HashSet::new();
     for (pool, machine) in plan.machines() {
         let is_brief = pool.role == Role::Bootstrap;
@@ -259,6 +267,20 @@ fn problem(shared: &Shared<'_>, both_brief: bool) -> Problem {
                 None => format!("another cluster has a machine of the same name on `{server}`"),
             },
             "start the names of each cluster's machines with something of its own",
+        ),
+        Shared::Namespace(name) => Problem::new(
+            Code::SharedNamespace,
+            format!(
+                "another cluster is also in the namespace `{name}`, where each replaces the other's vCenter login"
+            ),
+            "give each its own `namespace`, unless they have different management clusters",
+        ),
+        Shared::HostGroupZone(name) => Problem::new(
+            Code::SharedNamespace,
+            format!(
+                "another cluster also has the host-group zone `{name}`, and such zones have no namespace"
+            ),
+            "give each its own name, unless they have different management clusters",
         ),
         Shared::InfraId { id, server } => Problem::new(
             Code::SharedInfraId,

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use crate::diagnostic::{Code, Place, Report};
 use crate::input::state::State;
-use crate::model::{ApiVersion, InfraId, Release, Set};
+use crate::model::{ApiVersion, InfraId, Namespace, Release, Set};
 use crate::plan::{Extra, Plan};
 
 /// An option, with its place if a project file gave it.
@@ -15,6 +15,7 @@ pub struct Wishes<'a> {
     pub infra_id: &'a Chosen<InfraId>,
     pub release: &'a Chosen<Release>,
     pub api_version: &'a Chosen<ApiVersion>,
+    pub namespace: &'a Chosen<Namespace>,
     /// The set `workers`, if it was named.
     pub workers: Chosen<()>,
 }
@@ -27,6 +28,9 @@ pub fn options_agree(wishes: &Wishes<'_>, state: &State, report: &mut Report) {
         wishes.workers.map(|((), place)| {
             let message = "the set `workers` cannot go in the installer's folder: it would wait for machines that cannot boot";
             (place, message.to_owned(), "leave it out; `machine-api` describes the compute machines")
+        }),
+        wishes.namespace.as_ref().map(|(_, place)| {
+            (*place, "the installer looks for its machines only in its own namespace".to_owned(), "leave the namespace out here")
         }),
         v1beta2.map(|(_, place)| {
             let message = "v1beta2 cannot go in the installer's folder: it knows only v1beta1";

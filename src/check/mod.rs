@@ -11,6 +11,7 @@ mod hosts;
 mod identity;
 mod install_options;
 pub mod installer;
+mod management;
 mod names;
 mod networks;
 pub mod output;
@@ -35,7 +36,7 @@ use crate::diagnostic::{Code, Place, Policy, Report};
 use crate::input::config::{Config, VSphere};
 use crate::input::install_options::Capability;
 use crate::input::{Field, Input};
-use crate::model::{AddressRange, ApiVersion, Set};
+use crate::model::{AddressRange, Set};
 use crate::plan::{Draft, Inventory, Miss, Plan, Pool, PoolSource, PoolSources};
 
 /// A plan that has passed every rule. Nothing can be rendered or exported from any other.
@@ -126,6 +127,8 @@ const FOR_VSPHERE: &[Rule] = &[
     paths::networks_are_names_or_full_paths,
     context::names_are_in_the_context,
     context::context_is_used,
+    context::templates_and_resource_pools_exist,
+    management::nothing_is_lost_in_silence,
     pools::zones_are_declared,
     pools::zones_are_well_named,
     pools::default_zones_take_effect,
@@ -209,8 +212,8 @@ impl<'a> Subject<'a> {
     /// The installer makes Machine API objects whether or not we write them.
     fn uses_machine_api(&self) -> bool {
         let is_installed = self.config.capabilities.has(Capability::MachineAPI) != Some(false);
-        [Set::MachineApi, Set::Gitops].iter().any(|it| self.plan.sets.contains(it))
-            || is_installed && self.plan.api_version == ApiVersion::V1Beta1
+        self.plan.sets.iter().any(|it| it.is_of_the_machine_api())
+            || is_installed && !self.plan.is_for_a_management_cluster()
     }
 
     /// The first release read Hive's bounds, resource pool and tags, and let any mistake through.

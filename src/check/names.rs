@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{Pool, Subject, repeats};
+use super::{Subject, repeats};
 use crate::diagnostic::{Code, Report, Severity};
-use crate::model::{Set, dns};
-use crate::plan::Extra;
+use crate::model::dns;
+use crate::plan::{Extra, Pool};
 
 /// vCenter's limit for a VM or a template.
 const VM_NAME_LENGTH: usize = 80;
@@ -36,7 +36,7 @@ pub fn names_fit(subject: &Subject<'_>, report: &mut Report) {
         let set = pool
             .machine_sets
             .last()
-            .filter(|_| [Set::MachineApi, Set::Gitops].iter().any(|it| plan.sets.contains(it)));
+            .filter(|_| plan.sets.iter().any(|it| it.is_of_the_machine_api()));
         let mut chosen = pool.machines.iter().filter_map(|it| Some((&it.name, it.name_place?)));
         if let Some((message, place)) = chosen.find_map(|(name, place)| {
             Some((too_long("machine", name, dns::LABEL_LENGTH, "DNS")?, place))
@@ -53,6 +53,13 @@ pub fn names_fit(subject: &Subject<'_>, report: &mut Report) {
             pool.machines.last().and_then(|it| too_long("VM", &it.name, VM_NAME_LENGTH, "vCenter"))
         {
             report.add(Code::NameTooLong, place, message, help);
+        } else if let Some(message) = pool
+            .machines
+            .last()
+            .filter(|it| it.name_place.is_none())
+            .and_then(|it| too_long("host", &it.name, dns::LABEL_LENGTH, "DNS"))
+        {
+            report.add(Code::NameTooLong, place, message, help).advisory_if(true);
         }
     }
 }

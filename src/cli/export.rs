@@ -1,5 +1,7 @@
 //! `capvgen export`
 
+use std::net::IpAddr;
+
 use super::flags::{Flags, OneInput};
 use super::{Exit, Outcome, terminal};
 use crate::export::{Export, Tool};
@@ -15,11 +17,11 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Target {
-    /// Variables for the Terraform module in upi/terraform
+    /// Variables for the module of `capvgen scaffold terraform`
     #[command(after_help = "Example:
   capvgen export terraform mycluster --template rhcos > machines.auto.tfvars.json")]
     Terraform(ForTool),
-    /// An inventory for the playbook in upi/ansible
+    /// An inventory for the playbook of `capvgen scaffold ansible`
     #[command(after_help = "Example:
   capvgen export ansible mycluster --template rhcos > inventory.yaml")]
     Ansible(ForTool),
@@ -31,6 +33,14 @@ enum Target {
     #[command(after_help = "Example:
   capvgen export powercli mycluster --template rhcos --ignition-dir mycluster > create.ps1")]
     Powercli(ForTool),
+    /// The records of the API, the ingress and each static machine, for a zone file's $INCLUDE
+    #[command(after_help = "Example:
+  capvgen export dns mycluster --load-balancer 192.168.10.4 > cluster.zone")]
+    Dns(ForDns),
+    /// A configuration for HAProxy, with the ports 6443, 22623, 80 and 443
+    #[command(after_help = "Example:
+  capvgen export haproxy mycluster > haproxy.cfg")]
+    Haproxy(ForNetwork),
     /// The install-config with the `master` and `worker` pool files merged in, secrets and all
     #[command(after_help = "Example:
   capvgen export install-config mycluster --machine-pool pools.yaml > merged.yaml")]
@@ -38,12 +48,53 @@ enum Target {
 }
 
 #[derive(clap::Args)]
-struct ForTool {
+struct Machines {
     #[command(flatten)]
     input: OneInput,
+
     /// Only this pool, of which `bootstrap` is one; repeatable
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pool: Vec<String>,
+}
+
+#[derive(clap::Args)]
+struct ForDns {
+    /// The PTR records instead
+    #[arg(long)]
+    reverse: bool,
+
+    /// `csv` has both kinds of record
+    #[arg(long, value_enum, default_value_t)]
+    format: DnsFormat,
+
+    #[command(flatten)]
+    network: ForNetwork,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum DnsFormat {
+    #[default]
+    Zone,
+    Csv,
+}
+
+#[derive(clap::Args)]
+struct ForNetwork {
+    #[command(flatten)]
+    machines: Machines,
+
+    /// The load balancer's address, in the place of the VIPs; one for each family
+    #[arg(long, value_name = "ADDRESS", value_delimiter = ',')]
+    load_balancer: Vec<IpAddr>,
+
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(clap::Args)]
+struct ForTool {
+    #[command(flatten)]
+    machines: Machines,
     /// The name or path of the RHCOS template, in the place of each failure domain's
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     template: Option<String>,
@@ -68,16 +119,35 @@ pub fn run(args: &Args) -> Outcome {
         Target::Ansible(args) => for_tool(Tool::Ansible, args),
         Target::Govc(args) => for_tool(Tool::Govc, args),
         Target::Powercli(args) => for_tool(Tool::PowerCli, args),
+        Target::Dns(ForDns { format: DnsFormat::Csv, network, .. }) => {
+            for_network(Tool::DnsCsv, network)
+        }
+        Target::Dns(ForDns { reverse: true, network, .. }) => {
+            for_network(Tool::ReverseDns, network)
+        }
+        Target::Dns(args) => for_network(Tool::Dns, &args.network),
+        Target::Haproxy(args) => for_network(Tool::Haproxy, args),
         Target::InstallConfig(args) => {
             print(&Export::new(Tool::Installer), &args.input, &args.flags)
         }
     }
 }
 
+impl Machines {
+    fn export(&self, tool: Tool) -> Export {
+        self.pool.iter().fold(Export::new(tool), Export::pool)
+    }
+}
+
 fn for_tool(tool: Tool, args: &ForTool) -> Outcome {
+    let export = args.machines.export(tool).ignition_dir(&args.ignition_dir);
+    print(&args.template.iter().fold(export, Export::template), &args.machines.input, &args.flags)
+}
+
+fn for_network(tool: Tool, args: &ForNetwork) -> Outcome {
     let export =
-        args.pool.iter().fold(Export::new(tool), Export::pool).ignition_dir(&args.ignition_dir);
-    print(&args.template.iter().fold(export, Export::template), &args.input, &args.flags)
+        args.load_balancer.iter().copied().fold(args.machines.export(tool), Export::load_balancer);
+    print(&export, &args.machines.input, &args.flags)
 }
 
 fn print(export: &Export, input: &OneInput, flags: &Flags) -> Outcome {

@@ -8,7 +8,7 @@ use strum::VariantNames;
 use super::disk::Disk;
 use super::{Exit, terminal};
 use crate::diagnostic::Policy;
-use crate::model::{ApiVersion, Include, InfraId, Release, WarningCode};
+use crate::model::{ApiVersion, Include, InfraId, Namespace, Release, WarningCode};
 use crate::workspace::{self, Choices, Workspace};
 
 #[derive(clap::Args)]
@@ -55,6 +55,10 @@ pub struct Flags {
     #[arg(long, value_name = "VERSION")]
     #[arg(value_parser = PossibleValuesParser::new(ApiVersion::VARIANTS).try_map(|it| it.parse::<ApiVersion>()))]
     pub api_version: Option<ApiVersion>,
+    /// For every Cluster API object, in a management cluster [default: the installer's]
+    #[arg(long, value_name = "NAME")]
+    pub namespace: Option<Namespace>,
+
     /// Count warnings as errors
     #[arg(long)]
     pub strict: bool,
@@ -72,6 +76,7 @@ impl Flags {
             context: self.context.clone(),
             include: (!self.include.is_empty()).then(|| self.include.clone()),
             api_version: self.api_version,
+            namespace: self.namespace.clone(),
             output: None,
             recursive: false,
             policy: Policy {

@@ -11,9 +11,11 @@ mod flags;
 mod generate;
 mod git;
 mod import;
+mod init;
 mod man;
 mod plan;
 mod progress;
+mod scaffold;
 mod schema;
 mod terminal;
 mod validate;
@@ -40,12 +42,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
     Generate(generate::Args),
     Validate(validate::Args),
     Plan(plan::Args),
     Diff(diff::Args),
     Import(import::Args),
     Export(export::Args),
+    Scaffold(scaffold::Args),
     Context(context::Args),
     Verify(verify::Args),
     Clean(clean::Args),
@@ -82,6 +86,8 @@ pub fn main() -> ExitCode {
         Command::Diff(args) => diff::run(&args),
         Command::Import(args) => import::run(&args),
         Command::Export(args) => export::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Scaffold(args) => scaffold::run(&args),
         Command::Context(args) => context::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Clean(args) => clean::run(&args),

@@ -7,7 +7,7 @@ use super::{Exit, Outcome, progress, terminal};
 use crate::export::Overview;
 use crate::workspace::Purpose;
 
-/// Show every machine, with totals for each failure domain
+/// Show every machine, with the endpoints, and totals for each failure domain and datastore
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   capvgen plan mycluster
@@ -28,6 +28,7 @@ enum Format {
     Table,
     Markdown,
     Json,
+    Csv,
 }
 
 /// One of several plans.
@@ -55,6 +56,9 @@ pub fn run(args: &Args) -> Outcome {
     match (args.format, plans.first().ok_or(Exit::INVALID)?) {
         (Format::Table, _) => terminal::print(joined(Overview::to_string)),
         (Format::Markdown, _) => terminal::print(joined(Overview::to_markdown)),
+        (Format::Csv, _) => {
+            terminal::print(crate::workspace::spreadsheet(plans.iter().map(|it| &it.plan)))
+        }
         (Format::Json, only) if is_single => terminal::print_json(&only.plan),
         (Format::Json, _) => terminal::print_json(&plans),
     }?;

@@ -76,6 +76,8 @@ codes! {
     NotInContext "not-in-context" Error,
     AmbiguousName "ambiguous-name" Error,
     UnusedContext "unused-context" Warning,
+    MissingTemplate "missing-template" AdvisoryError,
+    MissingResourcePool "missing-resource-pool" AdvisoryWarning,
     // Pools
     PoolName "pool-name" Error,
     SimilarPoolName "similar-pool-name" Warning,
@@ -132,6 +134,7 @@ codes! {
     FeatureGate "feature-gate" Warning,
     SingleNode "single-node" Error,
     NotInV1Beta2 "not-in-v1beta2" Error,
+    NotInClusterApi "not-in-cluster-api" AdvisoryWarning,
     InstallerConflict "installer-conflict" Error,
     ForeignState "foreign-state" Warning,
     // The output folder
@@ -143,6 +146,7 @@ codes! {
     SharedBootstrapAddress "shared-bootstrap-address" Warning,
     SharedRange "shared-range" AdvisoryWarning,
     SharedName "shared-name" Error,
+    SharedNamespace "shared-namespace" AdvisoryWarning,
     SharedInfraId "shared-infra-id" Error,
     SharedOutput "shared-output" Error,
     // Exports, imports and verification
@@ -152,6 +156,7 @@ codes! {
     UnconfirmedSetting "unconfirmed-setting" Warning,
     CannotExport "cannot-export" Error,
     InvalidListing "invalid-listing" Error,
+    IncompleteListing "incomplete-listing" AdvisoryWarning,
     MissingClusterData "missing-cluster-data" Error,
     SkippedFile "skipped-file" AdvisoryWarning,
 }

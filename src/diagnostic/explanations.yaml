@@ -218,6 +218,7 @@
     It comes from copying and pasting, or from a `|` block. It is kept, so vCenter would look
     for a name that only seems to be the right one.
   file: install-config.yaml
+  command: capvgen validate --allow missing-template
   wrong: |2
             template: "/dc-east/vm/rhcos "
   right: |2
@@ -230,6 +231,7 @@
     far are all valid YAML. They are kept, as by the installer, and vCenter will not find the
     name.
   file: install-config.yaml
+  command: capvgen validate --allow missing-template
   wrong: |2
             template: /dc-east/vm/rhcos <3>
   right: |2
@@ -274,6 +276,7 @@
     vCenter allows 80 characters. The default template is named for the infra ID and the failure
     domain. A MachineSet's name is also a label, of at most 63 characters; that is an error.
   file: install-config.yaml
+  command: capvgen validate --allow missing-template
   wrong: |2
             template: /dc-east/vm/rhcos-imported-for-the-payments-platform-production-cluster-in-the-east-region-v2
   right: |2
@@ -458,6 +461,28 @@
     - server: vcenter-a
   right: |
     - server: vcenter-a.example.com
+
+- code: missing-template
+  summary: The vCenter context lists templates, and not exactly one of this name.
+  why: |
+    No VM can be cloned from it. If it was imported after the context was made, make that again.
+  file: context.yaml
+  wrong: |2
+      templates: [/dc-east/vm/rhcos-9]
+  right: |2
+      templates: [/dc-east/vm/rhcos]
+
+- code: missing-resource-pool
+  summary: The vCenter context does not list this resource pool.
+  why: |
+    The installer and Cluster API only look a pool up, and make no VM without it. The UPI exports create
+    it, and so do not warn.
+  wrong: |
+    printf 'vcenters: [{server: vcenter-a.example.com, clusters: [{path: /dc-east/host/prod, resourcePools: []}]}]' > listed.yaml
+    printf 'name: worker\ntopology: {resourcePool: /dc-east/host/prod/Resources/ocp}' > pool.yaml
+    capvgen validate dhcp --context listed.yaml --machine-pool pool.yaml
+  right: |
+    capvgen validate dhcp
 
 - code: pool-name
   summary: A pool has a name that it cannot have there.
@@ -1035,11 +1060,21 @@
   why: |
     Its VSphereMachine has at least two CPUs.
   file: pools.yaml
-  command: capvgen validate --api-version v1beta2
+  command: capvgen validate --api-version v1beta2 --allow not-in-cluster-api
   wrong: |2
       vsphere: {cpus: 1, coresPerSocket: 1, zones: [east-2]}
   right: |2
       vsphere: {cpus: 2, coresPerSocket: 1, zones: [east-2]}
+
+- code: not-in-cluster-api
+  summary: A management cluster would make these machines without something that was asked for.
+  why: |
+    Tags, labels, taints and autoscaling reach only the Machine API. Under v1beta1, a current provider
+    drops a machine's host group.
+  wrong: |
+    capvgen validate --namespace demo
+  right: |
+    capvgen validate dhcp --namespace demo
 
 - code: installer-conflict
   summary: An option disagrees with the installer's state in the input or output folder.
@@ -1138,6 +1173,16 @@
   right: |
     namePrefix: fra-odf-
 
+- code: shared-namespace
+  summary: Two clusters would collide in one management cluster.
+  why: |
+    Each cluster's vCenter login is the Secret `vsphere-creds-0` of its namespace. The failure domains of
+    host groups have no namespace, and clash by name.
+  wrong: |
+    capvgen validate dhcp running --namespace all --include cluster
+  right: |
+    capvgen validate dhcp --namespace demo
+
 - code: shared-infra-id
   summary: Two clusters on one vCenter have the same infra ID.
   why: |
@@ -1168,9 +1213,9 @@
     look for its VMs in a folder of another name. For `gitops` this is an error: it would make each
     MachineSet a second time.
   wrong: |
-    capvgen export ansible dhcp --template rhcos
+    capvgen export ansible dhcp --template /dc-east/vm/rhcos
   right: |
-    capvgen export ansible installed --template rhcos
+    capvgen export ansible installed --template /dc-east/vm/rhcos
 
 - code: default-template
   summary: An export clones the default template, which does not exist under UPI.
@@ -1179,7 +1224,7 @@
   wrong: |
     capvgen export ansible installed
   right: |
-    capvgen export ansible installed --template rhcos
+    capvgen export ansible installed --template /dc-east/vm/rhcos
 
 - code: not-exported
   summary: An export leaves out a part of the plan, or cannot be sure of it.
@@ -1219,6 +1264,15 @@
     capvgen context import --server vcenter-a.example.com context.yaml
   right: |
     capvgen context import --server vcenter-a.example.com find.txt
+
+- code: incomplete-listing
+  summary: The listing of a cluster names no network, so none will be checked.
+  why: |
+    govc lists a cluster's networks from version 0.30.4. Upgrade it, or add `networks` to the context.
+  wrong: |
+    grep -v 'Network\|Portgroup' ls-prod.txt > old.txt; capvgen context import --server vcenter-a.example.com old.txt
+  right: |
+    capvgen context import --server vcenter-a.example.com ls-prod.txt
 
 - code: missing-cluster-data
   summary: The saved output lacks a kind of object that the command needs.

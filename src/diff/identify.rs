@@ -21,7 +21,11 @@ pub fn is_covered(
         Some(Kind::Machine | Kind::MachineSet) => &[Set::MachineApi],
         Some(Kind::Kustomization) => &[],
         Some(Kind::Secret) if !names::is_credentials(name) => &[],
-        Some(Kind::Namespace) if name != names::CLUSTER_API_NAMESPACE => &[],
+        Some(Kind::Namespace)
+            if ![names::CLUSTER_API_NAMESPACE, plan.namespace()].contains(&name) =>
+        {
+            &[]
+        }
         Some(kind @ (Kind::VSphereMachine | Kind::ClusterApiMachine)) => {
             let pool = names::pool_of(name, infra_id);
             match plan.compute.first().filter(|workers| pool == Some(&workers.name)) {

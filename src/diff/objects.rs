@@ -111,10 +111,8 @@ impl<'a> Sides<'a> {
         let members =
             [self.old.as_ref(), Some(&self.new)].map(|it| it?.get(about.class, &about.name));
         about.learn(members);
-        let has_sets =
-            |sets: &BTreeSet<Set>| sets.contains(&Set::MachineApi) || sets.contains(&Set::Gitops);
-        let is_of_a_management_cluster = plan.sets.contains(&Set::Workers) && !has_sets(&plan.sets);
-        about.may_be_of_a_set &= has_sets(self.sets) && !is_of_a_management_cluster;
+        about.may_be_of_a_set &= self.sets.iter().any(|it| it.is_of_the_machine_api())
+            && !plan.is_for_a_management_cluster();
 
         let has_control_plane_set = plan.control_plane.machines.len() > 1;
         let target = Target { kind, role: about.role, has_control_plane_set };

@@ -172,7 +172,7 @@ fn items(side: Side<'_>, other: &Plan, told: &Told<'_>) -> Items {
         let servers = Vec::from_iter(plan.vcenters.iter().map(|it| json!({"server": it.server})));
         let base_domain = plan.api_host.splitn(3, '.').nth(2);
         let shown = json!({
-            "metadata": {"name": plan.name}, "baseDomain": base_domain, "apiVersion": plan.api_version.to_string(),
+            "metadata": {"name": plan.name}, "baseDomain": base_domain, "apiVersion": plan.api_version.to_string(), "namespace": plan.namespace(),
             "platform": {"vsphere": {"vcenters": servers}},
         });
         items.put(["", ""], shown, Effect::InstallOnly);

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::vm::{self, Vm};
 use super::{Batch, not_exported};
-use crate::diagnostic::Report;
+use crate::diagnostic::{Code, Report};
 use crate::model::{InventoryPath, Provisioning, Role};
 use crate::plan::vmx;
 use crate::yaml;
@@ -45,7 +45,7 @@ struct Host<'a> {
     vm_resource_pools: Vec<String>,
     vm_datastore: &'a str,
     vm_folder: InventoryPath,
-    vm_template: &'a str,
+    vm_template: String,
     vm_cpus: u64,
     vm_cores_per_socket: u64,
     vm_memory_mib: u64,
@@ -115,23 +115,28 @@ fn warn_of_namesakes(export: &Batch<'_>, report: &mut Report) {
             report,
         );
     }
-    let mut datacenters: BTreeMap<(&str, &str), &str> = BTreeMap::new();
-    let mut by_name = export.vms.iter().filter(|vm| !vm.template.starts_with('/'));
-    let in_second = by_name.find(|vm| {
-        *datacenters.entry((&vm.zone.server, vm.template)).or_insert(&vm.zone.datacenter.typed)
-            != vm.zone.datacenter.typed
-    });
-    if let Some(vm) = in_second {
+    // A default template is named for its zone, and has a warning of its own.
+    let is_default =
+        |vm: &Vm<'_>| vm.zone.template_place.is_none() && vm.template == vm.zone.template;
+    let mut named = export.vms.iter().filter(|vm| !is_default(vm));
+    if let Some(vm) = named.find(|vm| template_path(vm, export).is_none()) {
         let message = format!(
             "Ansible looks for the template `{}` in every datacenter, and fails if it finds two",
             vm.template
         );
-        not_exported(
-            vm.zone.place,
-            message,
-            "give each failure domain's `topology.template` as a full path",
-            report,
-        );
+        let is_in_several = export
+            .zones
+            .iter()
+            .any(|it| it.server == vm.zone.server && it.datacenter != vm.zone.datacenter);
+        let help = "give its full path, or a vCenter context that lists it";
+        report.add(Code::NotExported, vm.zone.place, message, help).advisory_if(!is_in_several);
+    }
+}
+
+fn template_path(vm: &Vm<'_>, export: &Batch<'_>) -> Option<String> {
+    match vm.template.starts_with('/') {
+        true => Some(vm.template.to_owned()),
+        false => Some(export.template(vm.zone, vm.template).ok()??.to_string()),
     }
 }
 
@@ -168,7 +173,7 @@ fn host<'a>(vm: &'a Vm<'_>, export: &Batch<'_>) -> Host<'a> {
         vm_resource_pools: vm::pool_chain(zone).iter().map(|it| it.name().to_owned()).collect(),
         vm_datastore: zone.datastore.name(),
         vm_folder: zone.folder.path.clone(),
-        vm_template: vm.template,
+        vm_template: template_path(vm, export).unwrap_or_else(|| vm.template.to_owned()),
         vm_cpus: size.cpus.value,
         vm_cores_per_socket: size.cores_per_socket.value,
         vm_memory_mib: size.memory_mib.value,
@@ -177,7 +182,7 @@ fn host<'a>(vm: &'a Vm<'_>, export: &Batch<'_>) -> Host<'a> {
         vm_data_disks: disks
             .map(|it| Disk { size_gb: it.size_gib, kind: disk_type(vm::provisioning(it)) })
             .collect(),
-        vm_networks: vm.network_names().map(unescape).collect(),
+        vm_networks: vm.network_names().map(str::to_owned).collect(),
         vm_hostname: vm.name,
         vm_addresses: vm.machine.cidrs(),
         vm_kargs: vm.machine.kargs(),
@@ -192,10 +197,4 @@ fn disk_type(mode: Provisioning) -> &'static str {
         Provisioning::Thick => "thick",
         Provisioning::EagerlyZeroed => "eagerzeroedthick",
     }
-}
-
-/// The modules escape a network's name themselves. `%25` comes last, so nothing is undone twice.
-fn unescape(name: &str) -> String {
-    let escapes = [("%2f", "/"), ("%2F", "/"), ("%5c", "\\"), ("%5C", "\\"), ("%25", "%")];
-    escapes.iter().fold(name.to_owned(), |name, (escape, plain)| name.replace(escape, plain))
 }

@@ -23,7 +23,7 @@ pub fn script(export: &Batch<'_>, report: &mut Report) -> String {
             Code::UnconfirmedSetting,
             place,
             message,
-            "check a VM afterwards, or set cores per socket on the template",
+            "set cores per socket on the template; the script warns of each VM that has others",
         );
     }
     let mut lines = vec![format!("#!/usr/bin/env bash\n# {}\n{FUNCTIONS}", export.title())];

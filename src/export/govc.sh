@@ -2,8 +2,9 @@
 # Creates the machines with govc. It stops at the first error and can be run again: a VM that is
 # powered on is left alone, and one that is off is finished and started.
 #
-# The login comes from GOVC_USERNAME and GOVC_PASSWORD. For one vCenter alone, add its name, as in
-# GOVC_PASSWORD_VCENTER_B_EXAMPLE_COM.
+# The login comes from GOVC_USERNAME and GOVC_PASSWORD, or from within GOVC_URL. For one vCenter alone,
+# add its name, as in GOVC_PASSWORD_VCENTER_B_EXAMPLE_COM. To trust vCenter's CA, name its PEM file in
+# GOVC_TLS_CA_CERTS.
 #
 # Names between single quotes are meant literally.
 # shellcheck disable=SC1003,SC1111,SC1112,SC2016,SC2088
@@ -11,8 +12,16 @@ set -euo pipefail
 
 default_username=${GOVC_USERNAME-}
 default_password=${GOVC_PASSWORD-}
+url=${GOVC_URL-}
+url=${url#*://}
+url_host=${url##*@}
+url_login=${url%"$url_host"}
+url_host=${url_host%%/*}
 # These would override the placement that is given below.
 unset GOVC_HOST GOVC_CLUSTER GOVC_DATASTORE_CLUSTER
+
+govc version -require 0.30.4 >/dev/null 2>&1 ||
+  echo 'warning: this needs govc 0.30.4 or later; an older one cannot find networks or hand over Ignition' >&2
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -28,7 +37,10 @@ require_file() {
 
 connect() {
   local username="GOVC_USERNAME_$2" password="GOVC_PASSWORD_$2"
-  export GOVC_URL=$1 GOVC_USERNAME=${!username-$default_username} GOVC_PASSWORD=${!password-$default_password}
+  local host=$1
+  # GOVC_URL may give this vCenter's port.
+  [[ $url_host != "$1":* ]] || host=$url_host
+  export GOVC_URL=$url_login$host GOVC_USERNAME=${!username-$default_username} GOVC_PASSWORD=${!password-$default_password}
   dc=$(literal "$3")
 }
 
@@ -60,7 +72,7 @@ count() {
 }
 
 ensure_machine() {
-  local vm devices disks=1 adapters=1 flags i
+  local vm devices disks adapters system_disk sockets flags i
   vm=$(literal "$folder/$name")
 
   look_for m "$folder/$name"
@@ -70,16 +82,17 @@ ensure_machine() {
       echo "$name is running already"
       return
     fi
-    devices=$(govc device.ls -dc "$dc" -vm "$vm")
-    disks=$(count "$devices" disk-)
-    adapters=$(count "$devices" ethernet-)
   else
     govc vm.clone -dc "$dc" -vm "$(literal "$template")" -folder "$(literal "$folder")" \
       -pool "$(literal "$pool")" -ds "$(literal "$datastore")" -net "$(literal "${networks[0]}")" \
       -c "$cpus" -m "$memory_mib" -on=false "$name"
   fi
 
-  govc vm.disk.change -dc "$dc" -vm "$vm" -disk.label 'Hard disk 1' -size "${disk_gib}G"
+  devices=$(govc device.ls -dc "$dc" -vm "$vm")
+  disks=$(count "$devices" disk-)
+  adapters=$(count "$devices" ethernet-)
+  system_disk=$(printf '%s\n' "$devices" | awk '/^disk-/ && !seen++ { print $1 }')
+  govc vm.disk.change -dc "$dc" -vm "$vm" -disk.name "$system_disk" -size "${disk_gib}G"
   for ((i = disks > 0 ? disks - 1 : 0; i < ${#data_disk_names[@]}; i++)); do
     flags=(-name "$name/${data_disk_names[i]}" -size "${data_disk_gib[i]}G")
     [[ ${data_disk_modes[i]} == thin ]] || flags+=(-thick)
@@ -101,5 +114,9 @@ ensure_machine() {
     flags+=(-e "${settings[i]}")
   done
   govc vm.change -dc "$dc" -vm "$vm" "${flags[@]}" -f "guestinfo.ignition.config.data=$scratch/ignition"
+  # govc has no flag for it, and the VMX key may be ignored.
+  sockets=$(govc object.collect -dc "$dc" -s "$vm" config.hardware.numCoresPerSocket) || sockets=unknown
+  [[ $sockets == "$cores_per_socket" ]] ||
+    echo "warning: $name has $sockets cores per socket, not $cores_per_socket; set that on the template" >&2
   govc vm.power -dc "$dc" -on "$vm"
 }

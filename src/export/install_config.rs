@@ -3,12 +3,12 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Zone, not_exported, warn_of_node_settings};
+use super::{not_exported, warn_of_node_settings};
 use crate::check::Checked;
 use crate::diagnostic::{Code, Report, words};
 use crate::input::objects;
 use crate::model::Role;
-use crate::plan::{Address, DataDisk, Machine, Pool, VCenter};
+use crate::plan::{Address, DataDisk, Machine, Pool, VCenter, Zone};
 use crate::yaml;
 
 #[derive(Serialize)]

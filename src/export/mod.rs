@@ -1,19 +1,25 @@
 //! Other views of a plan: for people, for the installer, and for the tools that clone VMs.
 
 mod ansible;
+mod dns;
 mod govc;
+mod haproxy;
 mod install_config;
 mod overview;
 mod powercli;
+pub mod scaffold;
+mod spreadsheet;
 mod terraform;
 mod vm;
 
 use std::collections::HashSet;
+use std::net::IpAddr;
 
 use crate::check::Checked;
 use crate::diagnostic::{Code, Place, Report, words};
-use crate::input::ConfigSource;
-use crate::plan::{Extra, Plan, Pool, Zone};
+use crate::input::{ConfigSource, Field};
+use crate::model::InventoryPath;
+use crate::plan::{Contents, Extra, Inventory, Miss, Plan, Pool, Zone};
 use vm::Vm;
 
 pub use overview::{Overview, PlannedMachine};
@@ -22,9 +28,9 @@ pub use overview::{Overview, PlannedMachine};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Tool {
-    /// Variables, as JSON, for the module in `upi/terraform`.
+    /// Variables, as JSON, for capvgen's Terraform module.
     Terraform,
-    /// An inventory for the playbook in `upi/ansible`.
+    /// An inventory for capvgen's playbook.
     Ansible,
     /// A bash script.
     Govc,
@@ -32,6 +38,14 @@ pub enum Tool {
     PowerCli,
     /// The install-config with the `master` and `worker` pool files merged in, secrets and all.
     Installer,
+    /// The address records of the API, the ingress and each static machine, for a zone file.
+    Dns,
+    /// The PTR records, likewise.
+    ReverseDns,
+    /// Both kinds of record, as CSV.
+    DnsCsv,
+    /// A whole configuration for HAProxy.
+    Haproxy,
 }
 
 /// What to export, and for which tool. [`Tool::Installer`] takes no choice but that.
@@ -42,12 +56,19 @@ pub struct Export {
     pools: Vec<String>,
     template: Option<String>,
     ignition_dir: String,
+    load_balancer: Vec<IpAddr>,
 }
 
 impl Export {
     /// Every machine, cloned from its failure domain's template, with Ignition files in `.`.
     pub fn new(tool: Tool) -> Self {
-        Self { tool, pools: Vec::new(), template: None, ignition_dir: ".".to_owned() }
+        Self {
+            tool,
+            pools: Vec::new(),
+            template: None,
+            ignition_dir: ".".to_owned(),
+            load_balancer: Vec::new(),
+        }
     }
 
     /// Adds a pool, of which `bootstrap` is one. Once any is named, the others are left out.
@@ -68,6 +89,21 @@ impl Export {
         self
     }
 
+    /// Adds an address of the load balancer: for DNS in the place of the VIPs, and for HAProxy to
+    /// listen on.
+    pub fn load_balancer(mut self, address: IpAddr) -> Self {
+        self.load_balancer.push(address);
+        self
+    }
+
+    pub(crate) fn makes_vms(&self) -> bool {
+        matches!(self.tool, Tool::Terraform | Tool::Ansible | Tool::Govc | Tool::PowerCli)
+    }
+
+    fn takes(&self, pool: &Pool) -> bool {
+        self.pools.is_empty() || self.pools.contains(&pool.name)
+    }
+
     /// The message and the remedy, if it names a pool that the plan does not have.
     pub(crate) fn unknown_pool(&self, plan: &Plan) -> Option<(String, String)> {
         let names = || plan.every_pool().map(|pool| pool.name.as_str());
@@ -83,6 +119,7 @@ impl Export {
         &self,
         plan: &Checked,
         config: ConfigSource,
+        inventory: Option<&Inventory>,
         report: &mut Report,
     ) -> Option<String> {
         if let Some((message, help)) = self.unknown_pool(plan) {
@@ -93,18 +130,23 @@ impl Export {
             Tool::Ansible => ansible::inventory,
             Tool::Govc => govc::script,
             Tool::PowerCli => |batch, _| powercli::script(batch),
+            Tool::Dns | Tool::ReverseDns | Tool::DnsCsv => {
+                return Some(dns::records(plan, self, report));
+            }
+            Tool::Haproxy => return Some(haproxy::configuration(plan, self, report)),
             Tool::Installer => {
                 let whole = crate::input::install_config::as_json(config, report)?;
                 return Some(install_config::merge(plan, whole, report));
             }
         };
-        Some(write(&batch(plan, self, report), report))
+        Some(write(&batch(plan, self, inventory, report), report))
     }
 }
 
 /// What a UPI tool's module is given.
 struct Batch<'a> {
     plan: &'a Plan,
+    inventory: Option<&'a Inventory>,
     vms: Vec<Vm<'a>>,
     /// The zones of those VMs, once each.
     zones: Vec<&'a Zone>,
@@ -112,14 +154,20 @@ struct Batch<'a> {
     left_out: Vec<&'a Pool>,
 }
 
-fn batch<'a>(plan: &'a Plan, choices: &'a Export, report: &mut Report) -> Batch<'a> {
-    let is_chosen = |pool: &Pool| choices.pools.is_empty() || choices.pools.contains(&pool.name);
+fn batch<'a>(
+    plan: &'a Plan,
+    choices: &'a Export,
+    inventory: Option<&'a Inventory>,
+    report: &mut Report,
+) -> Batch<'a> {
+    let is_chosen = |pool: &Pool| choices.takes(pool);
     let chosen = plan.machines().filter(|(pool, _)| is_chosen(pool));
     let vms: Vec<Vm<'_>> =
         chosen.map(|(pool, machine)| Vm::new(plan, pool, machine, choices)).collect();
     let mut seen = HashSet::new();
     let export = Batch {
         plan,
+        inventory,
         zones: vms
             .iter()
             .map(|vm| vm.zone)
@@ -132,6 +180,13 @@ fn batch<'a>(plan: &'a Plan, choices: &'a Export, report: &mut Report) -> Batch<
         vms,
     };
     warn_of_defaults(&export, choices, report);
+    for (zone, name) in
+        export.zones.iter().filter_map(|zone| Some((zone, choices.template.as_ref()?)))
+    {
+        if let Err(miss) = export.template(zone, name) {
+            crate::check::context::report_template(*miss, report);
+        }
+    }
     warn_of_host_groups(&export, report);
     for pool in plan.pools().filter(|pool| is_chosen(pool) && !pool.machines.is_empty()) {
         warn_of_node_settings(
@@ -151,8 +206,7 @@ fn batch<'a>(plan: &'a Plan, choices: &'a Export, report: &mut Report) -> Batch<
     export
 }
 
-fn warn_of_defaults(export: &Batch<'_>, choices: &Export, report: &mut Report) {
-    let plan = export.plan;
+fn warn_of_a_derived_id(plan: &Plan, report: &mut Report) {
     if plan.infra_id_is_derived {
         let message = format!(
             "the infra ID `{}` is derived, and the installer will draw another",
@@ -161,6 +215,15 @@ fn warn_of_defaults(export: &Batch<'_>, choices: &Export, report: &mut Report) {
         let help = "export from the installer's folder, or set the infra ID to the `infraID` of its `metadata.json`";
         report.add(Code::DerivedInfraId, plan.name_place, message, help);
     }
+}
+
+/// One line for the top of a file. Every part of it is a DNS name or our own word.
+fn title(plan: &Plan, what: &str) -> String {
+    format!("Written by capvgen: {what} of {}", plan.domain)
+}
+
+fn warn_of_defaults(export: &Batch<'_>, choices: &Export, report: &mut Report) {
+    warn_of_a_derived_id(export.plan, report);
     let on_default = export.zones.iter().find(|zone| zone.template_place.is_none());
     if let Some(zone) = on_default.filter(|_| choices.template.is_none()) {
         let message =
@@ -228,9 +291,21 @@ fn not_exported(
 }
 
 impl Batch<'_> {
-    /// One line for the top of a script. Every part of it is a DNS name or our own word.
     fn title(&self) -> String {
-        let machines = words::count(self.vms.len(), "machine");
-        format!("Written by capvgen: {machines} of {} ({}).", self.plan.domain, self.plan.infra_id)
+        format!(
+            "{} ({}).",
+            title(self.plan, &words::count(self.vms.len(), "machine")),
+            self.plan.infra_id
+        )
+    }
+
+    fn contents(&self, zone: &Zone) -> Option<&Contents> {
+        self.inventory?.around(zone)
+    }
+
+    /// Its path, if the context tells.
+    fn template(&self, zone: &Zone, name: &str) -> Result<Option<InventoryPath>, Box<Miss>> {
+        self.contents(zone)
+            .map_or(Ok(None), |it| it.template(&Field::given(zone.place, name.to_owned()), zone))
     }
 }

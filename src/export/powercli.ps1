@@ -4,6 +4,7 @@
 #
 # The login comes from VSPHERE_USER and VSPHERE_PASSWORD. For one vCenter alone, add its name, as in
 # VSPHERE_PASSWORD_VCENTER_B_EXAMPLE_COM. Without a user, PowerCLI finds its own login.
+# To trust vCenter's CA for this run, name its certificate file in VSPHERE_CA_FILE.
 
 $ErrorActionPreference = 'Stop'
 $connections = @{}
@@ -75,6 +76,19 @@ function Resolve-Source($Server, $Datacenter, [string] $Template) {
     if ($found) { @{ Template = $found } } else { @{ VM = Get-VM @where } }
 }
 
+# By ReconfigVM_Task, as the installer's scripts do: the cmdlet for it has crashed vCenter 8.0.
+function Resize-Disk($VM, $Disk, [long] $GiB) {
+    $change = New-Object VMware.Vim.VirtualDeviceConfigSpec
+    $change.Operation = 'edit'
+    $change.Device = $Disk.ExtensionData
+    $change.Device.CapacityInKB = $GiB * 1MB
+    $change.Device.CapacityInBytes = $GiB * 1GB
+    $spec = New-Object VMware.Vim.VirtualMachineConfigSpec
+    $spec.DeviceChange = @($change)
+    # This form waits for the task.
+    $VM.ExtensionData.ReconfigVM($spec)
+}
+
 function Install-Machine($Machine) {
     $server = Connect-Once $Machine
     $datacenter = Resolve-Datacenter $server $Machine.Datacenter
@@ -96,17 +110,20 @@ function Install-Machine($Machine) {
     $null = Set-VM -VM $vm -NumCpu $Machine.Cpus -CoresPerSocket $Machine.CoresPerSocket -MemoryMB $Machine.MemoryMB -Confirm:$false
     $disks = @(Get-HardDisk -VM $vm)
     if ($disks[0].CapacityGB -lt $Machine.DiskGB) {
-        $null = Set-HardDisk -HardDisk $disks[0] -CapacityGB $Machine.DiskGB -Confirm:$false
+        Resize-Disk $vm $disks[0] $Machine.DiskGB
     }
     foreach ($disk in $Machine.DataDisks | Select-Object -Skip ([Math]::Max(0, $disks.Count - 1))) {
         $null = New-HardDisk -VM $vm @disk -Confirm:$false
     }
     $adapters = @(Get-NetworkAdapter -VM $vm)
     for ($i = 0; $i -lt $Machine.Networks.Count; $i++) {
+        # A distributed port group cannot be given by name.
+        $portgroup = Get-VirtualPortGroup -Server $server -VMHost $vm.VMHost -Name (ConvertTo-Literal $Machine.Networks[$i])
         $null = if ($i -lt $adapters.Count) {
-            Set-NetworkAdapter -NetworkAdapter $adapters[$i] -NetworkName $Machine.Networks[$i] -StartConnected $true -Confirm:$false
+            Set-NetworkAdapter -NetworkAdapter $adapters[$i] -Portgroup $portgroup -Confirm:$false
+            Set-NetworkAdapter -NetworkAdapter $adapters[$i] -StartConnected $true -Confirm:$false
         } else {
-            New-NetworkAdapter -VM $vm -NetworkName $Machine.Networks[$i] -Type Vmxnet3 -StartConnected -Confirm:$false
+            New-NetworkAdapter -VM $vm -Portgroup $portgroup -Type Vmxnet3 -StartConnected -Confirm:$false
         }
     }
     foreach ($id in $Machine.TagIds) {
@@ -128,5 +145,20 @@ function Install-Machine($Machine) {
 function Install-Machines([hashtable[]] $Machines) {
     # A missing Ignition file stops the run before anything is created.
     foreach ($machine in $Machines) { $null = Resolve-Path -LiteralPath $machine.IgnitionFile }
-    foreach ($machine in $Machines) { Install-Machine $machine }
+    if (-not (Get-Module -ListAvailable VMware.VimAutomation.Core | Where-Object { $_.Version.Major -ge 13 })) {
+        Write-Warning 'This is written for PowerCLI 13 or later.'
+    }
+
+    $trusted = $null
+    if ($env:VSPHERE_CA_FILE) {
+        $store = [Security.Cryptography.X509Certificates.X509Store]::new('Root', 'CurrentUser')
+        $store.Open('ReadWrite')
+        $authority = [Security.Cryptography.X509Certificates.X509Certificate2]::new((Resolve-Path -LiteralPath $env:VSPHERE_CA_FILE).ProviderPath)
+        if (-not $store.Certificates.Contains($authority)) { $store.Add(($trusted = $authority)) }
+    }
+    try {
+        foreach ($machine in $Machines) { Install-Machine $machine }
+    } finally {
+        if ($trusted) { $store.Remove($trusted) }
+    }
 }

@@ -1,6 +1,6 @@
 //! Variables for the module in `upi/terraform`, as `.tfvars.json`, in which no text is evaluated.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -9,7 +9,7 @@ use super::vm::{self, Vm};
 use super::{Batch, not_exported};
 use crate::diagnostic::{Code, Report, words};
 use crate::model::{InventoryPath, Provisioning, Role};
-use crate::plan::{Zone, vmx};
+use crate::plan::{Contents, Zone, vmx};
 
 /// Terraform cannot make providers in a loop, so the module declares this many.
 const MOST_VCENTERS: usize = 3;
@@ -19,6 +19,8 @@ struct Variables<'a> {
     vcenters: Vec<&'a str>,
     folders: Vec<Container<'a>>,
     resource_pools: Vec<Container<'a>>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    existing_paths: BTreeSet<InventoryPath>,
     machines: IndexMap<&'a str, Machine<'a>>,
 }
 
@@ -81,19 +83,41 @@ pub fn variables(export: &Batch<'_>, report: &mut Report) -> String {
         let help = "apply it in a workspace of its own, or name every pool that the state holds";
         not_exported(plan.name_place, message, help, report);
     }
+    let mut existing_paths = BTreeSet::new();
+    let mut containers = |kind: &Kind| containers(export, kind, &mut existing_paths, report);
+    let (folders, resource_pools) = (containers(&FOLDER), containers(&RESOURCE_POOL));
     let variables = Variables {
         vcenters: plan.vcenters.iter().take(MOST_VCENTERS).map(|it| it.server.as_str()).collect(),
-        folders: containers(export, vm::folder_chain, "folder", report),
-        resource_pools: containers(export, vm::pool_chain, "resource pool", report),
+        folders,
+        resource_pools,
+        existing_paths,
         machines: export.vms.iter().map(|vm| (vm.name, machine(vm, export))).collect(),
     };
     words::json(&variables)
 }
 
+struct Kind {
+    noun: &'static str,
+    chain: fn(&Zone) -> Vec<InventoryPath>,
+    exists: fn(&Contents, &Zone) -> Option<bool>,
+}
+
+const FOLDER: Kind = Kind {
+    noun: "folder",
+    chain: vm::folder_chain,
+    exists: |contents, zone| contents.has_folder(&zone.folder.path),
+};
+
+const RESOURCE_POOL: Kind = Kind {
+    noun: "resource pool",
+    chain: vm::pool_chain,
+    exists: |contents, zone| contents.has_pool(&zone.cluster, &zone.resource_pool),
+};
+
 fn containers<'a>(
     export: &Batch<'a>,
-    chain: fn(&Zone) -> Vec<InventoryPath>,
-    noun: &str,
+    Kind { noun, chain, exists }: &Kind,
+    existing: &mut BTreeSet<InventoryPath>,
     report: &mut Report,
 ) -> Vec<Container<'a>> {
     let of = |zone: &'a Zone| {
@@ -103,8 +127,8 @@ fn containers<'a>(
             path: chain(zone).pop()?,
         })
     };
-    // An export without the control plane adds to a cluster whose containers exist already.
-    let is_addition = export.left_out.iter().any(|pool| pool.role == Role::ControlPlane);
+    // An export of compute machines alone adds to a cluster whose containers exist already.
+    let is_addition = export.vms.iter().all(|vm| vm.pool.role == Role::Compute);
     let elsewhere = export.left_out.iter().filter(|_| is_addition).flat_map(|pool| &pool.machines);
     let mut seen: HashSet<Container<'a>> =
         elsewhere.filter_map(|machine| of(&machine.zone)).collect();
@@ -113,12 +137,15 @@ fn containers<'a>(
         if !seen.insert(container.clone()) {
             continue;
         }
-        if container.path.name() != export.plan.infra_id.as_str() {
+        let is_there = export.contents(zone).and_then(|it| exists(it, zone));
+        if is_there == Some(true) {
+            existing.insert(container.path.clone());
+        } else if is_there.is_none() && container.path.name() != export.plan.infra_id.as_str() {
             let message = format!(
                 "Terraform cannot tell whether the {noun} `{}` exists, and will create it",
                 container.path
             );
-            let help = "if it exists, list it in the variable `existing_paths`; if not, its parent must exist";
+            let help = "if it exists, give a vCenter context or list it in the variable `existing_paths`; if not, its parent must exist";
             not_exported(zone.place, message, help, report);
         }
         containers.push(container);

@@ -22,6 +22,7 @@ struct Inventory {
     clusters: BTreeMap<InventoryPath, Cluster>,
     datastores: Paths,
     folders: Option<Paths>,
+    templates: Option<Paths>,
 }
 
 #[derive(Default)]
@@ -45,6 +46,8 @@ struct VCenterEntry<'a> {
     datastores: &'a Paths,
     #[serde(skip_serializing_if = "Option::is_none")]
     folders: &'a Option<Paths>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    templates: &'a Option<Paths>,
 }
 
 #[derive(Serialize)]
@@ -82,6 +85,7 @@ impl Context {
                 "import govc listings instead, or do without a context",
             )
         } else if let Some(items) = listing::read(source, report) {
+            warn_of_missing_networks(&items, source, report);
             (
                 Some(self.add_listing(&server.ok_or(NeedsServer)?.0, &items)),
                 "this listing has no cluster, resource pool, datastore, VM folder or network of a cluster",
@@ -127,6 +131,7 @@ impl Context {
             clusters: inventory.clusters.iter().map(|(path, it)| it.entry(path)).collect(),
             datastores: &inventory.datastores,
             folders: &inventory.folders,
+            templates: &inventory.templates,
         });
         yaml::to_readable_string(
             &json!(File { vcenters: vcenters.collect() }),
@@ -135,8 +140,30 @@ impl Context {
     }
 }
 
+/// An old govc lists a cluster's hosts and root pool, and none of its networks.
+fn warn_of_missing_networks(items: &[Item], source: SourceId, report: &mut Report) {
+    let listed = || items.iter().filter(|it| it.command == Command::Ls);
+    let reached: Paths =
+        listed().filter(|it| it.is_a_network()).map(|it| it.path.parent()).collect();
+    let clusters = listed()
+        .filter(|it| it.kind == "ResourcePool" && it.path.name() == "Resources")
+        .map(|it| it.path.parent());
+    for cluster in clusters.filter(|it| !reached.contains(it)) {
+        let (place, message) = (
+            report.sources.whole(source),
+            format!("no network is listed for `{cluster}`, so none will be checked"),
+        );
+        report.add(
+            Code::IncompleteListing,
+            place,
+            message,
+            "list it again with govc 0.30.4 or later",
+        );
+    }
+}
+
 impl Inventory {
-    fn add(&mut self, Item { kind, path, command }: &Item) -> bool {
+    fn add(&mut self, item @ Item { kind, path, command }: &Item) -> bool {
         let is_in = |branch: &str| path.parent().as_str().contains(branch);
         match (command, kind.as_str()) {
             (_, "ClusterComputeResource" | "ComputeResource") => _ = self.cluster(path.clone()),
@@ -146,11 +173,13 @@ impl Inventory {
                 self.cluster(InventoryPath::new(cluster)).resource_pools.insert(path.clone());
             }
             // Only the listing of a cluster tells which networks it can reach.
-            (Command::Ls, "Network" | "DistributedVirtualPortgroup" | "OpaqueNetwork")
-                if is_in("/host/") =>
-            {
+            (Command::Ls, _) if item.is_a_network() && is_in("/host/") => {
                 let networks = self.cluster(path.parent()).networks.get_or_insert_default();
                 networks.insert(path.name().to_owned(), path.clone());
+            }
+            // A listing does not tell a template from a VM, and either can be cloned.
+            (Command::Find, "VirtualMachine") if is_in("/vm") => {
+                _ = self.templates.get_or_insert_default().insert(path.clone())
             }
             (Command::Find, "Datastore") => _ = self.datastores.insert(path.clone()),
             (Command::Find, "Folder") if path.name() == "vm" && !is_in("/vm") => {

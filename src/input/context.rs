@@ -31,6 +31,8 @@ pub struct Inventory {
     pub datastores: List<Field<InventoryPath>>,
     /// Folders for virtual machines.
     pub folders: List<Field<InventoryPath>>,
+    /// Templates, and the VMs that could serve as one.
+    pub templates: List<Field<InventoryPath>>,
 }
 
 #[derive(Deserialize, JsonSchema)]

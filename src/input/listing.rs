@@ -20,6 +20,12 @@ pub enum Command {
     Ls,
 }
 
+impl Item {
+    pub fn is_a_network(&self) -> bool {
+        ["Network", "DistributedVirtualPortgroup", "OpaqueNetwork"].contains(&self.kind.as_str())
+    }
+}
+
 pub const HELP: &str = "save it with `govc find -l /` or `govc ls -l /<datacenter>/host/<cluster>`";
 
 pub fn read(source: SourceId, report: &mut Report) -> Option<Vec<Item>> {

@@ -6,7 +6,9 @@ use strum::VariantNames;
 
 use super::schema::Written;
 use crate::diagnostic::{Code, Problem};
-use crate::model::{ApiVersion, Include, InfraId, Parse, ParseError, Release, WarningCode};
+use crate::model::{
+    ApiVersion, Include, InfraId, Namespace, Parse, ParseError, Release, WarningCode,
+};
 
 fn invalid(text: &str, help: String) -> Problem {
     Problem::new(Code::InvalidValue, format!("`{text}` is not a value of this field"), help)
@@ -30,6 +32,12 @@ impl Parse for Written<Release> {
 }
 
 impl Parse for Written<InfraId> {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        written(text)
+    }
+}
+
+impl Parse for Written<Namespace> {
     fn parse(text: &str) -> Result<Self, Problem> {
         written(text)
     }

@@ -9,7 +9,7 @@ use super::file_kind::FileKind;
 use super::schema::{Dialect, Shape, Written};
 use super::{Block, Field, List};
 use crate::diagnostic::{Report, SourceId};
-use crate::model::{ApiVersion, Include, InfraId, Release, WarningCode};
+use crate::model::{ApiVersion, Include, InfraId, Namespace, Release, WarningCode};
 
 pub const FILE_NAME: &str = "capvgen.yaml";
 
@@ -35,6 +35,8 @@ pub struct Project {
     pub include: List<Field<Written<Include>>>,
     /// Of Cluster API and its vSphere provider.
     pub api_version: Field<Written<ApiVersion>>,
+    /// For every Cluster API object, in a management cluster that holds several clusters.
+    pub namespace: Field<Written<Namespace>>,
     /// The folder to write into; by default that of this file.
     pub output: Field<String>,
     /// Names of pools, MachineSets and Machines that are kept out of `gitops`, and have no drift.

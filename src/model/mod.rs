@@ -24,7 +24,7 @@ pub use address::{AddressRange, Cidr, Coverage, HostAddress, Ip};
 pub use kargs::Kargs;
 pub use kind::{Group, Kind};
 pub use machine::{DomainType, OsStream, Provisioning, Role, TaintEffect};
-pub use options::{ApiVersion, Include, InfraId, Options, Set, WarningCode};
+pub use options::{ApiVersion, Include, InfraId, Namespace, Options, Set, WarningCode};
 pub use parse::{Parse, ParseError};
 pub use path::{InventoryPath, TypedPath};
 pub use proxy::{NoProxy, ProxyUrl};

@@ -16,6 +16,7 @@ pub struct Options {
     pub infra_id: Option<InfraId>,
     pub sets: BTreeSet<Set>,
     pub api_version: ApiVersion,
+    pub namespace: Option<Namespace>,
     /// The pools, MachineSets and Machines that are left to the cluster.
     pub unmanaged: BTreeSet<String>,
     pub policy: Policy,
@@ -30,6 +31,7 @@ impl Default for Options {
             infra_id: None,
             sets: BTreeSet::from([Set::Machines]),
             api_version: ApiVersion::default(),
+            namespace: None,
             unmanaged: BTreeSet::new(),
             policy: Policy::default(),
             beside_installer: false,
@@ -76,6 +78,10 @@ fn unknown<T: VariantNames>(_: &str) -> ParseError {
 }
 
 impl Set {
+    pub(crate) fn is_of_the_machine_api(self) -> bool {
+        matches!(self, Self::MachineApi | Self::Gitops)
+    }
+
     pub(crate) fn every() -> BTreeSet<Self> {
         <Self as VariantArray>::VARIANTS.iter().copied().collect()
     }
@@ -132,6 +138,20 @@ impl FromStr for WarningCode {
                 "an error cannot be allowed: correct what `{code}` points at"
             ))),
         }
+    }
+}
+
+/// The namespace of a cluster's Cluster API objects, in a management cluster.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Namespace(pub(crate) String);
+
+impl FromStr for Namespace {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let remedy =
+            || ParseError("use up to 63 lower-case letters, digits and inner hyphens".to_owned());
+        dns::is_label(text).then(|| Self(text.to_owned())).ok_or_else(remedy)
     }
 }
 

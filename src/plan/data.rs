@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::{Networks, Setting, Size};
 use crate::diagnostic::Place;
 use crate::model::{
-    AddressRange, ApiVersion, DomainType, HostAddress, InfraId, InventoryPath, Ip, OsStream,
-    Provisioning, Release, Role, Secret, Set, TaintEffect, TypedPath, names,
+    AddressRange, ApiVersion, DomainType, HostAddress, InfraId, InventoryPath, Ip, Namespace,
+    OsStream, Provisioning, Release, Role, Secret, Set, TaintEffect, TypedPath, names,
 };
 
 pub struct Plan {
@@ -28,6 +28,8 @@ pub struct Plan {
     pub infra_id: InfraId,
     pub infra_id_is_derived: bool,
     pub fips: bool,
+    /// `None` for the installer's.
+    pub namespace: Option<Namespace>,
     /// The pools, MachineSets and Machines that are left to the cluster.
     pub unmanaged: BTreeSet<String>,
     /// What every machine is labelled with, in a release that has such streams.
@@ -208,6 +210,19 @@ pub struct Address {
 }
 
 impl Plan {
+    /// Of its Cluster API objects.
+    pub fn namespace(&self) -> &str {
+        self.namespace.as_ref().map_or(names::CLUSTER_API_NAMESPACE, |it| &it.0)
+    }
+
+    /// Cluster API makes all its machines, in a cluster of the user's own and not for the installer.
+    pub fn is_for_a_management_cluster(&self) -> bool {
+        self.namespace.is_some()
+            || self.api_version == ApiVersion::V1Beta2
+            || self.sets.contains(&Set::Workers)
+                && !self.sets.iter().any(|it| it.is_of_the_machine_api())
+    }
+
     /// `name` is that of one of the pool's Machines or MachineSets.
     pub fn manages(&self, pool: &str, name: &str) -> bool {
         !self.unmanaged.contains(pool) && !self.unmanaged.contains(name)

@@ -9,7 +9,7 @@ use crate::model::{InventoryPath, TypedPath};
 
 /// A name that the context does not resolve.
 pub struct Miss {
-    /// `cluster`, `datastore`, `folder` or `network`.
+    /// `cluster`, `datastore`, `folder`, `network` or `template`.
     pub kind: &'static str,
     pub name: String,
     pub place: Place,
@@ -66,7 +66,7 @@ impl Finder<'_> {
         }
     }
 
-    fn find(
+    pub(super) fn find(
         &mut self,
         kind: &'static str,
         branch: &str,

@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
+use super::finder::Finder;
+use super::{Miss, Zone};
 use crate::diagnostic::{Nearby, Place};
 use crate::input::context::{self, Context, Networks};
 use crate::input::{Field, List};
@@ -25,6 +27,9 @@ pub struct Contents {
     pub(super) clusters: Option<Paths>,
     pub(super) datastores: Option<Paths>,
     pub(super) folders: Option<Paths>,
+    pub(super) templates: Option<Paths>,
+    /// Of each cluster that lists its resource pools.
+    pools: HashMap<InventoryPath, Paths>,
     networks: HashMap<InventoryPath, Reach>,
     /// For each resource pool, the clusters that list it.
     owners: HashMap<InventoryPath, Vec<InventoryPath>>,
@@ -47,6 +52,10 @@ pub(super) struct Reach {
 }
 
 impl Inventory {
+    pub fn around(&self, zone: &Zone) -> Option<&Contents> {
+        Some(&self.vcenters.get(&zone.server)?.0)
+    }
+
     pub fn of(context: &Context) -> Self {
         let mut vcenters = IndexMap::new();
         for entry in context.vcenters.iter() {
@@ -72,9 +81,47 @@ impl Contents {
             clusters: Paths::of(&entry.clusters, |cluster| &cluster.path),
             datastores: Paths::of(&entry.datastores, |path| path),
             folders: Paths::of(&entry.folders, |path| path),
+            templates: Paths::of(&entry.templates, |path| path),
+            pools: entry
+                .clusters
+                .iter()
+                .filter_map(|it| {
+                    Some((it.path.get()?.clone(), Paths::of(&it.resource_pools, |path| path)?))
+                })
+                .collect(),
             networks,
             owners,
         }
+    }
+
+    /// `None` if that is not known.
+    pub fn has_folder(&self, path: &InventoryPath) -> Option<bool> {
+        Some(self.folders.as_ref()?.contains(path))
+    }
+
+    /// `None` if that is not known. A cluster always has its root pool.
+    pub fn has_pool(&self, cluster: &InventoryPath, path: &InventoryPath) -> Option<bool> {
+        Some(self.pools.get(cluster)?.contains(path) || *path == cluster.join("Resources"))
+    }
+
+    /// The path of a zone's template, if templates are listed.
+    pub fn template(
+        &self,
+        name: &Field<String>,
+        zone: &Zone,
+    ) -> Result<Option<InventoryPath>, Box<Miss>> {
+        let mut misses = Vec::new();
+        let mut finder = Finder {
+            contents: Some(self),
+            datacenter: &zone.datacenter.path,
+            datacenter_place: zone.place,
+            misses: &mut misses,
+        };
+        let found = self
+            .templates
+            .as_ref()
+            .and_then(|listed| finder.find("template", "vm", name, Some(listed)));
+        misses.pop().map_or(Ok(found), |miss| Err(miss.into()))
     }
 
     pub(super) fn reach(&self, cluster: &InventoryPath) -> Option<&Reach> {

@@ -17,7 +17,7 @@ mod zones;
 
 pub use data::*;
 pub use finder::{Lookup, Miss};
-pub use inventory::Inventory;
+pub use inventory::{Contents, Inventory};
 pub use networks::{Networks, Subnet, Vip};
 pub use size::{Layer, Setting, Size};
 pub use sources::{DEFAULT_REPLICAS, Demand, Host, PoolSource, PoolSources};
@@ -75,6 +75,7 @@ pub fn draft<'a>(
         infra_id,
         infra_id_is_derived: options.infra_id.is_none(),
         fips: config.fips.get() == Some(&true),
+        namespace: options.namespace.clone(),
         unmanaged: options.unmanaged.clone(),
         os_stream: enables(Feature::OsStreams).then_some(os_stream),
         disk_provisioning: vsphere.disk_type.placed().map(|(it, place)| ((*it).into(), place)),

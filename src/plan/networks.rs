@@ -51,6 +51,14 @@ pub struct Vip {
     pub place: Place,
 }
 
+/// A name in the cluster's domain that a VIP or a load balancer answers for.
+pub struct Endpoint {
+    pub label: &'static str,
+    pub ports: &'static [u16],
+    /// Its VIPs.
+    pub addresses: Vec<IpAddr>,
+}
+
 const MACHINES: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(10, 0, 0, 0), 16);
 const SERVICES: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(172, 30, 0, 0), 16);
 const PODS: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(10, 128, 0, 0), 14);
@@ -103,6 +111,19 @@ impl Networks {
     /// Those that exist only within the cluster: of its services and its pods.
     pub fn virtual_subnets(&self) -> impl Iterator<Item = &Subnet> {
         self.services.iter().chain(self.pods.iter().map(|it| &it.subnet))
+    }
+
+    pub fn endpoints(&self) -> [Endpoint; 3] {
+        let endpoint = |label, ports, vips: &[Vip]| Endpoint {
+            label,
+            ports,
+            addresses: vips.iter().map(|it| it.addr).collect(),
+        };
+        [
+            endpoint("api", &[6443][..], &self.api_vips),
+            endpoint("api-int", &[6443, 22623], &self.api_vips),
+            endpoint("*.apps", &[80, 443], &self.ingress_vips),
+        ]
     }
 
     pub fn vips(&self) -> impl Iterator<Item = Vip> {

@@ -6,19 +6,18 @@ use serde::Serialize;
 
 use super::Pending;
 use super::object::{Empty, Metadata, Object, ProviderReference};
-use crate::model::names::{self, CLUSTER_API_NAMESPACE};
-use crate::model::{ApiVersion, DomainType, InventoryPath, Kind, Release, Set};
+use crate::model::{ApiVersion, DomainType, InventoryPath, Kind, Release, Set, names};
 use crate::plan::{HostGroup, Plan, Zone};
 
 const API_PORT: u16 = 6443;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct ClusterSpec {
+struct ClusterSpec<'a> {
     cluster_network: ClusterNetwork,
     #[serde(skip_serializing_if = "Option::is_none")]
     control_plane_endpoint: Option<Endpoint<'static>>,
-    infrastructure_ref: ProviderReference,
+    infrastructure_ref: ProviderReference<'a>,
 }
 
 #[derive(Serialize)]
@@ -106,10 +105,10 @@ struct Placement<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Secret {
+struct Secret<'a> {
     api_version: String,
     kind: &'static str,
-    metadata: Metadata<'static>,
+    metadata: Metadata<'a>,
     data: Login,
 }
 
@@ -154,7 +153,7 @@ pub fn credentials(plan: &Plan, release: Release) -> impl Iterator<Item = Pendin
             metadata: Metadata::in_release(
                 release,
                 names::credentials(index),
-                Some(CLUSTER_API_NAMESPACE),
+                Some(plan.namespace()),
             ),
             data: Login {
                 username: STANDARD.encode(user.expose()),
@@ -166,12 +165,12 @@ pub fn credentials(plan: &Plan, release: Release) -> impl Iterator<Item = Pendin
 }
 
 fn namespace(plan: &Plan) -> impl Serialize + use<> {
-    let metadata = Metadata::new(plan, CLUSTER_API_NAMESPACE, None);
+    let metadata = Metadata::new(plan, plan.namespace(), None);
     Object::new(plan, Kind::Namespace, metadata, Empty {}, Some(Empty {}))
 }
 
-fn cluster(plan: &Plan, vcenter: usize) -> impl Serialize + use<> {
-    let (name, namespace) = (names::cluster(&plan.infra_id, vcenter), Some(CLUSTER_API_NAMESPACE));
+fn cluster(plan: &Plan, vcenter: usize) -> impl Serialize + use<'_> {
+    let (name, namespace) = (names::cluster(&plan.infra_id, vcenter), Some(plan.namespace()));
     let metadata = Metadata::new(plan, &name, namespace);
     let spec = ClusterSpec {
         cluster_network: ClusterNetwork { api_server_port: API_PORT },
@@ -183,7 +182,7 @@ fn cluster(plan: &Plan, vcenter: usize) -> impl Serialize + use<> {
 
 fn vsphere_cluster<'a>(plan: &'a Plan, vcenter: usize, server: &str) -> impl Serialize + use<'a> {
     let metadata =
-        Metadata::new(plan, names::cluster(&plan.infra_id, vcenter), Some(CLUSTER_API_NAMESPACE));
+        Metadata::new(plan, names::cluster(&plan.infra_id, vcenter), Some(plan.namespace()));
     let spec = VSphereClusterSpec {
         server: format!("https://{server}"),
         control_plane_endpoint: Endpoint { host: &plan.api_host, port: API_PORT },

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Pending;
 use super::object::{Labels, Metadata, Object, ProviderReference, with_os_stream};
 use super::provider_spec::Hardware;
-use crate::model::names::{self, CLUSTER_API_NAMESPACE, CONTROL_PLANE_LABEL};
+use crate::model::names::{self, CONTROL_PLANE_LABEL};
 use crate::model::{ApiVersion, InventoryPath, Kind, Role, Set};
 use crate::plan::{Machine, Plan, Pool, vmx};
 
@@ -53,7 +53,7 @@ struct VSphereMachineStatus {
 struct MachineSpec<'a> {
     cluster_name: String,
     bootstrap: Bootstrap,
-    infrastructure_ref: ProviderReference,
+    infrastructure_ref: ProviderReference<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     failure_domain: Option<&'a str>,
 }
@@ -86,11 +86,13 @@ pub fn manifests<'a>(plan: &'a Plan, sets: &BTreeSet<Set>) -> Vec<Pending<'a>> {
     pairs.flatten().collect()
 }
 
-fn metadata(plan: &Plan, pool: &Pool, machine: &Machine) -> Metadata<'static> {
+fn metadata<'a>(plan: &'a Plan, pool: &Pool, machine: &Machine) -> Metadata<'a> {
     // The installer adds bootstrap's namespace when it applies the file; nothing else would.
-    let is_bare = pool.role == Role::Bootstrap && plan.api_version == ApiVersion::V1Beta1;
+    let is_bare = pool.role == Role::Bootstrap
+        && plan.api_version == ApiVersion::V1Beta1
+        && plan.namespace.is_none();
     let label = (pool.role != Role::Compute).then_some((CONTROL_PLANE_LABEL, ""));
-    Metadata::new(plan, &machine.name, (!is_bare).then_some(CLUSTER_API_NAMESPACE))
+    Metadata::new(plan, &machine.name, (!is_bare).then_some(plan.namespace()))
         .labelled(with_os_stream(plan, Labels::from_iter(label)))
 }
 
@@ -125,7 +127,7 @@ fn vsphere_machine<'a>(
 }
 
 fn cluster_api_machine<'a>(
-    plan: &Plan,
+    plan: &'a Plan,
     pool: &Pool,
     machine: &'a Machine,
 ) -> impl Serialize + use<'a> {

@@ -35,7 +35,7 @@ pub struct Metadata<'a> {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub namespace: Option<&'static str>,
+    pub namespace: Option<&'a str>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub labels: Labels<'a>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -56,13 +56,13 @@ pub struct Named {
 /// A reference to an object of the vSphere provider.
 #[derive(Serialize)]
 #[serde(untagged, rename_all_fields = "camelCase")]
-pub enum ProviderReference {
+pub enum ProviderReference<'a> {
     V1Beta1 {
         api_version: String,
         kind: &'static str,
         name: String,
         #[serde(skip_serializing_if = "Option::is_none")]
-        namespace: Option<&'static str>,
+        namespace: Option<&'a str>,
     },
     V1Beta2 {
         api_group: &'static str,
@@ -72,14 +72,14 @@ pub enum ProviderReference {
 }
 
 impl<'a> Metadata<'a> {
-    pub fn new(plan: &Plan, name: impl Into<String>, namespace: Option<&'static str>) -> Self {
+    pub fn new(plan: &Plan, name: impl Into<String>, namespace: Option<&'a str>) -> Self {
         Self::in_release(plan.release, name, namespace)
     }
 
     pub fn in_release(
         release: Release,
         name: impl Into<String>,
-        namespace: Option<&'static str>,
+        namespace: Option<&'a str>,
     ) -> Self {
         Self {
             creation_timestamp: release.traits().null_creation_timestamp.then_some(()),
@@ -117,8 +117,8 @@ impl<'a, Spec, Status> Object<'a, Spec, Status> {
     }
 }
 
-impl ProviderReference {
-    pub fn new(plan: &Plan, kind: Kind, name: String, namespace: Option<&'static str>) -> Self {
+impl<'a> ProviderReference<'a> {
+    pub fn new(plan: &Plan, kind: Kind, name: String, namespace: Option<&'a str>) -> Self {
         match plan.api_version {
             ApiVersion::V1Beta1 => Self::V1Beta1 {
                 api_version: kind.api_version(plan.api_version),

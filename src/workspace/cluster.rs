@@ -172,7 +172,11 @@ impl Cluster {
 
     pub fn export(&mut self, export: &Export) -> Option<String> {
         let config = self.texts.config?;
-        self.stage(|plan, report| export.write(plan, config, report))
+        if export.makes_vms() {
+            self.options.policy.allow.push(Code::MissingResourcePool);
+        }
+        let inventory = self.inventory.clone();
+        self.stage(|plan, report| export.write(plan, config, inventory.as_deref(), report))
     }
 
     /// Runs a later stage, which may add findings, and fails on any error.

@@ -4,7 +4,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::NewProject;
 use crate::diagnostic::{Code, Diagnostic, github, gitlab, sarif, words};
+use crate::export::{Overview, scaffold};
 use crate::input::schema::json_schema;
 use crate::input::{config, context, explanations, pool, project};
 use crate::model::InventoryPath;
@@ -62,6 +64,32 @@ pub fn explanation(wanted: Option<Code>) -> String {
             None => format!("{:25} {severity:8} {}\n", code.name(), it.summary),
         })
         .collect()
+}
+
+/// A row for each machine of these clusters.
+pub fn spreadsheet<'a>(plans: impl Iterator<Item = &'a Overview>) -> String {
+    Overview::csv(plans)
+}
+
+/// What a UPI tool needs beside an export.
+#[derive(Clone, Copy, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Scaffold {
+    Terraform,
+    Ansible,
+}
+
+impl Scaffold {
+    pub fn project(self) -> NewProject {
+        let files = match self {
+            Self::Terraform => scaffold::TERRAFORM,
+            Self::Ansible => scaffold::ANSIBLE,
+        };
+        NewProject {
+            files: files.iter().map(|(name, text)| (*name, (*text).to_owned())).collect(),
+            notes: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, strum::EnumString, strum::VariantNames)]

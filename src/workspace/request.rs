@@ -10,7 +10,7 @@ use super::{Choices, Cluster, Failure, Files, Workspace, configs, review};
 use crate::diagnostic::Diagnostic;
 use crate::diff::Diff;
 use crate::export::{Export, Overview};
-use crate::model::{ApiVersion, Include, InfraId, Release, Set, WarningCode};
+use crate::model::{ApiVersion, Include, InfraId, Namespace, Release, Set, WarningCode};
 use crate::render::Manifest;
 
 /// The files and options of one cluster.
@@ -96,6 +96,12 @@ impl Request {
     /// Sets the version of Cluster API and of its vSphere provider.
     pub fn api_version(mut self, version: ApiVersion) -> Self {
         self.choices.api_version = Some(version);
+        self
+    }
+
+    /// Puts every Cluster API object in this namespace, bootstrap's too.
+    pub fn namespace(mut self, namespace: Namespace) -> Self {
+        self.choices.namespace = Some(namespace);
         self
     }
 

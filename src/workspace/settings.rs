@@ -12,7 +12,7 @@ use crate::input::project::{self, Project};
 use crate::input::schema::Written;
 use crate::input::state::State;
 use crate::input::{Block, Field};
-use crate::model::{ApiVersion, Include, InfraId, Options, Release, Set};
+use crate::model::{ApiVersion, Include, InfraId, Namespace, Options, Release, Set};
 use crate::yaml::limits;
 
 /// What a caller chooses. Each wins over its key in `capvgen.yaml`, but a policy adds to it.
@@ -24,6 +24,7 @@ pub struct Choices {
     pub context: Option<PathBuf>,
     pub include: Option<Vec<Include>>,
     pub api_version: Option<ApiVersion>,
+    pub namespace: Option<Namespace>,
     pub output: Option<PathBuf>,
     /// An input that is a folder stands for every cluster in or below it.
     pub recursive: bool,
@@ -44,6 +45,7 @@ pub struct Settings {
     release: Chosen<Release>,
     infra_id: Chosen<InfraId>,
     api_version: Chosen<ApiVersion>,
+    namespace: Chosen<Namespace>,
     unmanaged: BTreeSet<String>,
     pub policy: Policy,
 }
@@ -66,6 +68,7 @@ impl Settings {
         settings.release = choices.release.as_ref().map(chosen).or(settings.release);
         settings.infra_id = choices.infra_id.as_ref().map(chosen).or(settings.infra_id);
         settings.api_version = choices.api_version.as_ref().map(chosen).or(settings.api_version);
+        settings.namespace = choices.namespace.as_ref().map(chosen).or(settings.namespace);
         settings.context = choices.context.as_ref().map(chosen).or(settings.context);
         settings.output = choices.output.clone().unwrap_or(settings.output);
         if !choices.pools.is_empty() {
@@ -96,6 +99,7 @@ impl Settings {
             release: written(&project.openshift),
             infra_id: written(&project.infra_id),
             api_version: written(&project.api_version),
+            namespace: written(&project.namespace),
             unmanaged: project.unmanaged.values().cloned().collect(),
             policy: Policy {
                 strict: project.strict.get() == Some(&true),
@@ -119,6 +123,7 @@ impl Settings {
             release: self.release.as_ref().map(unplaced),
             infra_id: self.infra_id.as_ref().map(unplaced),
             api_version: self.api_version.as_ref().map(unplaced),
+            namespace: self.namespace.as_ref().map(unplaced),
             ..self.clone()
         }
     }
@@ -152,6 +157,7 @@ impl Settings {
                 .or(self.infra_id.clone().map(|it| it.0)),
             sets,
             api_version: self.api_version.map(|it| it.0).unwrap_or_default(),
+            namespace: self.namespace.clone().map(|it| it.0),
             unmanaged: self.unmanaged.clone(),
             policy: self.policy.clone(),
             beside_installer: state.is_some(),
@@ -165,6 +171,7 @@ impl Settings {
             infra_id: &self.infra_id,
             release: &self.release,
             api_version: &self.api_version,
+            namespace: &self.namespace,
             workers: workers.map(|(_, place)| ((), *place)),
         }
     }

@@ -3,10 +3,12 @@
 use crate::common::*;
 
 /// The programs that need a vCenter or a cluster; and cargo and git.
-const STAND_INS: [(&str, &str); 8] = [
+const STAND_INS: [(&str, &str); 10] = [
+    ("clusterctl", "true"),
+    ("kubectl", "[ \"$1\" != get ] || capvgen generate demo --stdout"),
     ("git", "true"),
     ("cargo", "while [ \"$1\" != -- ]; do shift; done; shift; exec capvgen \"$@\""),
-    ("govc", "case \"$1 $2\" in 'find -l') cat fixtures/saved/find.txt;; 'ls -l') cat fixtures/saved/ls-prod.txt;; esac"),
+    ("govc", "case \"$1 $2\" in 'find -l') cat fixtures/saved/find.txt;; 'ls -l') cat fixtures/saved/ls-prod.txt;; 'object.collect -dc') echo 4;; esac"),
     ("oc", "case $1$2 in
          getroute) cat fixtures/saved/route.json;;
          get-A) for file in recorded/openshift/* fixtures/saved/*.json; do echo ---; cat $file; done;;
@@ -40,12 +42,10 @@ fn pages() -> Vec<String> {
 
 fn workspace() -> Sandbox {
     let sandbox = Sandbox::new();
-    for folder in ["upi", "fixtures/saved", "fixtures/mistakes"] {
+    for folder in ["fixtures/saved", "fixtures/mistakes"] {
         sandbox.copy(folder, folder);
     }
-    for case in ["static-ipv4", "upi-no-vips"] {
-        sandbox.write(&format!("fixtures/reference/{case}/install-config.yaml"), config(case));
-    }
+    sandbox.write("fixtures/reference/static-ipv4/install-config.yaml", config("static-ipv4"));
     sandbox.copy("fixtures/installer-state/offline.json", "recorded/.openshift_install_state.json");
     let recording = split(&read(repository("fixtures/reference/static-ipv4/4.21-4.22.yaml")));
     for (path, text) in recording.iter().filter(|(path, _)| !path.contains("/10_")) {

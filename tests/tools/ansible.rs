@@ -145,7 +145,7 @@ fn the_playbook_creates_the_plan_stops_at_an_error_and_resumes() {
     let mut planned = awkward::planned(&sandbox);
     for vm in planned.values_mut() {
         for key in ["pool", "datastore", "networks"] {
-            vm[key] = yaml(&last_segment(&vm[key]).to_string().replace("%2f", "/"));
+            vm[key] = last_segment(&vm[key]);
         }
         vm.as_object_mut().unwrap().remove("tags");
     }

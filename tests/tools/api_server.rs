@@ -1,15 +1,11 @@
 //! A real etcd and kube-apiserver, on loopback, with the upstream CRDs.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::net::TcpListener;
-use std::process::{Child, Stdio};
-use std::time::Duration;
 
 use capvgen::{ApiVersion, Request};
 
 use crate::common::*;
-use crate::shared;
+use crate::{Daemon, eventually, free_ports, shared};
 
 const POOLS: &str = "name: infra
 labels: {node-role.kubernetes.io/infra: ''}
@@ -22,23 +18,15 @@ taints: [{key: edge, effect: NoExecute}]
 ";
 
 pub struct Server {
+    /// The API server first, so that it is the first to stop.
+    processes: Vec<Daemon>,
     pub sandbox: Sandbox,
     port: u16,
-    processes: Vec<Child>,
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        for process in self.processes.iter_mut().rev() {
-            process.kill().and_then(|()| process.wait()).unwrap();
-        }
-    }
 }
 
 impl Server {
     pub fn start(crds: &str) -> Self {
-        let listeners = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-        let [client, peer, port] = listeners.map(|it| it.local_addr().unwrap().port());
+        let [client, peer, port] = free_ports();
         let mut server = Self { sandbox: Sandbox::new(), port, processes: Vec::new() };
         server.sandbox.write("tokens.csv", "test-token,admin,1,system:masters\n");
         server.sandbox.shell("openssl genrsa -out account.key 2048").ok();
@@ -54,11 +42,8 @@ impl Server {
              --service-account-key-file account.key --service-account-signing-key-file account.key \
              --service-account-issuer https://127.0.0.1"
         ));
-        let is_ready = || {
-            std::thread::sleep(Duration::from_millis(500));
-            server.kubectl("get --raw /readyz", "").code == Some(0)
-        };
-        assert!((0..240).any(|_| is_ready()), "{}", server.sandbox.read("kube-apiserver.log"));
+        let is_ready = || server.kubectl("get --raw /readyz", "").code == Some(0);
+        assert!(eventually(is_ready), "{}", server.sandbox.read("kube-apiserver.log"));
 
         // The Machine API's kinds go with either set.
         let machine_api = entries(shared("crds/installer"))
@@ -73,11 +58,7 @@ impl Server {
     }
 
     fn spawn(&mut self, line: &str) {
-        let (program, arguments) = line.split_once(' ').unwrap();
-        let log = File::create(self.sandbox.path(&format!("{program}.log"))).unwrap();
-        let mut command = self.sandbox.command(program);
-        command.args(arguments.split_whitespace()).stdout(Stdio::null()).stderr(log);
-        self.processes.push(command.spawn().unwrap_or_else(|error| panic!("{program}: {error}")));
+        self.processes.insert(0, Daemon::start(&self.sandbox, line));
     }
 
     pub fn kubectl(&self, arguments: &str, input: &str) -> Run {
@@ -226,4 +207,36 @@ fn a_cluster_is_adopted_from_a_real_server_and_its_drift_found() {
     server.kubectl(r#"patch machineautoscaler demo-x7k2p-infra-0 -n openshift-machine-api --type merge -p {"spec":{"maxReplicas":8}}"#, "").ok();
     save();
     sandbox.run("diff adopted --cluster saved.json").exits(1).says("autoscaling maximum 8 to 3");
+}
+
+#[test]
+#[ignore = "needs etcd, kube-apiserver, kubectl, openssl and ../shared/crds"]
+fn the_page_on_management_clusters_works_on_a_real_server() {
+    let server = Server::start("crds/latest");
+    let sandbox = &server.sandbox;
+    let real = sandbox.shell("command -v kubectl").ok().stdout;
+    let access = format!(
+        "--server https://127.0.0.1:{} --token test-token --insecure-skip-tls-verify --cache-dir cache",
+        server.port
+    );
+    sandbox.write_program(
+        "kubectl",
+        format!("#!/bin/sh\nKUBECONFIG=/dev/null exec {} {access} \"$@\"", real.trim()),
+    );
+    sandbox.write("fixtures/reference/static-ipv4/install-config.yaml", config("static-ipv4"));
+    ["bootstrap", "master", "worker"]
+        .iter()
+        .for_each(|role| sandbox.write(&format!("install/{role}.ign"), "{}"));
+    follow("docs/cluster-api.md", sandbox, |it| {
+        !["clusterctl", "govc"].iter().any(|tool| it.starts_with(tool))
+    });
+    assert_eq!(
+        server
+            .kubectl("get vspheremachines,secrets -n demo -o name", "")
+            .ok()
+            .stdout
+            .lines()
+            .count(),
+        10
+    );
 }

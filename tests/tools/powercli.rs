@@ -4,13 +4,17 @@ use crate::awkward;
 use crate::common::*;
 
 #[test]
-#[ignore = "needs pwsh"]
+#[ignore = "needs pwsh and openssl"]
 fn the_script_creates_the_plan_stops_at_an_error_and_resumes() {
     let sandbox = awkward::sandbox();
     awkward::export(&sandbox, "powercli", "create.ps1");
     assert!(sandbox.read("create.ps1").is_ascii());
     sandbox.write("stand-ins.ps1", include_str!("stand-ins/powercli.ps1"));
+    sandbox
+        .shell("openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=ca -keyout ca.key -out ca.pem")
+        .ok();
     let logins = [
+        ("VSPHERE_CA_FILE", "ca.pem"),
         ("VSPHERE_USER", "user"),
         ("VSPHERE_PASSWORD", "vcenter-a.example.com"),
         ("VSPHERE_PASSWORD_VCENTER_B_EXAMPLE_COM", "vcenter-b.example.com"),

@@ -110,3 +110,57 @@ fn the_variables_fit_their_types_and_equal_the_plan() {
         assert_eq!(evaluate(&sandbox, "child", &[], lookups), expected);
     }
 }
+
+#[test]
+#[ignore = "needs ../shared/saved"]
+fn every_argument_is_in_the_providers_schema_and_none_that_it_requires_is_missing() {
+    fn check(body: &hcl::Body, schema: &Value, place: &str) -> usize {
+        let own = ["for_each", "depends_on", "alias"];
+        let given =
+            Vec::from_iter(body.attributes().map(|it| it.key()).filter(|it| !own.contains(it)));
+        for (key, it) in schema["attributes"].as_object().unwrap() {
+            let is_settable =
+                (it["required"] == true || it["optional"] == true) && it["deprecated"] != true;
+            assert!(
+                if given.contains(&key.as_str()) { is_settable } else { it["required"] != true },
+                "{place}.{key}"
+            );
+        }
+        given
+            .iter()
+            .for_each(|key| assert!(schema["attributes"][key].is_object(), "{place} has no {key}"));
+        let inner = body.blocks().filter(|it| it.identifier() != "lifecycle").map(|block| {
+            let (name, body) = match block.labels().first() {
+                Some(dynamic) => (dynamic.as_str(), block.body().blocks().next().unwrap().body()),
+                None => (block.identifier(), block.body()),
+            };
+            check(body, &schema["block_types"][name]["block"], &format!("{place}.{name}"))
+        });
+        given.len() + inner.sum::<usize>()
+    }
+
+    let saved = yaml(&read(crate::shared("saved/terraform-provider-schema.json")));
+    let provider = saved["provider_schemas"].as_object().unwrap().values().next().unwrap();
+    let text = ["main.tf", "vcenter/main.tf"]
+        .map(|it| read(repository("upi/terraform").join(it)))
+        .concat();
+    let mut checked = 0;
+    for block in hcl::parse(&text).unwrap().blocks() {
+        let kind = block.labels().first().map_or("", |it| it.as_str());
+        let schema = match block.identifier() {
+            "provider" => &provider["provider"],
+            "resource" => &provider["resource_schemas"][kind],
+            "data" => &provider["data_source_schemas"][kind],
+            _ => continue,
+        };
+        checked += check(block.body(), &schema["block"], kind);
+    }
+    assert!(checked > 45, "{checked}");
+
+    let template =
+        &provider["data_source_schemas"]["vsphere_virtual_machine"]["block"]["attributes"];
+    for read in text.split("template_of[each.key].").skip(1) {
+        let key = read.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
+        assert!(template[key].is_object(), "a template has no {key}");
+    }
+}

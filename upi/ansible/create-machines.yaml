@@ -4,7 +4,8 @@
 #
 # It stops at the first error and can be run again: a VM that is powered on is left alone.
 # The login comes from VMWARE_USER and VMWARE_PASSWORD. For one vCenter alone, add its name, as in
-# VMWARE_PASSWORD_VCENTER_B_EXAMPLE_COM.
+# VMWARE_PASSWORD_VCENTER_B_EXAMPLE_COM. To trust vCenter's CA, set SSL_CERT_FILE.
+# It needs community.vmware 5.10 or later.
 - name: Create the machines of an OpenShift cluster
   hosts: all
   connection: local

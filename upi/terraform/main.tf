@@ -1,4 +1,6 @@
 # Clones the machines of `capvgen export terraform`. It has not been run against a real vCenter.
+# Its arguments are checked against the schema of provider 2.16.1. To trust vCenter's CA on Linux, set
+# SSL_CERT_FILE.
 #
 # The state holds each Ignition file, and bootstrap's has the vCenter password in it.
 

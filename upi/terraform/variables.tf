@@ -1,4 +1,4 @@
-# `capvgen export terraform` gives the first four. The rest are yours.
+# `capvgen export terraform` gives the first four, and `existing_paths` if it has a context.
 
 variable "vcenters" {
   description = "The vCenters, in the order of the install-config."

@@ -7,6 +7,7 @@ mod table;
 use std::collections::HashMap;
 use std::fmt;
 
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use crate::check::Checked;
@@ -29,7 +30,25 @@ pub struct Overview {
     /// Those that make machines.
     machine_sets: Vec<PlannedSet>,
     failure_domains: Vec<ZoneTotals>,
+    datastores: Vec<DatastoreTotals>,
+    endpoints: Vec<Endpoint>,
     totals: Totals,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct DatastoreTotals {
+    path: String,
+    server: String,
+    #[serde(flatten)]
+    totals: Totals,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Endpoint {
+    name: String,
+    ports: &'static [u16],
+    /// None where a load balancer is yet to be named.
+    addresses: Vec<String>,
 }
 
 /// One machine of an [`Overview`].
@@ -57,6 +76,8 @@ pub struct PlannedMachine {
     networks: Vec<String>,
     /// Each with its prefix length; none under DHCP.
     pub addresses: Vec<String>,
+    gateways: Vec<String>,
+    nameservers: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -106,12 +127,23 @@ impl Overview {
         markdown::draw(self)
     }
 
+    /// A row for each machine of these clusters, safe to open in a spreadsheet.
+    pub(crate) fn csv<'a>(all: impl Iterator<Item = &'a Self>) -> String {
+        let heading = "cluster name role pool zone cpus coresPerSocket memoryMiB diskGiB dataDisksGiB datastore networks addresses gateways nameservers";
+        let rows = all.flat_map(|it| it.machines.iter().map(|machine| machine.record(&it.cluster)));
+        super::spreadsheet::csv(
+            [heading.split(' ').map(str::to_owned).collect()].into_iter().chain(rows),
+        )
+    }
+
     pub(crate) fn of(plan: &Checked) -> Self {
         let machines: Vec<PlannedMachine> =
             plan.machines().map(|(pool, machine)| PlannedMachine::of(pool, machine)).collect();
         let mut totals = Totals::default();
         let mut by_zone: HashMap<&str, Totals> = HashMap::new();
-        for row in &machines {
+        let mut by_datastore: IndexMap<(&str, &str), Totals> = IndexMap::new();
+        for (row, (_, machine)) in machines.iter().zip(plan.machines()) {
+            by_datastore.entry((&machine.zone.server, &row.datastore)).or_default().add(row);
             totals.add(row);
             by_zone.entry(&row.zone).or_default().add(row);
         }
@@ -131,6 +163,23 @@ impl Overview {
                 .flat_map(PlannedSet::all)
                 .collect(),
             failure_domains: failure_domains.collect(),
+            datastores: by_datastore
+                .into_iter()
+                .map(|((server, path), totals)| DatastoreTotals {
+                    path: path.to_owned(),
+                    server: server.to_owned(),
+                    totals,
+                })
+                .collect(),
+            endpoints: plan
+                .networks
+                .endpoints()
+                .map(|it| Endpoint {
+                    name: format!("{}.{}", it.label, plan.domain),
+                    ports: it.ports,
+                    addresses: texts(it.addresses),
+                })
+                .into(),
             machines,
             totals,
         }
@@ -156,15 +205,40 @@ impl Overview {
             "Disks",
             "Networks",
             "Addresses",
+            "Gateways",
         ])];
         machines.extend(self.machines.iter().map(PlannedMachine::cells));
+        if self.machines.iter().all(|it| it.gateways.is_empty()) {
+            machines.iter_mut().for_each(|row: &mut Vec<String>| _ = row.pop());
+        }
+        let mut datastores = vec![heading(&["Datastore", "vCenter", "Machines", "Disks"])];
+        datastores.extend(self.datastores.iter().map(|it| {
+            vec![
+                it.path.clone(),
+                it.server.clone(),
+                it.totals.machines.to_string(),
+                format!("{} GiB", it.totals.disk_gib),
+            ]
+        }));
+        let mut endpoints = vec![heading(&["Endpoint", "Ports", "Addresses"])];
+        endpoints.extend(self.endpoints.iter().map(|it| {
+            let addresses = if it.addresses.is_empty() {
+                "your load balancer".to_owned()
+            } else {
+                it.addresses.join(", ")
+            };
+            vec![it.name.clone(), texts(it.ports).join(", "), addresses]
+        }));
         let mut zones =
             vec![heading(&["Failure domain", "vCenter", "Machines", "CPUs", "Memory", "Disks"])];
         zones.extend(self.failure_domains.iter().map(|it| it.totals.cells(&it.name, &it.server)));
         zones.push(self.totals.cells("Total", ""));
         let mut sets = vec![heading(&["MachineSet", "Pool", "Zone", "Replicas"])];
         sets.extend(self.machine_sets.iter().filter(|it| it.is_notable).map(PlannedSet::cells));
-        [machines, sets, zones].into_iter().filter(|table| table.len() > 1).collect()
+        [machines, sets, zones, datastores, endpoints]
+            .into_iter()
+            .filter(|table| table.len() > 1)
+            .collect()
     }
 }
 
@@ -206,11 +280,29 @@ impl PlannedMachine {
             datastore: machine.zone.datastore.to_string(),
             networks: machine.zone.networks.iter().map(|it| it.name.clone()).collect(),
             addresses: machine.cidrs(),
+            gateways: texts(IndexSet::<_>::from_iter(
+                machine.addresses().iter().filter_map(|it| Some(it.route()?.addr)),
+            )),
+            nameservers: texts(machine.nameservers().iter().map(|it| it.addr)),
         }
     }
 
     fn disks(&self) -> impl Iterator<Item = u64> {
         [self.disk_gib].into_iter().chain(self.data_disks.iter().map(|disk| disk.size_gib))
+    }
+
+    fn record(&self, cluster: &str) -> Vec<String> {
+        let names = [cluster, &self.name, self.role.name(), &self.pool, &self.zone];
+        let sizes = [self.cpus, self.cores_per_socket, self.memory_mib, self.disk_gib];
+        let disks = texts(self.data_disks.iter().map(|it| it.size_gib)).join(" ");
+        let lists = [&self.addresses, &self.gateways, &self.nameservers].map(|it| it.join(" "));
+        [
+            texts(names),
+            texts(sizes),
+            vec![disks, self.datastore.clone(), self.networks.join(", ")],
+            lists.into(),
+        ]
+        .concat()
     }
 
     fn cells(&self) -> Vec<String> {
@@ -226,6 +318,7 @@ impl PlannedMachine {
             ),
             self.networks.join(", "),
             if self.addresses.is_empty() { "DHCP".to_owned() } else { self.addresses.join(", ") },
+            self.gateways.join(", "),
         ]
     }
 }
@@ -249,4 +342,8 @@ impl Totals {
             format!("{} GiB", self.disk_gib),
         ]
     }
+}
+
+fn texts(items: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    items.into_iter().map(|it| it.to_string()).collect()
 }

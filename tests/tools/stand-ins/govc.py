@@ -1,11 +1,16 @@
 #!/usr/bin/env -S python -S
-"""Stands in for govc, and keeps what it is told in vcenter.json. It reaches no server."""
+"""Stands in for a current govc, which cannot be built here, and for failures at chosen moments.
+
+It keeps what it is told in vcenter.json, and reaches no server.
+"""
 import json
 import os
 import re
 import sys
 
-SWITCHES = {"-on", "-on=false", "-thick", "-eager"}
+if sys.argv[1] == "version":
+    sys.exit()
+SWITCHES = {"-s", "-on", "-on=false", "-thick", "-eager"}
 state = {"changes": 0, "containers": [], "vms": {}}
 if os.path.exists("vcenter.json"):
     state = json.load(open("vcenter.json"))
@@ -54,6 +59,9 @@ if command == "find":
     is_vm = vm and (vm["on"] or "-runtime.powerState" not in flags)
     if is_vm or [server, f"{parent}/{name}"] in state["containers"]:
         print(f"{names[0]}/{name}")
+    sys.exit()
+if command == "object.collect":
+    print(machine(names[0])["size"][1])
     sys.exit()
 if command == "device.ls":
     vm = machine(flag("-vm"))

@@ -3,6 +3,17 @@
 $state = @{ changes = 0; containers = @(); vms = @{} }
 if (Test-Path vcenter.json) { $state = Get-Content vcenter.json -Raw | ConvertFrom-Json -AsHashtable }
 
+Add-Type 'namespace VMware.Vim {
+    public class VirtualDeviceConfigSpec { public string Operation; public object Device; }
+    public class VirtualMachineConfigSpec { public VirtualDeviceConfigSpec[] DeviceChange; }
+}'
+Update-TypeData -TypeName hashtable -MemberType ScriptProperty -MemberName ExtensionData -Value {
+    [pscustomobject]@{ Owner = $this; CapacityInKB = 0; CapacityInBytes = 0 } | Add-Member -PassThru ScriptMethod ReconfigVM {
+        Step
+        $this.Owner.size[3] = $args[0].DeviceChange[0].Device.CapacityInKB / 1MB
+    }
+}
+
 function Step { if (++$state.changes -eq $env:FAIL_AT) { throw 'injected failure' } }
 
 # The one name that a -Name matches.
@@ -21,7 +32,8 @@ function Create($Server, $Path) {
     $Path
 }
 
-function Connect-VIServer($Server, $User, $Password) { if ($Password -ne $Server) { throw 'the login of another vCenter' }; $Server }
+function Trusted { $store = [Security.Cryptography.X509Certificates.X509Store]::new('Root', 'CurrentUser'); $store.Open('ReadOnly'); $store.Certificates.Count }
+function Connect-VIServer($Server, $User, $Password) { if (-not (Trusted)) { throw 'an unknown CA' }; if ($Password -ne $Server) { throw 'the login of another vCenter' }; $Server }
 function Get-Datacenter($Server, $Location, $Name, [switch] $NoRecursion) { Child $Location $Name }
 function Get-Cluster($Server, $Location, $Name, [switch] $NoRecursion) { Child $Location $Name }
 function Get-Datastore($Server, $Location, $Name) { Child "$Location/datastore" $Name }
@@ -48,11 +60,11 @@ function New-VM($Server, $Name, $Location, $Template, $ResourcePool, $Datastore)
 }
 function Set-VM($VM, $NumCpu, $CoresPerSocket, $MemoryMB, $Confirm) { Step; $VM.size = @($NumCpu, $CoresPerSocket, $MemoryMB, $VM.size[3]) }
 function Get-HardDisk($VM) { 0..$VM.disks.Count | ForEach-Object { @{ VM = $VM; CapacityGB = $VM.size[3] } } }
-function Set-HardDisk($HardDisk, $CapacityGB, $Confirm) { Step; $HardDisk.VM.size[3] = $CapacityGB }
+function Get-VirtualPortGroup($Server, $VMHost, $Name) { @{ Name = Literal $Name } }
 function New-HardDisk($VM, $CapacityGB, $StorageFormat, $Confirm) { Step; $VM.disks += , @($CapacityGB, ($StorageFormat -replace 'EagerZeroedThick', 'EagerlyZeroed')) }
 function Get-NetworkAdapter($VM) { 0..($VM.networks.Count - 1) | ForEach-Object { @{ VM = $VM; Index = $_ } } }
-function Set-NetworkAdapter($NetworkAdapter, $NetworkName, $StartConnected, $Confirm) { Step; $NetworkAdapter.VM.networks[$NetworkAdapter.Index] = $NetworkName }
-function New-NetworkAdapter($VM, $NetworkName, $Type, [switch] $StartConnected, $Confirm) { Step; $VM.networks += $NetworkName }
+function Set-NetworkAdapter($NetworkAdapter, $Portgroup, $StartConnected, $Confirm) { if ($Portgroup) { Step; $NetworkAdapter.VM.networks[$NetworkAdapter.Index] = $Portgroup.Name } }
+function New-NetworkAdapter($VM, $Portgroup, $Type, [switch] $StartConnected, $Confirm) { Step; $VM.networks += $Portgroup.Name }
 function Get-Tag($Server, $Id) { $Id }
 function Get-TagAssignment($Server, $Entity) { $Entity.tags | ForEach-Object { @{ Tag = @{ Id = $_ } } } }
 function New-TagAssignment($Server, $Entity, $Tag) { Step; $Entity.tags += $Tag }
@@ -60,3 +72,4 @@ function New-AdvancedSetting($Entity, $Name, $Value, [switch] $Force, $Confirm) 
 function Start-VM($VM, $Confirm) { Step; $VM.on = $true; $VM.PowerState = 'PoweredOn' }
 
 try { & ./create.ps1 } finally { $state | ConvertTo-Json -Depth 9 | Set-Content vcenter.json }
+if (Trusted) { throw 'the CA is still trusted' }

@@ -1,0 +1,48 @@
+//! `capvgen init`
+
+use std::path::PathBuf;
+
+use super::disk::Disk;
+use super::{Exit, Outcome, terminal};
+use crate::model::{BaseDomain, ClusterName, Parse, Release};
+use crate::workspace::{Choices, Workspace};
+
+/// Start a cluster: write a commented config and capvgen.yaml, with placeholders for what is left to do
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  capvgen init newcluster --name demo --base-domain example.com")]
+pub struct Args {
+    /// The folder to write into; no file there is replaced
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+
+    /// The name of the cluster
+    #[arg(long, value_parser = parsed::<ClusterName>)]
+    name: ClusterName,
+
+    /// The DNS domain below which it has that name
+    #[arg(long, value_name = "DOMAIN", value_parser = parsed::<BaseDomain>)]
+    base_domain: BaseDomain,
+
+    /// A file of what exists in vCenter, to fill in what has one candidate
+    #[arg(long, value_name = "FILE")]
+    context: Option<PathBuf>,
+
+    /// The release to install [default: 4.22]
+    #[arg(long, value_name = "RELEASE")]
+    openshift: Option<Release>,
+}
+
+fn parsed<T: Parse>(text: &str) -> Result<T, String> {
+    T::parse(text).map_err(|problem| problem.help().to_owned())
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let choices =
+        Choices { release: args.openshift, context: args.context.clone(), ..Choices::default() };
+    let (diagnostics, project) =
+        Workspace::new(&Disk, choices).init(&args.folder, &args.name, &args.base_domain);
+    terminal::findings(&diagnostics);
+    terminal::create(&args.folder, &project.ok_or(Exit::INVALID)?)?;
+    terminal::print("Fill in the placeholders: `capvgen validate` lists those that are left.\n")
+}

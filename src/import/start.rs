@@ -1,0 +1,136 @@
+//! The first files of a new cluster, filled in as far as a vCenter context allows.
+
+use indexmap::IndexSet;
+use serde_json::json;
+
+use super::text::section;
+use super::{NewFile, cluster::CONFIG};
+use crate::diagnostic::words;
+use crate::input::context::{Context, Networks};
+use crate::input::{Field, project};
+use crate::model::{BaseDomain, ClusterName, InventoryPath, Release};
+use crate::yaml;
+
+/// More candidates than this are counted rather than named.
+const MOST_NAMED: usize = 12;
+
+pub struct Start<'a> {
+    pub name: &'a ClusterName,
+    pub base_domain: &'a BaseDomain,
+    pub release: Release,
+    pub context: Option<&'a Context>,
+    /// From the project's folder.
+    pub context_path: Option<String>,
+}
+
+type Candidates<'a> = IndexSet<&'a str>;
+
+fn only<'a>(candidates: &Candidates<'a>) -> Option<&'a str> {
+    candidates.first().copied().filter(|_| candidates.len() == 1)
+}
+
+/// As YAML, on one line.
+fn scalar(text: &str) -> String {
+    let written = yaml::to_readable_string(&json!([text]), &[]);
+    match written.trim_end().strip_prefix("- ").filter(|it| !it.contains('\n')) {
+        Some(plain) => plain.to_owned(),
+        None => words::escape_invisible(json!(text).to_string()),
+    }
+}
+
+/// The one candidate; or else a placeholder, and all of them in a comment.
+fn choice(noun: &str, candidates: &Candidates<'_>) -> String {
+    match only(candidates) {
+        Some(value) => scalar(value),
+        None if candidates.is_empty() => format!("<{noun}>"),
+        None => format!(
+            "<{noun}>  # one of {}",
+            words::printable(&words::some_of(candidates, MOST_NAMED))
+        ),
+    }
+}
+
+/// As a config spells it: without the first slash.
+fn datacenter_of<'a>(path: &'a str, branch: &str) -> &'a str {
+    path.split_once(branch).map_or("", |(datacenter, _)| datacenter.trim_start_matches('/'))
+}
+
+impl Start<'_> {
+    pub fn files(&self) -> [NewFile; 2] {
+        let options = [
+            section("The release that installs the cluster.", json!({"openshift": self.release.to_string()})),
+            section("What exists in vCenter.", json!({"context": self.context_path})),
+            "# Further pools, static addresses and host names go in a pool file.\n# machinePools: [pools.yaml]\n".to_owned(),
+            "# Once the installer has drawn it, the infraID of its metadata.json.\n# infraID:\n".to_owned(),
+        ];
+        [(CONFIG, self.config()), (project::FILE_NAME, options.concat())]
+    }
+
+    fn config(&self) -> String {
+        let vcenters = || self.context.iter().flat_map(|it| it.vcenters.iter());
+        let clusters = || vcenters().flat_map(|it| it.clusters.iter());
+        let paths: Candidates<'_> =
+            clusters().filter_map(|it| it.path.get()).map(InventoryPath::as_str).collect();
+        let datacenters: Candidates<'_> =
+            paths.iter().map(|it| datacenter_of(it, "/host/")).collect();
+        let is_near = |path: &&str| {
+            datacenters.is_empty() || datacenters.contains(datacenter_of(path, "/datastore/"))
+        };
+        let datastores = vcenters()
+            .flat_map(|it| it.datastores.values())
+            .map(InventoryPath::as_str)
+            .filter(is_near);
+        let networks = clusters().flat_map(|it| match &it.networks.inner {
+            Networks::Names(names) => Vec::from_iter(names.iter().filter_map(Field::text)),
+            Networks::Paths(paths) => paths.keys().map(String::as_str).collect(),
+        });
+        // A switch's uplinks are listed as a port group, and no VM can use them.
+        let networks = networks.filter(|it| !it.contains("DVUplinks"));
+
+        let (name, base_domain) = (scalar(&self.name.0), scalar(&self.base_domain.0));
+        let server = choice("vcenter", &vcenters().filter_map(|it| it.server.text()).collect());
+        let (datacenter, cluster) = (choice("datacenter", &datacenters), choice("cluster", &paths));
+        let (datastore, network) =
+            (choice("datastore", &datastores.collect()), choice("port-group", &networks.collect()));
+        format!(
+            "# Replace each value in angle brackets. The installer also needs `pullSecret`, `sshKey`, and each
+# vCenter's `user` and `password`; capvgen does not, so keep them out of git.
+apiVersion: v1
+baseDomain: {base_domain}
+metadata:
+  name: {name}
+# Each machine has 4 CPUs, 16 GiB and 120 GiB, unless its pool has `platform.vsphere`.
+controlPlane:
+  name: master
+  replicas: 3
+compute:
+- name: worker
+  replicas: 3
+networking:
+  machineNetwork:
+  - cidr: <machine-network>  # the nodes' subnet, such as 192.168.10.0/24
+platform:
+  vsphere:
+    # Two free addresses in that subnet. With a load balancer of your own, as under UPI, delete both.
+    apiVIPs: [<api-vip>]
+    ingressVIPs: [<ingress-vip>]
+    vcenters:
+    - server: {server}
+      datacenters:
+      - {datacenter}
+    # A place for machines. With several, each region and zone is a tag in vCenter.
+    failureDomains:
+    - name: zone-1
+      region: region-1
+      zone: zone-1
+      server: {server}
+      topology:
+        datacenter: {datacenter}
+        computeCluster: {cluster}
+        datastore: {datastore}
+        networks:
+        - {network}
+"
+        )
+    }
+}

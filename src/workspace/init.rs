@@ -1,0 +1,42 @@
+//! Starts a project.
+
+use std::path::{MAIN_SEPARATOR, Path};
+
+use super::{NewProject, Workspace, files};
+use crate::diagnostic::{Diagnostic, Policy, Report};
+use crate::import::Start;
+use crate::input::context;
+use crate::model::{BaseDomain, ClusterName};
+use crate::yaml::limits::CONFIG_BYTES;
+
+impl Workspace<'_> {
+    /// The findings about the context, and the project unless they have an error.
+    pub fn init(
+        &self,
+        folder: &Path,
+        name: &ClusterName,
+        base_domain: &BaseDomain,
+    ) -> (Vec<Diagnostic>, Option<NewProject>) {
+        let (mut report, policy) = (Report::default(), Policy::default());
+        let path = self.choices.context.as_ref();
+        let context = path.and_then(|it| {
+            context::read(
+                files::read(self.files, it, CONFIG_BYTES, None, &mut report)?,
+                &mut report,
+            )
+        });
+        let relative = path.filter(|it| !files::is_stdin(it)).and_then(|it| {
+            pathdiff::diff_paths(self.files.identity(it), self.files.identity(folder))
+        });
+        let start = Start {
+            name,
+            base_domain,
+            release: self.choices.release.unwrap_or_default(),
+            context: context.as_deref(),
+            context_path: relative.map(|it| it.to_string_lossy().replace(MAIN_SEPARATOR, "/")),
+        };
+        let project = (!report.has_errors(&policy))
+            .then(|| NewProject { files: start.files().into(), notes: Vec::new() });
+        (report.diagnostics(&policy), project)
+    }
+}
