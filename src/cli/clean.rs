@@ -8,10 +8,6 @@ use crate::diagnostic::words;
 use crate::store::{self, RealDisk};
 use crate::workspace::{Cleaning, name_of};
 
-/// Remove what `generate` wrote, and nothing else
-///
-/// The lock file says what that is, so the config need not be valid. Every set is removed, unless
-/// `--include` names some.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   capvgen clean mycluster

@@ -5,7 +5,6 @@ use clap_complete::Shell;
 
 use super::{Cli, Outcome, terminal};
 
-/// Print a completion script for a shell
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   capvgen completions bash > capvgen.bash")]

@@ -12,7 +12,6 @@ const EXAMPLES: &str = "Examples:
   capvgen context import --server vcenter-a.example.com find.txt ls-prod.txt > context.yaml
   capvgen context import installed/.openshift_install_state.json > context.yaml";
 
-/// Make a vCenter context file
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -7,7 +7,6 @@ use super::git::Revision;
 use super::{Exit, Outcome, progress, terminal};
 use crate::workspace::{Failure, Other, Review};
 
-/// Show what would change, and what that does to a running cluster; exit 1 if anything would
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   capvgen diff mycluster --against old-install-config.yaml

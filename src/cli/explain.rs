@@ -4,7 +4,6 @@ use super::{Outcome, terminal};
 use crate::diagnostic::Code;
 use crate::workspace;
 
-/// Say why a finding matters, with a wrong example and its correction
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   capvgen explain duplicate-address")]

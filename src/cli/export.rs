@@ -6,7 +6,6 @@ use super::flags::{Flags, OneInput};
 use super::{Exit, Outcome, terminal};
 use crate::export::{Export, Tool};
 
-/// Print the plan for another tool
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   capvgen export govc mycluster --template rhcos > create.sh")]

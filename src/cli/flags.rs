@@ -31,7 +31,7 @@ pub struct Inputs {
     pub recursive: bool,
 }
 
-/// Each of these wins over its key in `capvgen.yaml`.
+// Each of these wins over its key in `capvgen.yaml`.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Cluster options")]
 pub struct Flags {

@@ -12,7 +12,6 @@ use crate::render::Manifest;
 use crate::store::{self, RealDisk, StoreError, Tally};
 use crate::workspace::{Cluster, Job, Purpose, Workspace, parallel};
 
-/// Write the manifests
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   capvgen generate mycluster --openshift 4.20 --infra-id demo-x7k2p

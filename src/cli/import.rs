@@ -6,7 +6,6 @@ use super::disk::Disk;
 use super::{Exit, Outcome, terminal};
 use crate::workspace::{Choices, Workspace};
 
-/// Write the config, pools and capvgen.yaml of a running cluster, from saved output
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   capvgen import cluster.json -o mycluster

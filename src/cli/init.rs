@@ -7,7 +7,6 @@ use super::{Exit, Outcome, terminal};
 use crate::model::{BaseDomain, ClusterName, Parse, Release};
 use crate::workspace::{Choices, Workspace};
 
-/// Start a cluster: write a commented config and capvgen.yaml, with placeholders for what is left to do
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   capvgen init newcluster --name demo --base-domain example.com")]

@@ -8,7 +8,6 @@ use clap::CommandFactory;
 use super::{Cli, Outcome, terminal};
 use crate::store::StoreError;
 
-/// Print the main man page, or write one for each command into a folder
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   capvgen man -o man1")]

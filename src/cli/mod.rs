@@ -40,22 +40,42 @@ struct Cli {
     command: Command,
 }
 
+// Only the command that is run has its arguments built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Start a cluster: write a commented config and capvgen.yaml, with placeholders for what is left to do
     Init(init::Args),
+    /// Write the manifests
     Generate(generate::Args),
+    /// Report every mistake that the installer would refuse, or the cluster fail on
     Validate(validate::Args),
+    /// Show every machine, with the endpoints, and totals for each failure domain and datastore
     Plan(plan::Args),
+    /// Show what would change, and what that does to a running cluster; exit 1 if anything would
     Diff(diff::Args),
+    /// Write the config, pools and capvgen.yaml of a running cluster, from saved output
     Import(import::Args),
+    /// Print the plan for another tool
     Export(export::Args),
+    /// Write the Terraform module or the Ansible playbook that an export is for
     Scaffold(scaffold::Args),
+    /// Make a vCenter context file
     Context(context::Args),
+    /// Check saved `oc get` output for the planned cluster, installed and stable
     Verify(verify::Args),
+    /// Remove what `generate` wrote, and nothing else
+    ///
+    /// The lock file says what that is, so the config need not be valid. Every set is removed, unless
+    /// `--include` names some.
     Clean(clean::Args),
+    /// Print the JSON Schema of a kind of input file, for editors
     Schema(schema::Args),
+    /// Say why a finding matters, with a wrong example and its correction
     Explain(explain::Args),
+    /// Print a completion script for a shell
     Completions(completions::Args),
+    /// Print the main man page, or write one for each command into a folder
     Man(man::Args),
 }
 
@@ -77,9 +97,19 @@ type Outcome = Result<Exit, Exit>;
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let colour = if terminal::has_colour() { ColorChoice::Auto } else { ColorChoice::Never };
-    let matches = Cli::command().color(colour).get_matches();
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let outcome = match cli.command {
+    let matches = Cli::command().color(colour).try_get_matches();
+    let outcome = match matches.and_then(|it| Cli::from_arg_matches(&it)) {
+        Ok(cli) => run(cli.command),
+        Err(error) if error.use_stderr() => error.exit(),
+        // clap's own way out would exit 0 though the help could not be written.
+        Err(help) => terminal::printed(help.print()),
+    };
+    let (Ok(Exit(code)) | Err(Exit(code))) = outcome;
+    ExitCode::from(code)
+}
+
+fn run(command: Command) -> Outcome {
+    match command {
         Command::Generate(args) => generate::run(&args),
         Command::Validate(args) => validate::run(&args),
         Command::Plan(args) => plan::run(&args),
@@ -95,9 +125,7 @@ pub fn main() -> ExitCode {
         Command::Explain(args) => explain::run(&args),
         Command::Completions(args) => completions::run(&args),
         Command::Man(args) => man::run(&args),
-    };
-    let (Ok(Exit(code)) | Err(Exit(code))) = outcome;
-    ExitCode::from(code)
+    }
 }
 
 #[cfg(test)]
@@ -109,9 +137,11 @@ mod tests {
         fn visit(command: &clap::Command) {
             let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
             assert!(help.contains("  capvgen "), "`{}` has no example", command.get_name());
-            command.get_subcommands().for_each(visit);
+            command.get_subcommands().filter(|it| it.get_name() != "help").for_each(visit);
         }
         Cli::command().debug_assert();
-        visit(&Cli::command());
+        let mut command = Cli::command();
+        command.build();
+        visit(&command);
     }
 }

@@ -7,7 +7,6 @@ use super::{Exit, Outcome, progress, terminal};
 use crate::export::Overview;
 use crate::workspace::Purpose;
 
-/// Show every machine, with the endpoints, and totals for each failure domain and datastore
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   capvgen plan mycluster

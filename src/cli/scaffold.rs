@@ -8,7 +8,6 @@ use strum::VariantNames;
 use super::{Outcome, terminal};
 use crate::workspace::Scaffold;
 
-/// Write the Terraform module or the Ansible playbook that an export is for
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   capvgen scaffold terraform -o terraform")]

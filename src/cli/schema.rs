@@ -6,7 +6,6 @@ use strum::VariantNames;
 use super::{Outcome, terminal};
 use crate::workspace::SchemaName;
 
-/// Print the JSON Schema of a kind of input file, for editors
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   capvgen schema install-config > install-config.schema.json")]

@@ -17,10 +17,13 @@ pub fn has_colour() -> bool {
         && std::env::var_os("TERM").is_none_or(|value| value != "dumb")
 }
 
-/// A closed pipe is no error: the reader has seen enough.
 pub fn print(text: impl AsRef<[u8]>) -> Outcome {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
+    printed(io::stdout().write_all(text.as_ref()))
+}
+
+/// Ends a write to standard output. A closed pipe is no error: the reader has seen enough.
+pub fn printed(written: io::Result<()>) -> Outcome {
+    match written.and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             fail(format!("cannot write to standard output: {error}"), "send it somewhere else");
             Err(Exit::OUTPUT_FAILED)

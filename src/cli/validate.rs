@@ -11,7 +11,6 @@ use crate::workspace::{
     Cluster, Files, FindingsForm, Found, Purpose, Rewrite, Workspace, is_stdin,
 };
 
-/// Report every mistake that the installer would refuse, or the cluster fail on
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   capvgen validate mycluster --strict --allow undersized

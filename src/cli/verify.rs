@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use super::flags::{Flags, OneInput};
 use super::{Exit, Outcome, terminal};
 
-/// Check saved `oc get` output for the planned cluster, installed and stable
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   oc get infrastructure,clusterversion,clusteroperators,nodes -o json > cluster.json

@@ -914,7 +914,7 @@
   summary: The installer refuses this value of a field that reaches no machine file.
   why: |
     These are the feature set and its gates, a pool's architecture and hyperthreading, the OS
-    stream, and the kind of DNS records.
+    stream, and the kind of DNS records. It also refuses `""` for a number, a list or a mapping.
   file: install-config.yaml
   wrong: |2
       hyperthreading: enabled

@@ -17,39 +17,12 @@ use crate::model::{
     Provisioning, Release, Role, Secret, Server, ServerReference, Support, TagId, names,
 };
 
-const OTHER_PLATFORMS: [&str; 14] = [
-    "alibabacloud",
-    "aws",
-    "azure",
-    "baremetal",
-    "external",
-    "gcp",
-    "ibmcloud",
-    "libvirt",
-    "none",
-    "nutanix",
-    "openstack",
-    "ovirt",
-    "powervc",
-    "powervs",
-];
+const OTHER_PLATFORMS: &str = "alibabacloud|aws|azure|baremetal|external|gcp|ibmcloud|libvirt|none|\
+    nutanix|openstack|ovirt|powervc|powervs";
 
-const OBJECT_METADATA: [&str; 14] = [
-    "annotations",
-    "creationTimestamp",
-    "deletionGracePeriodSeconds",
-    "deletionTimestamp",
-    "finalizers",
-    "generateName",
-    "generation",
-    "labels",
-    "managedFields",
-    "namespace",
-    "ownerReferences",
-    "resourceVersion",
-    "selfLink",
-    "uid",
-];
+const OBJECT_METADATA: &str = "annotations|creationTimestamp|deletionGracePeriodSeconds|\
+    deletionTimestamp|finalizers|generateName|generation|labels|managedFields|namespace|\
+    ownerReferences|resourceVersion|selfLink|uid";
 
 pub const MOST_NAMESERVERS: usize = 3;
 
@@ -57,26 +30,37 @@ pub const MOST_NAMESERVERS: usize = 3;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(title = "install-config.yaml")]
-#[schemars(extend("x-opaque" = ["arbiter", "credentialsMode", "kind", "operatorPublishingStrategy"]))]
+#[schemars(extend("x-opaque" = {
+    "arbiter": "A small machine that completes etcd's quorum. The installer refuses it on vSphere.",
+    "credentialsMode": "How operators get cloud credentials. The installer refuses it on vSphere.",
+    "kind": "A Kubernetes kind, which the installer does not look at.",
+    "operatorPublishingStrategy": "For `publish: Mixed`, which the installer refuses on vSphere.",
+}))]
 pub struct Config {
+    /// The version of this file's format: `v1`.
     #[schemars(extend("x-required" = "add `apiVersion: v1`"))]
     #[serde(rename = "apiVersion")]
     _api_version: Field<ConfigVersion>,
     /// The DNS domain below which the cluster has its name.
     #[schemars(extend("x-required" = "add the DNS domain, as in `baseDomain: example.com`"))]
     pub base_domain: Field<BaseDomain>,
+    /// Holds the name of the cluster.
     #[schemars(extend("x-required" = true))]
     pub metadata: Block<Metadata>,
+    /// The pool of control-plane machines, named `master`.
     pub control_plane: Block<Pool>,
     /// One pool, named `worker`. Further pools go in machine-pool files.
     pub compute: List<Block<Pool>>,
+    /// The networks of the machines, pods and services.
     pub networking: Block<Networking>,
+    /// Where the cluster runs. capvgen takes only `vsphere`.
     #[schemars(extend("x-required" = true))]
     pub platform: Block<Platform>,
     /// `TechPreviewNoUpgrade` and `DevPreviewNoUpgrade` open every feature gate.
     pub feature_set: Field<String>,
     /// With `featureSet: CustomNoUpgrade`, entries such as `VSphereMultiDisk=true`.
     pub feature_gates: List<Field<String>>,
+    /// Whether the nodes use only FIPS-validated cryptography.
     pub fips: Field<bool>,
     /// JSON with a login for each registry. capvgen checks it, and takes a stand-in.
     pub pull_secret: Field<Secret>,
@@ -132,7 +116,7 @@ pub enum ConfigVersion {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-opaque" = OBJECT_METADATA))]
+#[schemars(extend("x-opaque" = {OBJECT_METADATA: "Kubernetes metadata, which reaches no machine."}))]
 pub struct Metadata {
     /// The name of the cluster: a lower-case DNS label of up to 54 characters.
     #[schemars(extend("x-required" = "give the cluster's name, as in `name: demo`"))]
@@ -140,17 +124,20 @@ pub struct Metadata {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-opaque" = ["fencing"]))]
+#[schemars(extend("x-opaque" = {
+    "fencing": "Logins to power off one of two nodes. The installer refuses it on vSphere.",
+}))]
 pub struct Pool {
-    /// `master` or `worker`.
+    /// `master` for the control plane, and `worker` for compute.
     pub name: Field<String>,
     /// The number of machines; 3 if left out.
     pub replicas: Field<u64>,
+    /// The size and zones of this pool's machines.
     pub platform: Block<PoolPlatform<MachinePlatform>>,
     /// The same in every pool; `amd64` by default.
     #[schemars(extend("x-advisory" = Code::InvalidOption.name()))]
     pub architecture: Field<Architecture>,
-    /// `Enabled` by default.
+    /// Whether the nodes use simultaneous multithreading; `Enabled` by default.
     #[serde(rename = "hyperthreading")]
     #[schemars(extend("x-advisory" = Code::InvalidOption.name()))]
     _hyperthreading: Field<Hyperthreading>,
@@ -167,8 +154,9 @@ pub struct Pool {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-opaque" = OTHER_PLATFORMS))]
+#[schemars(extend("x-opaque" = {OTHER_PLATFORMS: "Another platform, which cannot stand beside `vsphere`."}))]
 pub struct PoolPlatform<T> {
+    /// The size and zones of these machines in vSphere. Zero or empty means not set.
     pub vsphere: Block<T>,
     #[serde(flatten)]
     #[schemars(skip)]
@@ -182,12 +170,13 @@ pub struct MachinePlatform {
     /// Virtual CPUs, a multiple of `coresPerSocket`; 4 by default.
     #[schemars(range(max = i32::MAX))]
     pub cpus: Field<u64>,
-    /// 4 by default.
+    /// The cores in each virtual socket; 4 by default.
     #[schemars(range(max = i32::MAX))]
     pub cores_per_socket: Field<u64>,
     /// Memory in MiB; 16384 by default.
     #[serde(rename = "memoryMB")]
     pub memory_mib: Field<u64>,
+    /// The disk of the operating system.
     pub os_disk: Block<OsDisk>,
     /// Further disks. A pool's replace those of `defaultMachinePlatform`.
     #[schemars(length(max = 29), extend("x-gate" = Feature::DataDisks.name()))]
@@ -198,7 +187,7 @@ pub struct MachinePlatform {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct OsDisk {
-    /// In GiB; 120 by default.
+    /// Its size in GiB; 120 by default.
     #[serde(rename = "diskSizeGB")]
     #[schemars(range(max = i32::MAX))]
     pub size_gib: Field<u64>,
@@ -206,12 +195,15 @@ pub struct OsDisk {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct DataDisk {
+    /// A name of up to 80 characters, unique among the machine's disks.
     #[schemars(extend("x-required" = "name the disk, as in `name: etcd`"))]
     pub name: Field<DiskName>,
+    /// The size of the disk in GiB, from 1 to 16384.
     #[serde(rename = "sizeGiB")]
     #[schemars(range(min = 1, max = 16384))]
     #[schemars(extend("x-required" = "give a size from 1 to 16384, as in `sizeGiB: 50`"))]
     pub size_gib: Field<u64>,
+    /// How the disk's space is allocated; by default as the storage policy says.
     #[serde(rename = "provisioningMode")]
     pub provisioning: Field<Provisioning>,
 }
@@ -229,7 +221,7 @@ pub struct Networking {
     /// Only with `OVNKubernetes`.
     #[schemars(extend("x-advisory" = Code::InvalidNetworking.name()))]
     pub ovn_kubernetes_config: Block<OvnConfig>,
-    /// Not for vSphere.
+    /// The MTU of the pod network. The installer refuses it on vSphere.
     #[serde(rename = "clusterNetworkMTU")]
     #[schemars(extend("x-advisory" = Code::InvalidNetworking.name()))]
     pub mtu: Field<u64>,
@@ -254,6 +246,7 @@ pub struct Networking {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct MachineNetwork {
+    /// A network that holds machines' addresses, such as `192.168.10.0/24`.
     #[schemars(extend("x-required" = "give the network, as in `cidr: 192.168.10.0/24`"))]
     pub cidr: Field<Cidr>,
 }
@@ -267,13 +260,15 @@ pub struct ClusterNetwork {
     /// The old way to give `hostPrefix`: the number of bits after it.
     #[schemars(range(max = 128), extend("deprecated" = true, "x-advisory" = Code::InvalidNetworking.name()))]
     pub(super) host_subnet_length: Field<u64>,
+    /// A network for pods' addresses, such as `10.128.0.0/14`.
     #[schemars(extend("x-required" = "give the network, as in `cidr: 10.128.0.0/14`"))]
     pub cidr: Field<Cidr>,
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-opaque" = OTHER_PLATFORMS))]
+#[schemars(extend("x-opaque" = {OTHER_PLATFORMS: "Another platform, which cannot stand beside `vsphere`."}))]
 pub struct Platform {
+    /// The vCenters, the places for machines in them, and the cluster's addresses.
     #[schemars(extend("x-required" = "add it, with `vcenters` and `failureDomains`"))]
     pub vsphere: Block<VSphere>,
     #[serde(flatten)]
@@ -283,9 +278,9 @@ pub struct Platform {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-// Editors do not fold letter case, and this is the spelling that the docs used for years.
-#[schemars(extend("patternProperties" = {"^vcenter$": {"type": "string", "deprecated": true}}))]
+
 pub struct VSphere {
+    /// The vCenters that the cluster uses, each with its login and datacenters.
     pub vcenters: List<Block<VCenter>>,
     /// The places in vCenter where machines can go.
     pub failure_domains: List<Block<FailureDomain>>,
@@ -300,6 +295,7 @@ pub struct VSphere {
     #[serde(rename = "ingressVIPs")]
     #[schemars(length(max = 2))]
     pub ingress_vips: List<Field<Ip>>,
+    /// What balances the API and the ingress.
     pub load_balancer: Block<LoadBalancer>,
     /// `External` leaves the records of the API and the ingress to your own DNS.
     #[schemars(extend("x-advisory" = Code::InvalidOption.name(), "x-gate" = Feature::DnsRecords.name()))]
@@ -318,6 +314,8 @@ pub struct VSphere {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct LoadBalancer {
+    /// `UserManaged` is a load balancer of your own, at the VIPs; by default the cluster has its
+    /// own.
     #[serde(rename = "type")]
     pub kind: Field<LoadBalancerType>,
 }
@@ -344,10 +342,11 @@ pub struct VCenter {
     /// The installer ignores it, and uses 443.
     #[schemars(range(max = 65535))]
     pub port: Field<u64>,
-    /// Only the set `credentials` needs it.
+    /// The login, as `name@domain`. Only the set `credentials` needs it.
     pub user: Field<Secret>,
-    /// Only the set `credentials` needs it.
+    /// That user's password. Only the set `credentials` needs it.
     pub password: Field<Secret>,
+    /// The datacenters of this vCenter that the cluster uses.
     #[schemars(extend("x-required" = "list the datacenters that the cluster uses"))]
     pub datacenters: List<Field<String>>,
 }
@@ -366,6 +365,7 @@ pub struct FailureDomain {
     pub zone: Field<String>,
     /// The `server` of one of the `vcenters`.
     pub server: Field<ServerReference>,
+    /// The vSphere objects that this failure domain's machines use.
     #[schemars(extend("x-required" = "add it, with `datacenter`, `computeCluster`, `datastore` and `networks`"))]
     pub topology: Block<Topology>,
     /// `Datacenter`, or `ComputeCluster` above host groups.
@@ -379,6 +379,7 @@ pub struct FailureDomain {
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Topology {
+    /// One of the vCenter's `datacenters`.
     pub datacenter: Field<String>,
     /// `/<datacenter>/host/<cluster>`, or a bare name.
     #[schemars(extend("x-required" = "name the vSphere cluster that runs the machines"))]
@@ -396,6 +397,7 @@ pub struct Topology {
     pub resource_pool: Field<String>,
     /// The path of an RHCOS template that exists already.
     pub template: Field<String>,
+    /// The IDs of up to ten tags to attach to each VM, as `urn:vmomi:InventoryServiceTag:…:GLOBAL`.
     #[serde(rename = "tagIDs")]
     #[schemars(length(max = 10))]
     pub tag_ids: List<Field<TagId>>,
@@ -406,6 +408,7 @@ pub struct Topology {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Host {
+    /// Which machine takes this host. Those of one role take their hosts in order.
     #[schemars(extend("x-required" = "use `bootstrap`, `control-plane` or `compute`"))]
     pub role: Field<Role>,
     #[serde(flatten)]
@@ -417,6 +420,7 @@ pub struct Host {
 pub struct StaticHost {
     /// Pins the machine to this failure domain.
     pub failure_domain: Field<String>,
+    /// The static addresses of the machine's first network adapter.
     #[schemars(extend("x-required" = "add it, with `ipAddrs`, `gateway` and `nameservers`"))]
     pub network_device: Block<NetworkDevice>,
 }
@@ -427,7 +431,9 @@ pub struct NetworkDevice {
     /// Addresses with their prefix length, such as `192.168.10.21/24`.
     #[schemars(extend("x-required" = "list an address, such as `192.168.10.21/24`"))]
     pub ip_addrs: List<Field<HostAddress>>,
+    /// The address of the default router, in one of those subnets.
     pub gateway: Field<Ip>,
+    /// The addresses of up to three DNS servers.
     #[schemars(length(max = MOST_NAMESERVERS))]
     pub nameservers: List<Field<Ip>>,
 }

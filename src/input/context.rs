@@ -18,16 +18,19 @@ static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Context>);
 #[derive(Deserialize, JsonSchema)]
 #[schemars(title = "capvgen vCenter context")]
 pub struct Context {
+    /// Each vCenter of the install-config, with what exists in it.
     #[schemars(extend("x-required" = "list a vCenter, with its `server`"))]
     pub vcenters: List<Block<Inventory>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Inventory {
-    /// As in the install-config.
+    /// The vCenter's host name or address, as in the install-config.
     #[schemars(extend("x-required" = "give the vCenter's `server`, as in the install-config"))]
     pub server: Field<Server>,
+    /// Its compute clusters, each with its resource pools and networks.
     pub clusters: List<Block<Cluster>>,
+    /// The path of each datastore, as `/<datacenter>/datastore/<datastore>`.
     pub datastores: List<Field<InventoryPath>>,
     /// Folders for virtual machines.
     pub folders: List<Field<InventoryPath>>,
@@ -41,6 +44,7 @@ pub struct Cluster {
     /// `/<datacenter>/host/<cluster>`
     #[schemars(extend("x-required" = "give it as `/<datacenter>/host/<cluster>`"))]
     pub path: Field<InventoryPath>,
+    /// The path of each resource pool, as `<cluster>/Resources/<pool>`.
     pub resource_pools: List<Field<InventoryPath>>,
     /// The networks that the cluster can reach.
     pub networks: Block<Networks>,

@@ -19,13 +19,17 @@ static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<HivePool>);
 
 /// A Hive MachinePool.
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-opaque" = ["kind", "metadata", "status"]))]
+#[schemars(extend("x-opaque" = {
+    "kind": "The kind of Hive object: `MachinePool`.",
+    "metadata": "The object's name and namespace in Hive. The pool's name is `spec.name`.",
+    "status": "What Hive last saw of the pool. capvgen does not read it.",
+}))]
 pub struct HivePool {
     /// Hive's group and version.
     #[serde(rename = "apiVersion")]
     #[schemars(extend("x-required" = true))]
     _api_version: Field<HiveVersion>,
-    /// The pool itself.
+    /// The name, size and labels of the pool.
     #[schemars(extend("x-required" = true))]
     spec: Block<Spec>,
 }
@@ -38,7 +42,9 @@ enum HiveVersion {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(extend("x-opaque" = ["clusterDeploymentRef"]))]
+#[schemars(extend("x-opaque" = {
+    "clusterDeploymentRef": "Names the ClusterDeployment that the pool belongs to.",
+}))]
 struct Spec {
     /// `worker` overrides that pool of the install-config; another name adds a pool.
     #[schemars(extend("x-required" = "name the pool, as in `name: infra`"))]
@@ -49,18 +55,18 @@ struct Spec {
     autoscaling: Block<Bounds>,
     /// The size and place of the machines.
     platform: Block<PoolPlatform<Platform>>,
-    /// For the nodes.
+    /// Labels for the pool's nodes.
     labels: Labels,
-    /// For the Machine API Machines.
+    /// Labels for the pool's Machine API Machines.
     machine_labels: Labels,
-    /// For the nodes.
+    /// Taints for the pool's nodes, which keep off pods that do not tolerate them.
     taints: List<Block<Taint>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Bounds {
-    /// The fewest machines.
+    /// The fewest machines that the autoscaler may leave.
     min_replicas: Field<u64>,
     /// The most machines; at least one for each zone.
     #[schemars(range(max = i32::MAX), extend("x-advisory" = Code::InvalidAutoscaling.name()))]

@@ -211,11 +211,11 @@ pub struct DiskSetup {
     #[serde(rename = "type")]
     #[schemars(extend("x-required" = "use `etcd`, `swap` or `user-defined`"))]
     pub kind: Field<DiskPurpose>,
-    /// For the type `etcd`.
+    /// The disk for etcd's data, with the type `etcd`.
     pub etcd: Block<NamedDisk>,
-    /// For the type `swap`.
+    /// The disk for swap space, with the type `swap`.
     pub swap: Block<NamedDisk>,
-    /// For the type `user-defined`.
+    /// A disk and where to mount it, with the type `user-defined`.
     pub user_defined: Block<MountedDisk>,
 }
 
@@ -253,5 +253,7 @@ pub struct BootstrapInPlace {
 
 /// The keys of the cluster's own certificates.
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-opaque" = ["signerCertificates"], "properties" = {}))]
+#[schemars(extend("properties" = {}, "x-opaque" = {
+    "signerCertificates": "The key algorithm and size of the cluster's signers. capvgen does not check it.",
+}))]
 pub struct Pki {}

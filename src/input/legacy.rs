@@ -16,17 +16,28 @@ use crate::model::{Ip, Secret, Server, ServerReference};
 #[serde(rename_all = "camelCase")]
 #[schemars(transform = deprecate_each)]
 pub struct FlatFields {
+    /// The old spelling of `vcenters[].server`.
     v_center: Field<Server>,
+    /// The old spelling of `vcenters[].user`.
     username: Field<Secret>,
+    /// The old spelling of `vcenters[].password`.
     password: Field<Secret>,
+    /// The old spelling of a failure domain's `topology.datacenter`.
     datacenter: Field<String>,
+    /// The old spelling of a failure domain's `topology.computeCluster`.
     cluster: Field<String>,
+    /// The old spelling of a failure domain's `topology.datastore`.
     default_datastore: Field<String>,
+    /// The old spelling of a failure domain's `topology.networks`.
     network: Field<String>,
+    /// The old spelling of a failure domain's `topology.folder`.
     folder: Field<String>,
+    /// The old spelling of a failure domain's `topology.resourcePool`.
     resource_pool: Field<String>,
+    /// The old spelling of `apiVIPs`.
     #[serde(rename = "apiVIP")]
     api_vip: Field<Ip>,
+    /// The old spelling of `ingressVIPs`.
     #[serde(rename = "ingressVIP")]
     ingress_vip: Field<Ip>,
 }

@@ -18,9 +18,7 @@ use crate::model::{
 };
 use crate::yaml::Node;
 
-/// Keys of an install-config's pool that bear on no machine file.
-const POOL_EXTRAS: [&str; 5] =
-    ["architecture", "diskSetup", "fencing", "hyperthreading", "management"];
+const POOL_EXTRAS: &str = "architecture|diskSetup|fencing|hyperthreading|management";
 
 static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Pool>);
 
@@ -32,7 +30,7 @@ pub type PoolFile = Block<Pool>;
 /// A pool as in an install-config, with optional static addresses.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(extend("x-opaque" = POOL_EXTRAS))]
+#[schemars(extend("x-opaque" = {POOL_EXTRAS: "A key of an install-config's pool that reaches no machine file."}))]
 pub struct Pool {
     /// `master` or `worker` overrides that pool of the install-config; another name adds a pool.
     #[schemars(extend("x-required" = "name the pool, as in `name: infra`"))]
@@ -60,11 +58,11 @@ pub struct Pool {
     /// For the machines that take their addresses from `addresses`.
     #[schemars(length(max = MOST_NAMESERVERS))]
     pub nameservers: List<Field<Ip>>,
-    /// For the nodes.
+    /// Labels for the pool's nodes.
     pub labels: Labels,
-    /// For the Machine API Machines.
+    /// Labels for the pool's Machine API Machines.
     pub machine_labels: Labels,
-    /// For the nodes.
+    /// Taints for the pool's nodes, which keep off pods that do not tolerate them.
     pub taints: List<Block<Taint>>,
     /// The role and type labels of its Machine API Machines; by default the pool's name.
     pub machine_role: Field<LabelValue>,
@@ -89,7 +87,7 @@ pub struct Host {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Autoscaling {
-    /// The fewest machines.
+    /// The fewest machines that the autoscaler may leave.
     pub min_replicas: Field<u64>,
     /// The most machines; at least one for each zone.
     #[schemars(range(max = i32::MAX))]
@@ -98,7 +96,7 @@ pub struct Autoscaling {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct MachineSet {
-    /// Its whole name.
+    /// The MachineSet's whole name, with no infra ID put before it.
     #[schemars(extend("x-required" = "give the MachineSet's whole name"))]
     pub name: Field<SetName>,
     /// The name of its failure domain.
@@ -143,15 +141,19 @@ pub struct Addresses {
     #[schemars(range(min = 1, max = 128))]
     #[schemars(extend("x-required" = "give the subnet's prefix length, as in `prefix: 24`"))]
     pub prefix: Field<u8>,
+    /// The address of the default router, in that subnet.
     pub gateway: Field<Ip>,
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-opaque" = ["timeAdded"]))]
+#[schemars(extend("x-opaque" = {"timeAdded": "When a cluster added the taint. It is not written."}))]
 pub struct Taint {
+    /// The name that a pod's toleration must match.
     #[schemars(extend("x-required" = "give the taint a key"))]
     pub key: Field<String>,
+    /// A value that the toleration may have to match too.
     pub value: Field<LabelValue>,
+    /// What happens to pods that do not tolerate the taint.
     #[schemars(extend("x-required" = "use `NoSchedule`, `PreferNoSchedule` or `NoExecute`"))]
     pub effect: Field<TaintEffect>,
 }
@@ -165,8 +167,13 @@ impl JsonSchema for EitherPool {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let list = schemars::json_schema!({
+            "description": "A Kubernetes `List` of pools, whose items only capvgen checks.",
+            "type": "object",
+            "required": ["kind", "items"],
+        });
         let shapes =
-            [generator.subschema_for::<Pool>(), generator.subschema_for::<hive::HivePool>()];
+            [generator.subschema_for::<Pool>(), generator.subschema_for::<hive::HivePool>(), list];
         schemars::json_schema!({"description": "One document of a machine-pool file.", "anyOf": shapes})
     }
 }

@@ -18,16 +18,16 @@ static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Project>);
 /// The options of one cluster. Paths are relative to this file, and flags win.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(title = "capvgen.yaml")]
+#[schemars(title = "capvgen.yaml", extend("x-lone-items" = true))]
 pub struct Project {
-    /// `install-config.yaml` by default.
+    /// The path of the config; `install-config.yaml` by default.
     pub install_config: Field<String>,
     /// The release whose installer to match, such as `4.20`.
     pub openshift: Field<Written<Release>>,
     /// By default derived from the cluster's name and domain.
     #[serde(rename = "infraID")]
     pub infra_id: Field<Written<InfraId>>,
-    /// Machine-pool files.
+    /// Machine-pool files, which override the config's pools or add to them.
     pub machine_pools: List<Field<String>>,
     /// The vCenter context file.
     pub context: Field<String>,

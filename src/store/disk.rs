@@ -31,6 +31,8 @@ pub trait Disk: Sync {
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
     fn remove_file(&self, path: &Path) -> io::Result<()>;
     fn remove_folder_if_empty(&self, path: &Path) -> io::Result<()>;
+    /// With all that is in it. A link is removed, and not followed.
+    fn remove_tree(&self, path: &Path) -> io::Result<()>;
 }
 
 pub struct RealDisk;
@@ -79,6 +81,13 @@ impl Disk for RealDisk {
 
     fn remove_file(&self, path: &Path) -> io::Result<()> {
         fs::remove_file(path)
+    }
+
+    fn remove_tree(&self, path: &Path) -> io::Result<()> {
+        match fs::remove_dir_all(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            other => other,
+        }
     }
 
     fn remove_folder_if_empty(&self, path: &Path) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! The only writer: safe writes, the lock file and stale files.
 //!
 //! A run surveys the folder and refuses before any change; records what it is about to do in the
-//! lock; replaces each file by a rename; and records what it did. So whenever it is cut short,
+//! lock; puts each file, or each new folder, in place by a rename; and records what it did. So whenever it is cut short,
 //! every file is whole, and the lock knows each as ours.
 
 mod create;
@@ -13,6 +13,7 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
+use crate::render::Manifest;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -30,6 +31,9 @@ pub use rewrite::rewrite;
 
 /// How many files may be written at once. Each lane has one temporary name.
 const LANES: usize = 4;
+
+/// Where a new folder is filled. Neither the installer nor `-r` looks into it.
+const STAGE: &str = ".capvgen-new.tmp";
 
 #[derive(Default)]
 pub struct Tally {
@@ -55,6 +59,8 @@ pub fn write(job: &Job, force: bool, disk: &impl Disk) -> Result<Tally, StoreErr
     for folder in [""].iter().chain(&survey.folders).map(|folder| root.join(folder)) {
         (0..LANES).try_for_each(|lane| remove(&folder.join(temporary_name(lane)), disk))?;
     }
+    let stage = root.join(STAGE);
+    disk.remove_tree(&stage).map_err(StoreError::io("remove", &stage))?;
     let intended = lock::to_text(&survey.intent);
     if Some(intended.as_bytes()) != survey.lock_bytes.as_deref() {
         write_lock(root, &intended, disk)?;
@@ -101,24 +107,60 @@ fn write_lock(root: &Path, text: &str, disk: &impl Disk) -> Result<(), StoreErro
 }
 
 fn write_manifests(root: &Path, survey: &Survey<'_>, disk: &impl Disk) -> Result<(), StoreError> {
-    let manifests = &survey.to_write;
+    let mut rest = survey.to_write.clone();
     for folder in FOLDERS.iter().filter(|folder| !survey.folders.contains(folder)) {
-        if manifests.iter().any(|manifest| survey::is_within(&manifest.path, folder)) {
-            let folder = root.join(folder);
-            disk.create_folder(&folder).map_err(StoreError::io("create", &folder))?;
+        let within = Vec::from_iter(rest.extract_if(.., |it| survey::is_within(&it.path, folder)));
+        if !within.is_empty() {
+            create_folder_with(&within, root, folder, disk)?;
         }
     }
-    let per_lane = manifests.len().div_ceil(LANES).max(parallel::MANY_FILES);
-    let lanes = manifests.chunks(per_lane).enumerate().collect();
-    let results = parallel::map(lanes, 2, |(lane, manifests)| {
-        manifests.iter().try_for_each(|it| {
-            replace(&root.join(&it.path), &it.contents, it.set == Set::Credentials, lane, disk)
-        })
-    });
-    results.into_iter().collect()
+    in_lanes(&rest, |lane, it| {
+        replace(&root.join(&it.path), &it.contents, it.set == Set::Credentials, lane, disk)
+    })
 }
 
-/// The one way in which anything is written.
+fn in_lanes<E: Send>(
+    manifests: &[&Manifest],
+    write: impl Fn(usize, &Manifest) -> Result<(), E> + Sync,
+) -> Result<(), E> {
+    let per_lane = manifests.len().div_ceil(LANES).max(parallel::MANY_FILES);
+    let lanes = manifests.chunks(per_lane).enumerate().collect();
+    let work = |(lane, manifests): (usize, &[&Manifest])| {
+        manifests.iter().try_for_each(|it| write(lane, it))
+    };
+    parallel::map(lanes, 2, work).into_iter().collect()
+}
+
+/// One rename for the whole folder costs much less than one for each file.
+fn create_folder_with(
+    manifests: &[&Manifest],
+    root: &Path,
+    folder: &str,
+    disk: &impl Disk,
+) -> Result<(), StoreError> {
+    let (stage, target) = (root.join(STAGE), root.join(folder));
+    let staged =
+        |path: &str| stage.join(Path::new(path).strip_prefix(folder).unwrap_or(Path::new(path)));
+    let fill = || {
+        disk.create_folder(&stage)?;
+        for inner in FOLDERS.iter().filter(|inner| survey::is_within(inner, folder)) {
+            if manifests.iter().any(|it| survey::is_within(&it.path, inner)) {
+                disk.create_folder(&staged(inner))?;
+            }
+        }
+        in_lanes(manifests, |_, it| {
+            disk.create_file(&staged(&it.path), it.contents.as_bytes(), it.set == Set::Credentials)
+        })?;
+        disk.rename(&stage, &target)
+    };
+    fill().map_err(|error| {
+        // If this fails too, the next run clears it.
+        let _ = disk.remove_tree(&stage);
+        StoreError::io("write", &target)(error)
+    })
+}
+
+/// The one way in which a file of an existing folder is written.
 fn replace(
     path: &Path,
     contents: &str,

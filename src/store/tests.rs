@@ -52,6 +52,10 @@ impl Disk for FailingDisk {
         self.step().and_then(|()| RealDisk.remove_file(path))
     }
 
+    fn remove_tree(&self, path: &Path) -> io::Result<()> {
+        self.step().and_then(|()| RealDisk.remove_tree(path))
+    }
+
     fn remove_folder_if_empty(&self, path: &Path) -> io::Result<()> {
         self.step().and_then(|()| RealDisk.remove_folder_if_empty(path))
     }

@@ -114,3 +114,31 @@ fn completions_and_man_pages_know_the_flags() {
     sandbox.run("man -o man1").ok();
     assert!(sandbox.read("man1/capvgen-export-govc.1").contains("ignition\\-dir"));
 }
+
+#[test]
+fn every_property_of_a_schema_has_a_description_of_its_own() {
+    fn visit(schema: &serde_json::Value) -> usize {
+        let properties = schema["properties"].as_object().into_iter().flatten();
+        let mut seen = std::collections::HashSet::new();
+        let within = properties.map(|(name, property)| {
+            let text = property["description"].as_str().unwrap_or_default();
+            assert!(text.len() > 20 && seen.insert(text), "{name}: {text}");
+            1 + visit(property) + visit(&property["items"])
+        });
+        within.chain(schema["anyOf"].as_array().into_iter().flatten().map(visit)).sum()
+    }
+    let count: usize =
+        entries(repository("schemas")).iter().map(|it| visit(&yaml(&read(it)))).sum();
+    assert!(count > 200, "{count}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn output_to_a_full_device_is_a_failure() {
+    for command in
+        ["--help", "-h", "--version", "help generate", "export dns --help", "man", "explain"]
+    {
+        let run = Sandbox::new().shell(&format!("capvgen {command} > /dev/full"));
+        run.exits(4).says("cannot write to standard output");
+    }
+}

@@ -165,3 +165,13 @@ fn release_5_0_is_read_unquoted() {
     sandbox.write("capvgen.yaml", "openshift: 5.0\nstrict: true\n");
     sandbox.run("generate --stdout").ok().says("osstream: rhel-10");
 }
+
+#[test]
+fn empty_text_is_no_number_list_or_mapping_but_still_generates() {
+    for key in ["fips", "featureGates", "proxy"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("install-config.yaml", format!("{}{key}: \"\"\n", config("minimal")));
+        sandbox.run("validate").exits(3).says("found empty text");
+        sandbox.run("generate").ok();
+    }
+}

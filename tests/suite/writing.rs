@@ -165,9 +165,14 @@ fn a_lock_that_is_damaged_or_of_a_newer_format_is_refused() {
 #[cfg(unix)]
 #[test]
 fn no_symbolic_link_is_followed() {
-    for link in
-        ["cluster-api", "cluster-api/machines", MASTER, LOCK, "cluster-api/machines/.capvgen-0.tmp"]
-    {
+    for link in [
+        "cluster-api",
+        "cluster-api/machines",
+        MASTER,
+        LOCK,
+        "cluster-api/machines/.capvgen-0.tmp",
+        ".capvgen-new.tmp",
+    ] {
         let sandbox = Sandbox::with_case("minimal");
         sandbox.run("generate -o out").ok();
         let (inside, outside) = (sandbox.path("out").join(link), sandbox.path("outside/target"));

@@ -35,6 +35,8 @@ fn the_schemas_accept_valid_files_and_refuse_a_misspelt_key() {
         errors("install-config", &edit(&config("sizing"), "memoryMB", "memoryMiB"))
             .contains("memoryMiB")
     );
+    let unnamed = edit(&config("sizing"), "baseDomain: example.com\n", "");
+    assert!(errors("install-config", &unnamed).contains("'baseDomain' is a required property"));
     for (name, file) in
         [("machine-pool", "pools.yaml"), ("context", "context.yaml"), ("project", "capvgen.yaml")]
     {
@@ -48,16 +50,68 @@ fn the_schemas_accept_valid_files_and_refuse_a_misspelt_key() {
     }
 }
 
+/// Every way to change one value of a document, or the case of one key.
+fn variants(value: &Value) -> Vec<Value> {
+    let mut all =
+        vec![Value::Null, json!(""), json!(true), json!(7), json!("yes"), json!([]), json!({})];
+    for (key, inner) in value.as_object().into_iter().flatten() {
+        let with = |name: String, inner: Value| {
+            let mut map = value.as_object().unwrap().clone();
+            map.remove(key);
+            map.insert(name, inner);
+            Value::Object(map)
+        };
+        all.push(with(key.to_uppercase(), inner.clone()));
+        all.extend(variants(inner).into_iter().map(|it| with(key.clone(), it)));
+    }
+    if let Some([first, rest @ ..]) = value.as_array().map(Vec::as_slice) {
+        all.push(first.clone());
+        all.extend(variants(first).into_iter().map(|it| [&[it], rest].concat().into()));
+    }
+    all
+}
+
+#[test]
+#[ignore = "needs Python's jsonschema"]
+fn the_schemas_flag_nothing_that_capvgen_takes_without_comment() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("fixtures/explain", ".");
+    for (name, file) in [
+        ("install-config", "install-config.yaml"),
+        ("machine-pool", "pools.yaml"),
+        ("context", "context.yaml"),
+        ("project", "capvgen.yaml"),
+    ] {
+        let original = read(sandbox.path(file));
+        let mut taken = variants(&yaml(original.split("\n---\n").next().unwrap()));
+        taken.retain(|variant| {
+            sandbox.write(file, serde_yaml::to_string(variant).unwrap());
+            sandbox.run("validate --strict").code == Some(0)
+        });
+        sandbox.write(file, original);
+        assert!(taken.len() > 5, "{name}: {}", taken.len());
+        let text = Vec::from_iter(taken.iter().map(Value::to_string)).join("\n---\n");
+        assert_eq!(errors(name, &text), "", "{name}");
+    }
+}
+
 #[test]
 #[ignore = "needs ../shared/crds"]
 fn every_key_of_the_installers_own_schema_is_known() {
     fn compare(theirs: &Value, ours: &Value, path: &str) -> usize {
-        if ours["type"] == "array" {
+        if ours["items"].is_object() {
             return compare(&theirs["items"], &ours["items"], path);
         }
         let keys = theirs["properties"].as_object().into_iter().flatten();
         let each = keys.filter(|_| ours["properties"].is_object()).map(|(key, theirs)| {
-            assert!(ours["properties"][key].is_object(), "{path}.{key} is unknown");
+            let patterns = ours["patternProperties"].as_object().unwrap();
+            let either =
+                |c: char| format!("[{}{}]", c.to_ascii_lowercase(), c.to_ascii_uppercase());
+            let pattern: String =
+                key.chars().map(|c| if c.is_alphabetic() { either(c) } else { c.into() }).collect();
+            let is_listed =
+                patterns.keys().any(|it| it.split(['(', '|', ')']).any(|it| it == pattern));
+            assert!(is_listed, "{path}.{key} is unknown");
             1 + compare(theirs, &ours["properties"][key], &format!("{path}.{key}"))
         });
         each.sum()

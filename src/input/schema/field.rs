@@ -130,7 +130,7 @@ macro_rules! wrapper {
 
         impl<T: JsonSchema> JsonSchema for $wrapper<T> {
             fn inline_schema() -> bool {
-                true
+                T::inline_schema()
             }
 
             fn schema_name() -> Cow<'static, str> {
@@ -138,11 +138,11 @@ macro_rules! wrapper {
             }
 
             fn schema_id() -> Cow<'static, str> {
-                format!("{}<{}>", stringify!($wrapper), T::schema_id()).into()
+                T::schema_id()
             }
 
             fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-                generator.subschema_for::<T>()
+                T::json_schema(generator)
             }
         }
     };

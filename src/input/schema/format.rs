@@ -32,6 +32,10 @@ macro_rules! formats {
         }
 
         impl schemars::JsonSchema for $type {
+            fn inline_schema() -> bool {
+                true
+            }
+
             fn schema_name() -> std::borrow::Cow<'static, str> {
                 stringify!($type).into()
             }

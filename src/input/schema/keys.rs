@@ -93,8 +93,10 @@ impl<'a> Walk<'a> {
         let before = self.report.mark();
         let field = self.is_known_to_release(key, entry, parent).then(|| {
             self.secret_is_text(key, entry, place);
-            if is_unset(&entry.value, &key.shape) {
+            if key.is_required && is_unset(&entry.value, &key.shape) {
                 self.missing(key, place);
+            } else if let Some(problem) = scalar::empty_text(&entry.value, &key.shape) {
+                self.report.push(place, problem);
             }
             self.field(&entry.value, &key.shape, place)
         });

@@ -4,7 +4,8 @@
 //!
 //! | Keyword | Meaning |
 //! |---|---|
-//! | `x-opaque` | Keys of this mapping that are known and left alone. |
+//! | `x-opaque` | Keys of this mapping that are known and left alone, each with its description. Those that share one are joined by a bar. |
+//! | `x-lone-items` | Tells editors that a single value may stand for each list here. |
 //! | `x-required` | A key that must be given, with the remedy if it is not; `true` leaves the remedy to the keys within it. |
 //! | `x-format` | Text that one of the types in `format` must parse. |
 //! | `x-gate` | A key that releases without this feature do not know. |

@@ -33,6 +33,16 @@ pub fn unfilled(text: &str) -> Option<Problem> {
     })
 }
 
+/// `""` is read as a value that is left out. The installer does that only for text.
+pub fn empty_text(node: &Node, shape: &Shape) -> Option<Problem> {
+    let takes_text =
+        matches!(shape, Shape::Opaque | Shape::Secret | Shape::Text(_) | Shape::Choice(_));
+    (node.text() == Some("") && !takes_text).then(|| {
+        let message = format!("expected {}, found empty text", expected(shape));
+        Problem::new(Code::InvalidOption, message, "fill it in, or remove the quotes")
+    })
+}
+
 pub fn convert(text: &str, style: Style, shape: &Shape) -> Result<Json, Problem> {
     let meaning = Plain::of(text);
     match (shape, meaning) {

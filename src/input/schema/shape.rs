@@ -1,8 +1,7 @@
 //! A JSON Schema, boiled down to what the walk over a tree needs.
 
-use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::format::{Format, format_named};
 use crate::diagnostic::Code;
@@ -40,21 +39,27 @@ pub struct Key {
     pub remedy: Option<&'static str>,
 }
 
-pub(super) fn generator() -> SchemaGenerator {
-    SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator()
-}
+/// The schema of each named type.
+type Definitions = &'static Map<String, Value>;
 
 impl Shape {
     /// For a static: key names borrow from a schema that is kept for the life of the process.
+    ///
+    /// Every run does this, and a type costs least if it is derived once and referred to.
     pub fn of<T: JsonSchema>() -> Self {
-        Self::compile(Box::leak(Box::new(generator().subschema_for::<T>().to_value())))
+        let mut generator = SchemaGenerator::default();
+        let root = Box::new(generator.subschema_for::<T>().to_value());
+        Self::compile(Box::leak(root), Box::leak(Box::new(generator.take_definitions(false))))
     }
 
-    fn compile(schema: &'static Value) -> Self {
+    fn compile(schema: &'static Value, definitions: Definitions) -> Self {
+        let name = schema.get("$ref").and_then(|it| it.as_str()?.rsplit('/').next());
+        let schema = name.and_then(|name| definitions.get(name)).unwrap_or(schema);
         let number = |keyword: &str| schema.get(keyword).and_then(Value::as_u64);
         let text = |keyword: &str| schema.get(keyword).and_then(Value::as_str);
-        let nested =
-            |schema: Option<&'static Value>| Box::new(schema.map_or(Self::Opaque, Self::compile));
+        let nested = |schema: Option<&'static Value>| {
+            Box::new(schema.map_or(Self::Opaque, |it| Self::compile(it, definitions)))
+        };
         if let Some(options) = schema.get("anyOf") {
             return Self::ListOrMap(nested(options.get(0)), nested(options.get(1)));
         }
@@ -73,7 +78,9 @@ impl Shape {
                 item: nested(schema.get("items")),
                 max: number("maxItems").and_then(|max| max.try_into().ok()).unwrap_or(usize::MAX),
             },
-            Some("object") if schema.get("properties").is_some() => Self::Object(keys(schema)),
+            Some("object") if schema.get("properties").is_some() => {
+                Self::Object(keys(schema, definitions))
+            }
             Some("object") => Self::Map(nested(schema.get("additionalProperties"))),
             _ => Self::Opaque,
         }
@@ -112,21 +119,22 @@ fn strings(schema: &'static Value, keyword: &str) -> impl Iterator<Item = &'stat
     items.into_iter().flatten().filter_map(Value::as_str)
 }
 
-fn keys(schema: &'static Value) -> Vec<Key> {
+fn keys(schema: &'static Value, definitions: Definitions) -> Vec<Key> {
     let properties = schema.get("properties").and_then(Value::as_object);
     let typed = properties.into_iter().flatten().map(|(name, property)| {
         let gate = property.get("x-gate").and_then(Value::as_str);
         Key {
             name,
-            shape: Shape::compile(property),
-            feature: Feature::every().find(|it| Some(it.name()) == gate),
+            shape: Shape::compile(property, definitions),
+            feature: gate.and_then(|gate| Feature::every().find(|it| it.name() == gate)),
             advisory: property.get("x-advisory").and_then(|code| Code::named(code.as_str()?).ok()),
             deprecated: property.get("deprecated").is_some(),
             is_required: property.get("x-required").is_some(),
             remedy: property.get("x-required").and_then(Value::as_str),
         }
     });
-    let opaque = strings(schema, "x-opaque").map(|name| Key {
+    let opaque = schema.get("x-opaque").and_then(Value::as_object).into_iter().flat_map(Map::keys);
+    let opaque = opaque.flat_map(|names| names.split('|')).map(|name| Key {
         name,
         shape: Shape::Opaque,
         feature: None,
