@@ -1,6 +1,7 @@
 //! Times the release binary as a whole process, beside `cp -r` of the same output.
 //!
-//! It works in the system's temporary folder, and needs GNU `time` for peak memory.
+//! It works in the system's temporary folder, and needs git, and GNU `time` for peak memory. The
+//! variable `CAPVGEN_BINARY` names another binary to time, such as the archive's.
 
 use std::ffi::OsStr;
 use std::fmt::Write;
@@ -10,7 +11,9 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_capvgen");
+static BINARY: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
+    std::env::var("CAPVGEN_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_capvgen").to_owned())
+});
 
 fn config(name: &str, workers: u32, is_static: bool) -> String {
     let mut text = format!(
@@ -47,7 +50,7 @@ fn config(name: &str, workers: u32, is_static: bool) -> String {
 
 fn command(folder: &Path, program: &str, arguments: &[impl AsRef<OsStr>]) -> Command {
     let mut command = Command::new(program);
-    command.current_dir(folder).args(arguments).stdout(Stdio::null());
+    command.current_dir(folder).args(arguments).stdout(Stdio::null()).stderr(Stdio::null());
     command
 }
 
@@ -63,9 +66,13 @@ fn median(mut times: Vec<f64>) -> f64 {
 }
 
 fn peak_mib(folder: &Path, arguments: &[String]) -> f64 {
-    let output = command(folder, "time", &["-f", "%M", BINARY]).args(arguments).output();
+    let output = command(folder, "time", &["-f", "%M", &BINARY])
+        .args(arguments)
+        .stderr(Stdio::piped())
+        .output();
     let output = output.expect("GNU time is needed");
-    String::from_utf8(output.stderr).unwrap().trim().parse::<f64>().unwrap() / 1024.0
+    String::from_utf8(output.stderr).unwrap().lines().last().unwrap().parse::<f64>().unwrap()
+        / 1024.0
 }
 
 fn count_files(folder: &Path) -> usize {
@@ -93,30 +100,34 @@ fn prepare(folder: &Path, clusters: usize, workers: u32, is_static: bool) -> Vec
 /// The two take turns, so that a change in the machine's load falls on both. Nothing is deleted
 /// until the end, because ext4 is slow to reuse what was just freed.
 fn against_copy(root: &Path, label: &str, clusters: usize, workers: u32, runs: usize) {
-    let (mut ours, mut copies) = (Vec::new(), Vec::new());
-    let settled = |command: Command| {
-        Command::new("sync").status().unwrap();
-        milliseconds(command)
-    };
-    for run in 0..runs {
-        let folder = root.join(format!("{clusters}-{workers}-{run}"));
-        let arguments = prepare(&folder, clusters, workers, false);
-        ours.push(settled(command(&folder, BINARY, &arguments)));
-        copies.push(settled(command(&folder, "cp", &["-r", "out", "copy"])));
-    }
+    let [(ours, copy), (ours_unsynced, copy_unsynced)] = [true, false].map(|syncs| {
+        let time = |command: Command| {
+            assert!(!syncs || Command::new("sync").status().unwrap().success());
+            milliseconds(command)
+        };
+        let pair = |run| {
+            let folder = root.join(format!("{clusters}-{workers}-{syncs}-{run}"));
+            let arguments = prepare(&folder, clusters, workers, false);
+            let ours = time(command(&folder, &BINARY, &arguments));
+            (ours, time(command(&folder, "cp", &["-r", "out", "copy"])))
+        };
+        let (ours, copies) = (0..runs).map(pair).unzip();
+        (median(ours), median(copies))
+    });
     let folder = root.join(format!("{clusters}-{workers}-memory"));
     let peak = peak_mib(&folder, &prepare(&folder, clusters, workers, false));
-    let (files, ours, copy) = (count_files(&folder.join("out")), median(ours), median(copies));
     println!(
-        "| {label} | {files} | {ours:.1} ms | {copy:.1} ms | {:.2} | {peak:.1} MiB |",
-        ours / copy
+        "| {label} | {} | {ours:.1} ms | {copy:.1} ms | {:.2} | {:.2} | {peak:.1} MiB |",
+        count_files(&folder.join("out")),
+        ours / copy,
+        ours_unsynced / copy_unsynced
     );
 }
 
 fn growth(root: &Path) {
     let folders = [500, 5000].map(|machines| {
         let folder = root.join(format!("static-{machines}"));
-        milliseconds(command(&folder, BINARY, &prepare(&folder, 1, machines - 3, true)));
+        milliseconds(command(&folder, &BINARY, &prepare(&folder, 1, machines - 3, true)));
         folder
     });
     println!(
@@ -133,7 +144,7 @@ fn growth(root: &Path) {
         let [small, large] = folders.each_ref().map(|folder| {
             let time = |_| {
                 let start = Instant::now();
-                let status = command(folder, BINARY, &arguments).status().unwrap();
+                let status = command(folder, &BINARY, &arguments).status().unwrap();
                 assert!(matches!(status.code(), Some(0 | 1)));
                 start.elapsed().as_secs_f64() * 1000.0
             };
@@ -197,11 +208,17 @@ fn cost(folder: &Path, arguments: &str) -> (f64, f64) {
         let mut timed = command(
             folder,
             "bash",
-            &["-c", "TIMEFORMAT='%3U %3S'; time env time -f %M \"$@\"", "-", BINARY],
+            &["-c", "TIMEFORMAT='%3U %3S'; time env time -f %M \"$@\"", "-", &BINARY],
         );
-        let text =
-            String::from_utf8(timed.args(arguments.split_whitespace()).output().unwrap().stderr)
-                .unwrap();
+        let text = String::from_utf8(
+            timed
+                .args(arguments.split_whitespace())
+                .stderr(Stdio::piped())
+                .output()
+                .unwrap()
+                .stderr,
+        )
+        .unwrap();
         let numbers: Vec<f64> =
             text.split_whitespace().rev().take(3).map(|it| it.parse().unwrap()).collect();
         ((numbers[0] + numbers[1]) * 1000.0, numbers[2] / 1024.0)
@@ -252,13 +269,14 @@ fn reviews(root: &Path) {
 fn running(root: &Path) {
     let folder = root.join("running");
     prepare(&folder, 1, 4997, true);
+    let binary = &*BINARY;
     let gather = format!(
-        "{BINARY} generate c0 --include machine-api --infra-id demo-x7k2p
+        "{binary} generate c0 --include machine-api --infra-id demo-x7k2p
          cd out; mkdir -p gather/namespaces/a/b gather/namespaces/a/pods
          mv c0/openshift gather/namespaces/a/b/machines; truncate -s 1G gather/namespaces/a/pods/current.log
          sed s/api.demo/api.c0/ {0}/infrastructure.json {0}/cluster.json | sed s/192.168.10.0.24/10.0.0.0\\\\/16/ > gather/rest.json
          for file in gather/namespaces/a/b/machines/*; do echo ---; cat $file; done > all.yaml
-         {BINARY} import gather -o adopted",
+         {binary} import gather -o adopted",
         concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/saved")
     );
     milliseconds(command(&folder, "sh", &["-ec", &gather]));
@@ -277,7 +295,7 @@ fn running(root: &Path) {
 fn main() {
     let root = tempfile::tempdir().unwrap();
     println!(
-        "| `generate --include all` | Files | capvgen | `cp -r` | Ratio | Peak memory |\n|---|---|---|---|---|---|"
+        "| `generate --include all` | Files | capvgen | `cp -r` | Ratio | With no `sync` | Peak memory |\n|---|---|---|---|---|---|---|"
     );
     against_copy(root.path(), "3 masters, 3 workers, 3 zones", 1, 3, 101);
     against_copy(root.path(), "500 workers", 1, 500, 21);

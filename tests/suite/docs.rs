@@ -42,10 +42,9 @@ fn pages() -> Vec<String> {
 
 fn workspace() -> Sandbox {
     let sandbox = Sandbox::new();
-    for folder in ["fixtures/saved", "fixtures/mistakes"] {
+    for folder in ["fixtures/saved", "examples"] {
         sandbox.copy(folder, folder);
     }
-    sandbox.write("fixtures/reference/static-ipv4/install-config.yaml", config("static-ipv4"));
     sandbox.copy("fixtures/installer-state/offline.json", "recorded/.openshift_install_state.json");
     let recording = split(&read(repository("fixtures/reference/static-ipv4/4.21-4.22.yaml")));
     for (path, text) in recording.iter().filter(|(path, _)| !path.contains("/10_")) {

@@ -37,36 +37,20 @@ fn a_checkout_with_autocrlf_is_not_stale_and_needs_no_force() {
 #[ignore = "needs actionlint, shellcheck and git"]
 fn the_workflow_passes_actionlint_and_its_steps_work() {
     let sandbox = committed();
+    // With the action in the repository, its inputs are checked too.
+    sandbox.copy("action.yml", "action.yml");
+    sandbox.edit(".github/workflows/manifests.yaml", "OWNER/capvgen@v0.2.0", "./");
     sandbox.shell("actionlint").ok();
     let workflow = yaml(&sandbox.read(".github/workflows/manifests.yaml"));
-    let steps = workflow["jobs"]["review"]["steps"].as_array().unwrap();
-    let step = |name: &str| {
-        let script = steps.iter().find(|it| it["name"] == name).unwrap()["run"].as_str().unwrap();
-        Run::of(
-            sandbox
-                .command("bash")
-                .args(["-ec", script])
-                .envs([("GITHUB_STEP_SUMMARY", "summary.md"), ("BASE", "HEAD")]),
-            "",
-        )
-    };
+    let last_step = workflow["jobs"]["review"]["steps"][2]["run"].as_str().unwrap();
     sandbox.shell("echo 'machinePools: [pools.yaml]' >> clusters/east/capvgen.yaml").ok();
     sandbox.write(
         "clusters/new/install-config.yaml",
         config("single-zone-dhcp").replace("ocp-nodes", "01"),
     );
-    step("Annotate the configs")
-        .ok()
-        .says("::warning file=clusters/new/install-config.yaml,line=35");
-    step("Summarise the change").ok();
-    let summary = sandbox.read("summary.md");
-    assert!(
-        summary.contains("memory 16 to 32 GiB") && summary.contains("clusters/new is added"),
-        "{summary}"
-    );
-    step("Fail on stale manifests").exits(1);
+    sandbox.shell(last_step).exits(1);
     sandbox.shell("capvgen generate clusters/*").ok();
-    step("Fail on stale manifests").ok();
+    sandbox.shell(last_step).ok();
 
     let job = &yaml(&sandbox.read(".gitlab-ci.yml"))["review"];
     let script =
@@ -153,7 +137,7 @@ fn the_hooks_run_under_pre_commit() {
 #[ignore = "needs git"]
 fn the_guide_prints_what_it_shows() {
     let sandbox = Sandbox::new();
-    sandbox.write("fixtures/reference/static-ipv4/install-config.yaml", config("static-ipv4"));
+    sandbox.copy("examples", "examples");
     sandbox
         .shell("git init -q && git config user.name test && git config user.email test@example.com")
         .ok();

@@ -16,6 +16,7 @@ mod git;
 mod govc;
 mod kargs;
 mod networking;
+mod packages;
 mod powercli;
 mod saved;
 mod terraform;

@@ -1,0 +1,45 @@
+name: capvgen review
+description: Check OpenShift vSphere configs, and say what a pull request would do to the running clusters.
+inputs:
+  version:
+    description: The release of capvgen to fetch, such as 0.2.0.
+    required: true
+  sha256:
+    description: The SHA-256 of that release's archive for this runner.
+    required: true
+  url:
+    description: The folder that serves the archive. By default, that release of this action's repository.
+    default: ""
+  path:
+    description: The folder that holds the clusters.
+    default: .
+  base:
+    description: The git revision to compare with. The checkout must have it.
+    default: ${{ github.event.pull_request.base.sha }}
+  token:
+    description: For the comment on the pull request. If it is empty, the review is only in the job summary.
+    default: ${{ github.token }}
+outputs:
+  changed:
+    description: "`true` or `false`: whether any cluster differs from the base. Empty if that is not known."
+    value: ${{ steps.review.outputs.changed }}
+runs:
+  using: composite
+  steps:
+    - name: Fetch capvgen
+      shell: bash
+      env:
+        VERSION: ${{ inputs.version }}
+        SHA256: ${{ inputs.sha256 }}
+        URL: ${{ inputs.url }}
+        REPOSITORY: ${{ github.action_repository }}
+      run: bash "$GITHUB_ACTION_PATH/packaging/action/fetch"
+    - name: Review
+      id: review
+      shell: bash
+      env:
+        CLUSTERS: ${{ inputs.path }}
+        BASE: ${{ inputs.base }}
+        TOKEN: ${{ inputs.token }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+      run: bash "$GITHUB_ACTION_PATH/packaging/action/review"
