@@ -33,7 +33,7 @@ pub struct Args {
 }
 
 fn parsed<T: Parse>(text: &str) -> Result<T, String> {
-    T::parse(text).map_err(|problem| problem.help().to_owned())
+    T::parse(text).map_err(|problem| problem.to_string())
 }
 
 pub fn run(args: &Args) -> Outcome {

@@ -38,6 +38,13 @@ pub(super) enum Other {
     Elsewhere(Box<Location>),
 }
 
+/// For a value that has no place in a file, such as a flag's.
+impl std::fmt::Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.help)
+    }
+}
+
 impl Problem {
     pub fn new(code: Code, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self { code, message: message.into(), help: help.into(), fix: None }
@@ -47,9 +54,6 @@ impl Problem {
         self.code
     }
 
-    pub fn help(&self) -> &str {
-        &self.help
-    }
 
     /// Gives the one value that can have been meant, if there is one.
     pub fn fixed_by(self, value: Option<impl Into<String>>) -> Self {

@@ -278,7 +278,6 @@ pub struct Platform {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-
 pub struct VSphere {
     /// The vCenters that the cluster uses, each with its login and datacenters.
     pub vcenters: List<Block<VCenter>>,

@@ -16,3 +16,13 @@ spec:
   replicas: 1
   labels: {accelerator: gpu}
   taints: [{key: gpu, effect: NoSchedule}]
+---
+name: named
+replicas: 2
+retired: [1]
+namePrefix: ams-w-
+addresses: [{zones: [east-1], ranges: [192.168.10.90-192.168.10.99], prefix: 24}]
+topology: {datastore: nvme-1, networks: [infra]}
+---
+name: sets
+machineSets: [{name: big, zone: east-1, autoscaling: {minReplicas: 1, maxReplicas: 3}}]

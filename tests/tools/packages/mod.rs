@@ -78,7 +78,9 @@ fn the_archive_is_whole_and_its_binary_needs_nothing() {
 #[ignore = "needs the packages, pip and pipx"]
 fn the_wheel_installs_with_pipx_and_with_pip() {
     let sandbox = downloads();
-    run(&sandbox, &steps("docs/install.md", "pipx")).ok();
+    // In the place of an index, pipx is shown the pip that comes with Python.
+    let index = "export PIP_FIND_LINKS=$(python3 -c 'import ensurepip; print(ensurepip.__path__[0])')/_bundled";
+    run(&sandbox, &format!("{index}\n{}", steps("docs/install.md", "pipx"))).ok();
     assert_main_job(&sandbox, "capvgen");
     run(
         &sandbox,
