@@ -122,13 +122,16 @@ pub(super) fn context_is_used(subject: &Subject<'_>, report: &mut Report) {
     let ours: Option<Vec<&str>> =
         subject.vsphere.vcenters.iter().map(|it| it.server.text()).collect();
     if let Some(listed) = subject.inventory.filter(|it| it.is_sound).map(|it| &it.vcenters)
-        && let Some((server, (_, place))) = listed.first()
+        && let Some((_, (_, place))) = listed.first()
         && let Some(ours) = ours.filter(|it| !it.is_empty())
         && !ours.iter().any(|server| listed.contains_key(*server))
     {
         let message =
             "the context lists none of the config's vCenters, so nothing is checked against it";
-        let help = words::choose(server, ours, "leave the context out");
+        let help = format!(
+            "write the same `server` in both; the config has {}",
+            words::quoted_list(ours, "and")
+        );
         report.add(Code::UnusedContext, *place, message, help);
     }
 }

@@ -14,6 +14,31 @@ pub fn infra_id_is_the_clusters(subject: &Subject<'_>, report: &mut Report) {
     }
 }
 
+/// Any other name may be that of an object which only the cluster has.
+pub fn unmanaged_pools_are_well_spelt(subject: &Subject<'_>, report: &mut Report) {
+    let known = || {
+        subject
+            .plan
+            .pools()
+            .map(|it| it.name.as_str())
+            .chain([crate::model::Kind::ControlPlaneMachineSet.name()])
+    };
+    for (name, place) in
+        subject.plan.unmanaged.iter().filter(|(name, _)| !known().any(|it| it == *name))
+    {
+        if let Some((place, help)) =
+            place.zip(crate::diagnostic::words::did_you_mean(name, known()))
+        {
+            report.add(
+                Code::SimilarPoolName,
+                place,
+                format!("there is no pool `{name}` to leave unmanaged"),
+                help,
+            );
+        }
+    }
+}
+
 pub fn machines_have_one_gateway(subject: &Subject<'_>, report: &mut Report) {
     for pool in subject.plan.compute.iter().filter(|_| subject.plan.sets.contains(&Set::Gitops)) {
         let lost = pool.machines.iter().find_map(|machine| {

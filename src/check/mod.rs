@@ -91,6 +91,7 @@ const FOR_ANY_CONFIG: &[Rule] = &[
     pools::data_disks_are_distinct,
     pool_files::pools_are_named_once,
     pool_files::added_pools_are_meant,
+    pool_files::installer_keys_are_in_the_config,
     pool_files::labels_and_taints_are_valid,
     sizes::cpus_fill_sockets,
     sizes::memory_is_in_steps_of_four,
@@ -156,6 +157,7 @@ const FOR_VSPHERE: &[Rule] = &[
     paths::pool_topologies_take_effect,
     gitops::infra_id_is_the_clusters,
     gitops::machines_have_one_gateway,
+    gitops::unmanaged_pools_are_well_spelt,
     names::names_are_used_once,
     names::names_fit,
     releases::features_are_enabled,
@@ -216,8 +218,8 @@ impl<'a> Subject<'a> {
             || is_installed && !self.plan.is_for_a_management_cluster()
     }
 
-    /// The first release read Hive's bounds, resource pool and tags, and let any mistake through.
-    fn was_released(&self, pool: &Pool) -> bool {
+    /// A stored project must generate whatever its Hive pools' bounds, resource pool and tags are.
+    fn is_lenient_with(&self, pool: &Pool) -> bool {
         pool.is_hive && !self.plan.sets.contains(&Set::Gitops)
     }
 

@@ -126,6 +126,14 @@ pub fn host_prefixes_fit(subject: &Subject<'_>, report: &mut Report) {
                 format!("`hostPrefix` is {prefix} here, and {other} in an earlier IPv4 network"),
                 "give them all the same".to_owned(),
             ),
+            None if is_ipv4 && prefix > 29 => {
+                let message = format!("a node's share of /{prefix} has no room for pods");
+                let help = "use a shorter one, such as 23, which has 510 addresses";
+                report
+                    .add(Code::InvalidNetworking, place, message, help)
+                    .severity(crate::diagnostic::Severity::Warning);
+                continue;
+            }
             None => continue,
         };
         let is_certain = !is_ipv4 && prefix > 0 && net.prefix_len() <= 64;

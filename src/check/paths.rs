@@ -39,7 +39,7 @@ impl Subject<'_> {
             {
                 rule(&own.over(base), Some(&zone.cluster), report);
             }
-            if self.was_released(pool) {
+            if self.is_lenient_with(pool) {
                 report.make_advisory(start, Code::InvalidHivePool);
             }
         }

@@ -43,6 +43,36 @@ pub fn added_pools_are_meant(subject: &Subject<'_>, report: &mut Report) {
     }
 }
 
+/// A pool that was copied from the config may repeat what that says.
+pub fn installer_keys_are_in_the_config(subject: &Subject<'_>, report: &mut Report) {
+    fn differs<T: Copy + Default + PartialEq>(
+        ours: &crate::input::Field<T>,
+        config: Option<&T>,
+    ) -> Option<crate::diagnostic::Place> {
+        ours.placed().filter(|(it, _)| **it != config.copied().unwrap_or_default()).map(|it| it.1)
+    }
+    for pool in &subject.input.pools {
+        let config = subject.config;
+        let theirs = if pool.name() == Some(MASTER) {
+            Some(&config.control_plane)
+        } else {
+            config.workers()
+        };
+        let typed = [
+            differs(&pool.architecture, theirs.and_then(|it| it.architecture.get())),
+            differs(&pool.hyperthreading, theirs.and_then(|it| it.hyperthreading.get())),
+        ];
+        let unread = pool.unread.values().chain(pool.platform.others.values());
+        for place in
+            typed.into_iter().flatten().chain(unread.filter(|it| it.is_given()).map(|it| it.place))
+        {
+            let message = "this is ignored in a pool file, since it reaches no machine file";
+            let help = "remove it, or set it in the install-config's own pool";
+            report.add(Code::IgnoredField, place, message, help).advisory_if(true);
+        }
+    }
+}
+
 pub fn labels_and_taints_are_valid(subject: &Subject<'_>, report: &mut Report) {
     for pool in &subject.input.pools {
         let labels = pool.labels.iter().chain(pool.machine_labels.iter());

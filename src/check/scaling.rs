@@ -96,7 +96,7 @@ pub fn autoscaling_is_possible(subject: &Subject<'_>, report: &mut Report) {
         if let Some((place, problem)) =
             obstacle.or_else(|| bounds(&file.autoscaling, pool.zones.len()))
         {
-            report.push(place, problem).firm_if(!subject.was_released(pool));
+            report.push(place, problem).firm_if(!subject.is_lenient_with(pool));
         }
     }
 }

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::disk::Disk;
 use super::{Exit, terminal};
 use crate::workspace::{Files, Found, is_stdin, name_of};
+use crate::yaml::limits::DUMP_BYTES;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -35,6 +36,8 @@ type Tree = Arc<BTreeMap<OsString, Entry>>;
 struct Git {
     process: Child,
     answers: BufReader<ChildStdout>,
+    /// Read as it comes, or git could wait on a full pipe.
+    complaints: Option<std::thread::JoinHandle<io::Result<String>>>,
     trees: HashMap<String, Tree>,
     /// An object could not be had, and so nothing that was read can be trusted to be whole.
     has_failed: bool,
@@ -49,8 +52,8 @@ enum Place {
 }
 
 impl Git {
-    /// `None` if there is no such object.
-    fn ask(&mut self, name: &str) -> io::Result<Option<Vec<u8>>> {
+    /// `None` if there is no such object. Of a long one, only one byte past `limit` is kept.
+    fn ask(&mut self, name: &str, limit: usize) -> io::Result<Option<Vec<u8>>> {
         self.process
             .stdin
             .as_mut()
@@ -61,14 +64,16 @@ impl Git {
         let last = header.split_whitespace().next_back().ok_or(ErrorKind::UnexpectedEof)?;
         let Ok(length) = last.parse::<u64>() else { return Ok(None) };
         let mut contents = Vec::new();
-        self.answers.by_ref().take(length + 1).read_to_end(&mut contents)?;
-        contents.pop();
+        let mut answer = self.answers.by_ref().take(length + 1);
+        answer.by_ref().take(length.min(limit as u64 + 1)).read_to_end(&mut contents)?;
+        io::copy(&mut answer, &mut io::sink())?;
         Ok(Some(contents))
     }
 
-    fn object(&mut self, id: &str) -> io::Result<Vec<u8>> {
-        let contents =
-            self.ask(id).and_then(|it| it.ok_or_else(|| io::Error::other("git does not have it")));
+    fn object(&mut self, id: &str, limit: usize) -> io::Result<Vec<u8>> {
+        let contents = self
+            .ask(id, limit)
+            .and_then(|it| it.ok_or_else(|| io::Error::other("git does not have it")));
         contents.inspect_err(|_| self.has_failed = true)
     }
 
@@ -77,7 +82,7 @@ impl Git {
         if let Some(known) = self.trees.get(id) {
             return Ok(Arc::clone(known));
         }
-        let (bytes, mut entries) = (self.object(id)?, BTreeMap::new());
+        let (bytes, mut entries) = (self.object(id, DUMP_BYTES)?, BTreeMap::new());
         let mut rest = bytes.as_slice();
         while let Some(end) = rest.iter().position(|byte| *byte == 0) {
             let (head, tail) = rest.split_at(end + 1);
@@ -101,9 +106,8 @@ impl Git {
     /// The first line of what it said, once it has ended.
     fn complaint(&mut self) -> String {
         drop(self.process.stdin.take());
-        let mut said = String::new();
         // Without its words, ours must do.
-        let _ = self.process.stderr.take().map(|mut it| it.read_to_string(&mut said));
+        let said = self.complaints.take().and_then(|it| it.join().ok()?.ok()).unwrap_or_default();
         said.lines().next().unwrap_or_default().to_owned()
     }
 }
@@ -152,7 +156,7 @@ impl Revision {
         let commit = if name.contains(char::is_control) {
             Ok(None)
         } else {
-            git.ask(&format!("{name}^{{commit}}"))
+            git.ask(&format!("{name}^{{commit}}"), DUMP_BYTES)
         };
         let commit = commit.map_err(|_| {
             terminal::unreadable(
@@ -226,7 +230,7 @@ impl Revision {
             if let Some(link) =
                 entry.as_ref().filter(|it| it.kind == Found::Link && (follows || !is_last))
             {
-                let target = self.git().object(&link.id).unwrap_or_default();
+                let target = self.git().object(&link.id, DUMP_BYTES).unwrap_or_default();
                 return Err(self
                     .root
                     .join(at)
@@ -246,7 +250,9 @@ fn start(root: &Path) -> io::Result<Git> {
     let mut process =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let answers = BufReader::new(process.stdout.take().ok_or(ErrorKind::BrokenPipe)?);
-    Ok(Git { process, answers, trees: HashMap::new(), has_failed: false })
+    let stderr = process.stderr.take().ok_or(ErrorKind::BrokenPipe)?;
+    let complaints = Some(std::thread::Builder::new().spawn(|| io::read_to_string(stderr))?);
+    Ok(Git { process, answers, complaints, trees: HashMap::new(), has_failed: false })
 }
 
 impl Files for Revision {
@@ -260,7 +266,7 @@ impl Files for Revision {
             Place::Inside(_, Some(Entry { kind: Found::Other, .. })) => {
                 Err(io::Error::other("it is in a submodule"))
             }
-            Place::Inside(_, Some(file)) => self.git().object(&file.id),
+            Place::Inside(_, Some(file)) => self.git().object(&file.id, limit),
         }
     }
 
@@ -312,6 +318,9 @@ impl Files for Revision {
     }
 
     fn holds(&self, path: &Path) -> bool {
-        matches!(self.resolve(path, true), Place::Inside(..))
+        match self.resolve(path, true) {
+            Place::Inside(_, entry) => entry.is_none_or(|it| it.kind != Found::Other),
+            Place::Outside(_) => false,
+        }
     }
 }

@@ -153,6 +153,7 @@ codes! {
     DerivedInfraId "derived-infra-id" Warning,
     DefaultTemplate "default-template" Warning,
     NotExported "not-exported" Warning,
+    LoadBalancerAddress "load-balancer-address" Warning,
     UnconfirmedSetting "unconfirmed-setting" Warning,
     CannotExport "cannot-export" Error,
     InvalidListing "invalid-listing" Error,

@@ -1235,6 +1235,15 @@
   right: |
     capvgen export install-config dhcp
 
+- code: load-balancer-address
+  summary: The load balancer is given a machine's address, or one from a pool's range.
+  why: |
+    The API and every application would resolve to that machine, or to one that is added later.
+  wrong: |
+    capvgen export dns installed --load-balancer 192.168.10.21
+  right: |
+    capvgen export dns installed --load-balancer 192.168.10.4
+
 - code: unconfirmed-setting
   summary: An export sets something in a way that is not known to work.
   why: |

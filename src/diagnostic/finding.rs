@@ -54,7 +54,6 @@ impl Problem {
         self.code
     }
 
-
     /// Gives the one value that can have been meant, if there is one.
     pub fn fixed_by(self, value: Option<impl Into<String>>) -> Self {
         Self { fix: value.map(|it| Fix::Value(it.into())), ..self }

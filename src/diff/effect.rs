@@ -30,6 +30,12 @@ pub struct Target {
     pub kind: Option<Kind>,
     pub role: Option<Role>,
     pub has_control_plane_set: bool,
+    /// A ControlPlaneMachineSet with the same failure domains on both sides, in whatever order.
+    pub keeps_its_domains: bool,
+    /// As bootstrap is, once the cluster runs.
+    pub is_absent_from_the_cluster: bool,
+    /// A set whose `replicas` only repeat its autoscaler's minimum, on both sides.
+    pub stays_autoscaled: bool,
 }
 
 impl Effect {
@@ -61,7 +67,7 @@ pub fn of_field(
     let gains_a_device = || keys.last() == Some(&"devices");
 
     match (target.kind, keys.as_slice()) {
-        _ if target.role == Some(Role::Bootstrap) => InstallOnly,
+        _ if target.is_absent_from_the_cluster => InstallOnly,
         (None | Some(Kind::Secret | Kind::MachineAutoscaler | Kind::Kustomization), _) => InPlace,
         (Some(Kind::VirtualMachine), _) => NewVm,
         (_, [first, ..]) if *first != "spec" => InPlace,
@@ -85,12 +91,14 @@ pub fn of_field(
         (Some(Kind::Machine), _) => InPlace,
         (Some(Kind::IpAddress | Kind::IpAddressClaim), _) => NewVm,
 
+        (Some(Kind::MachineSet), [_, "replicas"]) if target.stays_autoscaled => InPlace,
         (Some(Kind::MachineSet), [_, "replicas"]) => of_replicas(old, new),
         (Some(Kind::MachineSet), [_, "selector", ..]) => Refused,
         (Some(Kind::MachineSet), [_] | [_, "template", ..]) => NewMachinesOnly,
         (Some(Kind::MachineSet), _) => InPlace,
 
         (Some(Kind::ControlPlaneMachineSet), [_, "replicas" | "selector", ..]) => Refused,
+        _ if target.keeps_its_domains && has(&["failureDomains"]) => InPlace,
         (Some(Kind::ControlPlaneMachineSet), _) if has(&["providerSpec", "failureDomains"]) => {
             RollsControlPlane
         }
@@ -116,7 +124,7 @@ fn of_replicas(old: Option<&Value>, new: Option<&Value>) -> Effect {
 pub fn of_object(target: Target, verb: Verb, object: &Value, machine_stays: bool) -> Effect {
     let of_machine = if verb == Verb::Removed { DeletesVm } else { NewVm };
     match target.kind {
-        _ if target.role == Some(Role::Bootstrap) => InstallOnly,
+        _ if target.is_absent_from_the_cluster => InstallOnly,
         Some(Kind::IpAddress | Kind::IpAddressClaim) if machine_stays => NewVm,
         Some(Kind::MachineSet)
             if verb == Verb::Added && object.pointer("/spec/replicas") == Some(&0.into()) =>

@@ -8,7 +8,7 @@ use super::facts::{self, Fact};
 use super::roster::{About, Class};
 use super::{Change, Comparison, Effect, Verb};
 use crate::diagnostic::words;
-use crate::model::{Group, Kind, Role, names};
+use crate::model::{Kind, Role, names};
 
 /// More names in a row, or rows in an entry, are counted rather than listed.
 const MOST_LISTED: usize = 24;
@@ -29,12 +29,9 @@ pub struct Entry {
     pub verb: Verb,
     pub title: String,
     pub effect: Effect,
+    pub effect_words: &'static str,
     /// Where it is, a line for each pool or machine.
     pub rows: Vec<String>,
-}
-
-fn is_of_cluster_api(change: &Change) -> bool {
-    change.known_kind.is_some_and(|it| matches!(it.group(), Group::ClusterApi | Group::Provider))
 }
 
 pub fn subjects(changes: &[Change]) -> Vec<Subject<'_>> {
@@ -47,7 +44,7 @@ pub fn subjects(changes: &[Change]) -> Vec<Subject<'_>> {
         groups.entry((change.about.class, kind, &change.about.name)).or_default().push(change);
     }
     let is_made_by_a_set = |it: &Change| {
-        is_of_cluster_api(it)
+        it.known_kind.is_some_and(Kind::is_of_cluster_api)
             && it.about.may_be_of_a_set
             && pools_with_sets.contains(&*it.about.pool)
     };
@@ -167,11 +164,7 @@ pub fn entries(comparison: &Comparison) -> Vec<Entry> {
             (Verb::Removed, _) => add(Verb::Removed, "removed".to_owned(), summary, subject.effect),
         }
         for fact in &subject.facts {
-            // These differ from one machine or set to the next.
-            match [facts::ADDRESS, facts::ZONE, facts::REPLICAS, "host name"]
-                .contains(&fact.label.as_str())
-                || fact.label.starts_with("autoscaling")
-            {
+            match facts::INDIVIDUAL.contains(&fact.label.as_str()) {
                 true => add(Verb::Changed, fact.label.clone(), fact.transition(), fact.effect),
                 false => add(
                     Verb::Changed,
@@ -191,6 +184,7 @@ pub fn entries(comparison: &Comparison) -> Vec<Entry> {
             Fact::between("", &it.old, &it.new, it.effect).transition()
         ),
         effect: it.effect,
+        effect_words: it.effect.words(),
         rows: Vec::new(),
     });
     let of_objects = groups.into_iter().map(|((verb, what), members)| entry(verb, &what, &members));
@@ -219,6 +213,13 @@ fn entry(verb: Verb, what: &str, members: &Members<'_>) -> Entry {
     counts.sort_keys();
     rows.sort_by_key(|(effect, ..), _| *effect);
 
+    let is_one_machine =
+        counts.iter().map(|((class, _), all)| (*class, all.len())).eq([(Class::Machine, 1)]);
+    let effect_words = match effect {
+        Effect::NewVm if verb == Verb::Added || what == facts::REPLICAS => "adds VMs",
+        Effect::NewVm if is_one_machine => "needs a new VM",
+        other => other.words(),
+    };
     let counts = counts.iter().map(|((class, noun), all)| match class {
         Class::ControlPlaneSet => format!("the {noun}"),
         _ => words::count(all.len(), noun),
@@ -236,25 +237,11 @@ fn entry(verb: Verb, what: &str, members: &Members<'_>) -> Entry {
         let parts = [heading.as_str(), &names, detail];
         Vec::from_iter(parts.into_iter().filter(|it| !it.is_empty())).join(": ")
     };
-    Entry { verb, title, effect, rows: some_of(rows.into_iter().map(row).collect()) }
+    Entry { verb, title, effect, effect_words, rows: some_of(rows.into_iter().map(row).collect()) }
 }
 
 fn some_of(mut all: Vec<String>) -> Vec<String> {
     let more = all.drain(MOST_LISTED.min(all.len())..).count();
     all.extend((more > 0).then(|| format!("and {more} more")));
     all
-}
-
-impl Entry {
-    pub fn effect_words(&self) -> &'static str {
-        match self.effect {
-            Effect::NewVm if self.title.ends_with("on 1 machine") => "needs a new VM",
-            Effect::NewVm
-                if self.verb == Verb::Added || self.title.starts_with(facts::REPLICAS) =>
-            {
-                "adds VMs"
-            }
-            other => other.words(),
-        }
-    }
 }

@@ -12,6 +12,16 @@ pub const ADDRESS: &str = "address";
 pub const REPLICAS: &str = "replicas";
 pub const ZONE: &str = "zone";
 
+const HOST_NAME: &str = "host name";
+const AUTOSCALING: &str = "autoscaling";
+const MINIMUM: &str = "autoscaling minimum";
+const MAXIMUM: &str = "autoscaling maximum";
+pub const TEMPLATE: &str = "template";
+
+/// What differs from one machine or set to the next.
+pub const INDIVIDUAL: [&str; 7] =
+    [ADDRESS, ZONE, REPLICAS, HOST_NAME, AUTOSCALING, MINIMUM, MAXIMUM];
+
 /// What a failure domain decides.
 pub const PLACEMENT: [&str; 10] = [
     "vCenter",
@@ -19,7 +29,7 @@ pub const PLACEMENT: [&str; 10] = [
     "datastore",
     "folder",
     "resource pool",
-    "template",
+    TEMPLATE,
     "network",
     "network path",
     "VM group",
@@ -48,6 +58,7 @@ impl Fact {
                 _ => format!("{old} to {new}"),
             },
             (None, new) => format!("set to {}", new.as_deref().unwrap_or_default()),
+            (Some(old), None) if self.label == REPLICAS => format!("{old} to none stated"),
             (Some(old), None) => format!("{old} removed"),
         }
     }
@@ -94,8 +105,8 @@ fn label(path: &FieldPath) -> String {
         ["vmGroup"] => "VM group",
         ["failureDomain"] => "failure domain",
         ["tagIDs"] => "tag",
-        ["minReplicas"] => "autoscaling minimum",
-        ["maxReplicas"] => "autoscaling maximum",
+        ["minReplicas"] => MINIMUM,
+        ["maxReplicas"] => MAXIMUM,
         ["dataDisks"] => "data disk",
         [.., "failureDomains", "vsphere"] | [.., "failureDomains", "vsphere", "name"] => {
             "failure domain"
@@ -106,11 +117,12 @@ fn label(path: &FieldPath) -> String {
         }
         [.., "networkName"] => "network",
         [.., "devices"] => "network adapter",
+        [.., "addressesFromPools"] => "address pool",
         [.., "ipAddrs"] | [.., VMX_KEY, "address"] | ["address" | "prefix"] => ADDRESS,
         [.., "gateway"] => "gateway",
         [.., "nameservers" | "nameserver"] => "nameserver",
         [.., VMX_KEY] => "kargs",
-        [.., vmx::HOSTNAME] => "host name",
+        [.., vmx::HOSTNAME] => HOST_NAME,
         [.., vmx::DOMAIN] => "cluster domain",
         ["controlPlaneEndpoint", "host"] => "cluster domain",
         _ => return inner.quoted(),
@@ -134,7 +146,7 @@ fn in_words(label: &str, value: &Value) -> Value {
             .zip(value.get("sizeGiB"))
             .map(|(name, size)| format!("{name} of {size} GiB")),
         ("network adapter", _) => text("networkName").map(|it| bare(it).to_owned()),
-        ("failure domain", _) => text("name").map(str::to_owned),
+        ("failure domain" | "address pool", _) => text("name").map(str::to_owned),
         ("cluster domain", _) => {
             value.as_str().map(|it| it.strip_prefix("api.").unwrap_or(it).to_owned())
         }
@@ -179,12 +191,21 @@ fn of_field(field: &FieldChange) -> Vec<Fact> {
 
 pub fn of_fields(change: &Change, old: &Value, new: &Value) -> Vec<Fact> {
     let mut facts: Vec<Fact> = change.fields.iter().flat_map(of_field).collect();
+    // A failure domain that is only renamed gives its default template another name, and no more.
+    let is_moved =
+        facts.iter().any(|it| it.label != TEMPLATE && PLACEMENT.contains(&it.label.as_str()));
     for fact in &mut facts {
         if change.known_kind == Some(Kind::IpAddress) && fact.label == ADDRESS {
             (fact.old, fact.new) = (roster::addresses(old).pop(), roster::addresses(new).pop());
         }
+        // Harmless only where they repeat an autoscaler's minimum, and where they change places.
+        fact.is_minor |= fact.label == REPLICAS && fact.effect == Effect::InPlace && fact.new.is_some();
+        if change.known_kind == Some(Kind::ControlPlaneMachineSet) && fact.label == "failure domain" && fact.effect == Effect::InPlace {
+            *fact = Fact::between("order of failure domains", &Value::Null, &Value::Null, fact.effect);
+        }
         if let [Some(old), Some(new)] = &change.about.zones
             && old != new
+            && is_moved
             && PLACEMENT.contains(&fact.label.as_str())
         {
             *fact = Fact::between(ZONE, &old.as_str().into(), &new.as_str().into(), fact.effect);
@@ -199,10 +220,9 @@ pub fn of_object(change: &Change, object: &Value, addresses: &[String]) -> Vec<F
     let (label, value) = match change.known_kind {
         Some(Kind::IpAddress) => (ADDRESS, addresses.concat()),
         Some(Kind::IpAddressClaim) => ("address claim", change.name.clone()),
-        Some(Kind::MachineAutoscaler) => (
-            "autoscaling",
-            format!("between {} and {}", bound("minReplicas"), bound("maxReplicas")),
-        ),
+        Some(Kind::MachineAutoscaler) => {
+            (AUTOSCALING, format!("between {} and {}", bound("minReplicas"), bound("maxReplicas")))
+        }
         _ => return Vec::new(),
     };
     let (old, new) =

@@ -7,7 +7,8 @@ use super::roster::Class;
 use super::{Diff, Effect, Verb, WholeCluster};
 use crate::diagnostic::words;
 
-pub fn headline(diff: &Diff) -> String {
+/// `shown` makes the user's own text safe.
+pub fn headline(diff: &Diff, shown: fn(&str) -> String) -> String {
     let subjects: Vec<Subject<'_>> =
         diff.comparisons.iter().flat_map(|it| entries::subjects(&it.changes)).collect();
     let count = |class: Class, verb: Verb, effect: Effect| {
@@ -56,7 +57,8 @@ pub fn headline(diff: &Diff) -> String {
             _ if diff.comparisons.iter().any(|it| it.is_doubtful) => {
                 "not everything could be compared".to_owned()
             }
-            0 if subjects.is_empty() => "no changes".to_owned(),
+            0 if subjects.is_empty() => counted(moves(diff).count(), "cluster", "moved")
+                .unwrap_or_else(|| "no changes".to_owned()),
             _ if settings.clone().all(|it| it.effect > Effect::NewVm) => {
                 "changes that touch no VM".to_owned()
             }
@@ -73,9 +75,10 @@ pub fn headline(diff: &Diff) -> String {
         0 => headline += &format!(" in {all} clusters"),
         some => headline += &format!(", in {some} of {all} clusters"),
     }
-    if diff.failed > 0 {
-        headline +=
-            &format!("; {} could not be compared", words::count(diff.failed, "other cluster"));
+    if !diff.failed.is_empty() {
+        let (count, names) =
+            (words::count(diff.failed.len(), "other cluster"), words::some_of(&diff.failed, 5));
+        headline += &format!("; {count} could not be compared: {}", shown(&names));
     }
     let (first, rest) = headline.split_at(1);
     format!("{}{rest}.", first.to_uppercase())
@@ -90,7 +93,12 @@ pub fn scopes(diff: &Diff) -> IndexSet<&str> {
         .collect()
 }
 
-/// Each cluster that only one side has, with its verb.
+/// From where, and to where.
+pub fn moves(diff: &Diff) -> impl Iterator<Item = (&str, &str)> {
+    diff.comparisons.iter().filter_map(|it| Some((it.moved_from.as_deref()?, it.input.as_str())))
+}
+
+/// Each cluster that only one side has, or that has moved, with its verb.
 pub fn whole_clusters(diff: &Diff) -> impl Iterator<Item = (Verb, String)> {
     let line = |verb: Verb, what: &'static str| {
         move |it: &WholeCluster| {
@@ -102,4 +110,8 @@ pub fn whole_clusters(diff: &Diff) -> impl Iterator<Item = (Verb, String)> {
         .iter()
         .map(line(Verb::Removed, "removed"))
         .chain(diff.added.iter().map(line(Verb::Added, "added")))
+        .chain(
+            moves(diff)
+                .map(|(old, new)| (Verb::Changed, format!("the cluster {old} moves to {new}"))),
+        )
 }

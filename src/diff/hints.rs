@@ -33,6 +33,14 @@ pub fn after(comparison: &Comparison) -> Vec<String> {
         hints.extend([shifted_addresses(pool, all), passed_name(pool, all)].into_iter().flatten());
     }
 
+    let unmanaged =
+        subjects.iter().filter(|it| it.about.is_unmanaged && it.effect < Effect::InPlace);
+    let unmanaged = Vec::from_iter(unmanaged.map(|it| &it.about.name));
+    if !unmanaged.is_empty() && !comparison.is_drift {
+        let names = crate::diagnostic::words::some_of(unmanaged, 5);
+        hints.push(format!("These are `unmanaged`, so `gitops` does not carry their changes to the cluster: {names}."));
+    }
+
     let any = |kind: Kind, effect: Effect| {
         comparison
             .changes
@@ -51,7 +59,7 @@ pub fn after(comparison: &Comparison) -> Vec<String> {
         ),
         (
             any(Kind::Machine, Effect::RollsControlPlane),
-            "The control plane rolls back to the values in the cluster's Infrastructure object, unless that is changed too.",
+            "New control-plane machines take their place from the failure domains of the cluster's Infrastructure object. Change it too, with `oc edit infrastructure cluster`, or they get the old values.",
         ),
         (
             loses_replicas,

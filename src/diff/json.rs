@@ -13,6 +13,8 @@ struct Report<'a> {
     infra_id: Option<&'a IdChange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<Of<'a, Note<'a>>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    failed: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -43,15 +45,18 @@ fn each<'a, T: Iterator>(
         .collect()
 }
 
-fn inputs(clusters: &[WholeCluster]) -> Vec<&str> {
-    clusters.iter().map(|it| it.input.as_str()).collect()
+/// A cluster that has moved is in both lists.
+fn inputs<'a>(clusters: &'a [WholeCluster], moved: Vec<&'a str>) -> Vec<&'a str> {
+    clusters.iter().map(|it| it.input.as_str()).chain(moved).collect()
 }
 
 pub fn report(diff: &Diff) -> impl Serialize {
+    let (from, to) = super::headline::moves(diff).unzip();
     Report {
+        failed: &diff.failed,
         changes: each(diff, |it| it.changes.iter()),
         settings: each(diff, |it| it.settings.iter()),
-        clusters: Clusters { added: inputs(&diff.added), removed: inputs(&diff.removed) },
+        clusters: Clusters { added: inputs(&diff.added, to), removed: inputs(&diff.removed, from) },
         // An ID is set aside only when a single input is held against another.
         infra_id: diff.comparisons.iter().find_map(|it| it.infra_id.as_ref()),
         notes: each(diff, |it| it.notes.iter().map(|message| Note { message })),

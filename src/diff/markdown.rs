@@ -22,7 +22,7 @@ pub fn report(diff: &Diff) -> String {
     let mut pieces: Vec<(String, &str, bool)> = Vec::new();
     let before = diff.comparisons.iter().flat_map(hints::before);
     pieces.extend(before.map(|it| (paragraph(&it), "", false)));
-    pieces.push((format!("**{}**\n\n", headline::headline(diff)), "", false));
+    pieces.push((format!("**{}**\n\n", headline::headline(diff, cell)), "", false));
     pieces.extend(headline::scopes(diff).into_iter().map(|it| (paragraph(it), "", false)));
     pieces.extend(
         headline::whole_clusters(diff).map(|(_, it)| (format!("- {}\n\n", cell(&it)), "", true)),
@@ -37,7 +37,7 @@ pub fn report(diff: &Diff) -> String {
             let rows = Vec::from_iter(entry.rows.iter().map(|it| cell(it))).join("<br>");
             let heading = if index == 0 { HEADING } else { "" };
             let end = if index + 1 == entries.len() { "\n" } else { "" };
-            let row = format!("| {} | {} | {rows} |\n", entry.effect_words(), cell(&entry.title));
+            let row = format!("| {} | {} | {rows} |\n", entry.effect_words, cell(&entry.title));
             pieces.push((
                 format!("{}{heading}{row}{end}", std::mem::take(&mut start)),
                 input,

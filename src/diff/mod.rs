@@ -41,8 +41,8 @@ pub struct Diff {
     pub(crate) comparisons: Vec<Comparison>,
     pub(crate) added: Vec<WholeCluster>,
     pub(crate) removed: Vec<WholeCluster>,
-    /// How many other inputs could not be compared.
-    pub(crate) failed: usize,
+    /// The other inputs, which could not be compared.
+    pub(crate) failed: Vec<String>,
 }
 
 impl Diff {
@@ -62,8 +62,12 @@ impl Diff {
 
     /// Those with anything to tell, the worst first.
     fn news(&self) -> Vec<&Comparison> {
-        let has_news =
-            |it: &&Comparison| it.differs() || it.infra_id.is_some() || !it.notes.is_empty();
+        let has_news = |it: &&Comparison| {
+            !it.changes.is_empty()
+                || !it.settings.is_empty()
+                || it.infra_id.is_some()
+                || !it.notes.is_empty()
+        };
         let mut news = Vec::from_iter(self.comparisons.iter().filter(has_news));
         news.sort_by_cached_key(|it| {
             let effects =
@@ -74,7 +78,7 @@ impl Diff {
     }
 
     fn is_of_several(&self) -> bool {
-        self.comparisons.len() + self.added.len() + self.removed.len() + self.failed > 1
+        self.comparisons.len() + self.added.len() + self.removed.len() + self.failed.len() > 1
     }
 }
 
@@ -94,6 +98,8 @@ impl Serialize for Diff {
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {
     pub input: String,
+    /// Where the other side has this cluster, if that is elsewhere.
+    pub moved_from: Option<String>,
     pub changes: Vec<Change>,
     pub settings: Vec<Setting>,
     /// Set aside: the objects were compared as if their IDs were the same.
@@ -110,7 +116,10 @@ pub struct Comparison {
 
 impl Comparison {
     fn differs(&self) -> bool {
-        !self.changes.is_empty() || !self.settings.is_empty() || self.is_doubtful
+        !self.changes.is_empty()
+            || !self.settings.is_empty()
+            || self.is_doubtful
+            || self.moved_from.is_some()
     }
 
     /// The machines, sets and other objects that differ.

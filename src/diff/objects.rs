@@ -10,7 +10,7 @@ use super::roster::{self, About, Roster};
 use super::{Change, FieldChange, Verb, facts, redact};
 use crate::diagnostic::Sources;
 use crate::input::objects::{self, text_at};
-use crate::model::{Group, Kind, Set};
+use crate::model::{Group, Kind, Role, Set};
 use crate::plan::Plan;
 
 pub struct Object {
@@ -51,17 +51,19 @@ pub struct Sides<'a> {
     pub(super) new: Roster<'a>,
     /// Those that are compared.
     pub(super) sets: &'a BTreeSet<Set>,
-    pub(super) secrets: &'a Sources,
+    pub(super) secrets: redact::Secrets<'a>,
 }
 
 impl<'a> Sides<'a> {
+    /// Each plan comes with the sources that it was read from.
     pub fn new(
-        old: Option<&'a Plan>,
+        old: Option<(&'a Plan, &'a Sources)>,
         new: &'a Plan,
         sets: &'a BTreeSet<Set>,
-        secrets: &'a Sources,
+        sources: &'a Sources,
     ) -> Self {
-        Self { old: old.map(Roster::of), new: Roster::of(new), sets, secrets }
+        let secrets = redact::Secrets { old: old.map(|it| it.1), new: sources };
+        Self { old: old.map(|it| Roster::of(it.0)), new: Roster::of(new), sets, secrets }
     }
 
     /// For two objects that are likely to be the same one, so that neither need be kept.
@@ -114,8 +116,29 @@ impl<'a> Sides<'a> {
         about.may_be_of_a_set &= self.sets.iter().any(|it| it.is_of_the_machine_api())
             && !plan.is_for_a_management_cluster();
 
-        let has_control_plane_set = plan.control_plane.machines.len() > 1;
-        let target = Target { kind, role: about.role, has_control_plane_set };
+        about.is_unmanaged = self.new.plan.sets.contains(&Set::Gitops)
+            && about.role == Some(Role::Compute)
+            && !self.new.plan.manages(&about.pool, &about.name);
+
+        let has_control_plane_set = self.new.plan.has_control_plane_set();
+        // Argo CD has MachineSets make these machines, and never sees their other objects.
+        let is_unwritten = kind.is_some_and(Kind::is_of_cluster_api)
+            && about.may_be_of_a_set
+            && self.old.is_some()
+            && self.new.plan.sets.iter().eq([&Set::Gitops]);
+        let is_scaled =
+            |it: &Option<roster::Member<'_>>| it.and_then(|it| it.set?.max_replicas).is_some();
+        let target = Target {
+            kind,
+            role: about.role,
+            has_control_plane_set,
+            keeps_its_domains: false,
+            is_absent_from_the_cluster: about.role == Some(Role::Bootstrap)
+                || is_unwritten
+                || kind == Some(Kind::ControlPlaneMachineSet)
+                    && self.new.plan.disowns_control_plane_set(),
+            stays_autoscaled: self.sets.contains(&Set::Gitops) && members.iter().all(is_scaled),
+        };
         let shown = |at: &str| redact::key(text_at(object, at), self.secrets);
         let change = Change {
             kind: shown("/kind"),
@@ -140,7 +163,9 @@ impl<'a> Sides<'a> {
         if found.is_empty() {
             return None;
         }
-        let (mut change, target, _) = self.blank(new, Verb::Changed);
+        let (mut change, mut target, _) = self.blank(new, Verb::Changed);
+        target.keeps_its_domains = target.kind == Some(Kind::ControlPlaneMachineSet)
+            && objects::failure_domains_of(old) == objects::failure_domains_of(new);
         let field = |(path, old, new): Difference| {
             let effect = effect::of_field(target, &path, old.as_ref(), new.as_ref());
             let shown = |side: Option<Value>| {
@@ -169,6 +194,19 @@ impl<'a> Sides<'a> {
         let member = if verb == Verb::Removed { old } else { new };
         change.about.summary = member.map_or_else(|| addresses.join(", "), roster::Member::summary);
         change.facts = facts::of_object(&change, object, &addresses);
+        if verb == Verb::Removed
+            && stays
+            && change.about.is_unmanaged
+            && objects::is_of_gitops(object)
+        {
+            change.effect = Effect::InPlace;
+            change.facts = vec![facts::Fact::between(
+                "owner",
+                &"gitops".into(),
+                &"the cluster".into(),
+                Effect::InPlace,
+            )];
+        }
         if verb == Verb::Removed {
             change.about.old_addresses = addresses;
         }

@@ -34,26 +34,40 @@ const HARMLESS: &str = "annotations argocd.argoproj.io/sync-options maxReplicas 
 static KEYS: LazyLock<HashSet<&str>> =
     LazyLock::new(|| HARMLESS.split(' ').chain(vmx::KEYS).collect());
 
+/// Those of both sides: a change that takes a secret out of the wrong field must not show it.
+#[derive(Clone, Copy)]
+pub struct Secrets<'a> {
+    pub old: Option<&'a Sources>,
+    pub new: &'a Sources,
+}
+
+impl Secrets<'_> {
+    fn without_secrets(self, text: &str) -> String {
+        let text = self.new.without_secrets(text);
+        self.old.map_or_else(|| text.to_string(), |old| old.without_secrets(&text).into_owned())
+    }
+}
+
 fn is_harmless(parent: Option<&str>, key: &str) -> bool {
     KEYS.contains(key)
         || matches!(parent, Some("labels" | "matchLabels")) && !masking::is_suspect_key(key)
 }
 
 /// With any key masked that may have swallowed a value.
-pub fn path(path: &FieldPath, secrets: &Sources) -> FieldPath {
+pub fn path(path: &FieldPath, secrets: Secrets<'_>) -> FieldPath {
     let step =
         |step: &Step| step.key().map_or(step.clone(), |it| Step::Key(key(it, secrets).into()));
     path.steps().iter().map(step).collect()
 }
 
-pub fn key(key: &str, secrets: &Sources) -> String {
+pub fn key(key: &str, secrets: Secrets<'_>) -> String {
     match masking::key_before_value(key) {
         Some(start) => format!("{start} {MASK}"),
-        None => secrets.without_secrets(key).into_owned(),
+        None => secrets.without_secrets(key),
     }
 }
 
-pub fn value(path: &FieldPath, value: &Value, secrets: &Sources) -> Value {
+pub fn value(path: &FieldPath, value: &Value, secrets: Secrets<'_>) -> Value {
     let parents = [None].into_iter().chain(path.keys().map(Some));
     // The parts of kargs follow their key.
     let mut keys = parents.zip(path.keys()).filter(|(parent, _)| *parent != Some(kargs::VMX_KEY));
@@ -63,7 +77,7 @@ pub fn value(path: &FieldPath, value: &Value, secrets: &Sources) -> Value {
     }
 }
 
-pub fn within(parent: Option<&str>, value: &Value, secrets: &Sources) -> Value {
+pub fn within(parent: Option<&str>, value: &Value, secrets: Secrets<'_>) -> Value {
     match value {
         Value::String(text) if masking::holds_secret(text) => HIDDEN.into(),
         Value::String(text) => match masking::password_in(text) {

@@ -33,6 +33,8 @@ pub struct About {
     pub zones: [Option<String>; 2],
     /// Where the pool has MachineSets, they may never make a machine of this name.
     pub may_be_of_a_set: bool,
+    /// The project has the set `gitops`, and keeps this out of it.
+    pub is_unmanaged: bool,
     /// Its size, zone and addresses, if it is added or removed.
     pub summary: String,
     pub old_addresses: Vec<String>,

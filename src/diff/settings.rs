@@ -50,6 +50,8 @@ pub struct Side<'a> {
     pub leaves: Vec<Leaf>,
     /// The sets that it names, if those are part of the comparison.
     pub included: BTreeSet<Set>,
+    /// Likewise its output folder, from its project file's.
+    pub output: Option<String>,
 }
 
 struct Item {
@@ -94,6 +96,8 @@ impl Items {
 struct Told<'a> {
     sets: &'a BTreeSet<Set>,
     pools: HashSet<&'a str>,
+    /// The pools in which a machine has another address.
+    renumbered: HashSet<&'a str>,
     zones: HashSet<&'a str>,
     is_anything: bool,
 }
@@ -104,6 +108,14 @@ pub fn compare(comparison: &mut Comparison, both: [Side<'_>; 2], sides: &Sides<'
     let told = Told {
         sets,
         pools: changes.iter().map(|it| it.about.pool.as_str()).collect(),
+        renumbered: changes
+            .iter()
+            .filter(|it| {
+                it.change == super::Verb::Changed
+                    && it.facts.iter().any(|it| it.label == super::facts::ADDRESS)
+            })
+            .map(|it| it.about.pool.as_str())
+            .collect(),
         zones: changes
             .iter()
             .flat_map(|it| it.about.zones.iter().flatten())
@@ -111,11 +123,10 @@ pub fn compare(comparison: &mut Comparison, both: [Side<'_>; 2], sides: &Sides<'
             .collect(),
         is_anything: !changes.is_empty(),
     };
-    let [old_plan, new_plan] = [both[0].plan, both[1].plan];
-    let [old, new] = both.map(|side| {
-        let other = if std::ptr::eq(side.plan, old_plan) { new_plan } else { old_plan };
-        items(side, other, &told).0
-    });
+    let [old, new] = both;
+    let overridden = overridden(&old, &new, &told);
+    let (old_plan, new_plan) = (old.plan, new.plan);
+    let (old, new) = (items(old, new_plan, &told).0, items(new, old_plan, &told).0);
 
     let mut secrets = BTreeSet::new();
     let mut settings = Vec::new();
@@ -146,10 +157,36 @@ pub fn compare(comparison: &mut Comparison, both: [Side<'_>; 2], sides: &Sides<'
         }
     }
     comparison.settings = settings;
+    comparison.notes.extend(overridden);
     if !secrets.is_empty() && !sets.contains(&Set::Credentials) {
         let names = crate::diagnostic::words::list(secrets, "and");
         comparison.notes.push(format!("Secrets are set aside, and these differ: {names}."));
     }
+}
+
+/// Of edits to the config's own pools that come to nothing.
+fn overridden(old: &Side<'_>, new: &Side<'_>, told: &Told<'_>) -> Option<String> {
+    let is_idle = |leaf: &&Leaf| {
+        let name = match leaf.path.keys().next() {
+            Some("controlPlane") => names::MASTER,
+            Some("compute") => names::WORKER,
+            _ => return false,
+        };
+        is_spoken_for(leaf)
+            && !leaf.is_default()
+            && leaf.path.keys().last() != Some("name")
+            && !told.pools.contains(name)
+            && new.plan.pools().any(|it| it.name == name && it.file.is_some())
+            && !old.leaves.iter().any(|it| it.path == leaf.path && it.value == leaf.value)
+    };
+    let paths =
+        Vec::from_iter(new.leaves.iter().filter(is_idle).map(|it| format!("`{}`", it.path)));
+    (!paths.is_empty()).then(|| {
+        let paths = crate::diagnostic::words::some_of(paths, 5);
+        format!(
+            "These are new in the config, and change nothing; a pool file wins over them: {paths}."
+        )
+    })
 }
 
 fn items(side: Side<'_>, other: &Plan, told: &Told<'_>) -> Items {
@@ -177,6 +214,7 @@ fn items(side: Side<'_>, other: &Plan, told: &Told<'_>) -> Items {
         });
         items.put(["", ""], shown, Effect::InstallOnly);
     }
+    items.put(["", ""], json!({"output": side.output}), Effect::InstallOnly);
     for set in side.included {
         items.put(
             [&format!("include {set}"), "include"],
@@ -185,7 +223,7 @@ fn items(side: Side<'_>, other: &Plan, told: &Told<'_>) -> Items {
         );
     }
 
-    for name in &plan.unmanaged {
+    for name in plan.unmanaged.keys() {
         items.put(
             [&format!("unmanaged {name}"), "unmanaged"],
             name.as_str().into(),
@@ -302,17 +340,19 @@ fn add_pool(items: &mut Items, pool: &Pool, is_on_both: bool, told: &Told<'_>) {
         let settings = json!({"labels": node.labels, "machineLabels": node.machine_labels, "taints": node.taints, "machineRole": pool.role_label, "userDataSecret": pool.user_data});
         items.put(prefix, settings, Effect::InPlace);
     }
+    if !told.renumbered.contains(&*pool.name) {
+        let ranges = pool.ranges.iter().map(
+            |it| json!({"ranges": Vec::from_iter(it.ranges.iter().map(|it| it.0.to_string()))}),
+        );
+        items.put(prefix, json!({"addresses": Vec::from_iter(ranges)}), Effect::NewMachinesOnly);
+    }
     if is_told {
         return;
     }
 
-    let ranges = pool
-        .ranges
-        .iter()
-        .map(|it| json!({"ranges": Vec::from_iter(it.ranges.iter().map(|it| it.0.to_string()))}));
     let sets = pool.machine_sets.iter().filter(|it| it.name_place.is_some());
     let future = json!({
-        "addresses": Vec::from_iter(ranges),
+
         "machineSets": Vec::from_iter(sets.map(|it| json!({"name": it.name, "replicas": it.replicas}))),
         "topology": pool.extra(crate::plan::Extra::Topology).and(pool.zones.first()).map(|it| topology(it)),
     });

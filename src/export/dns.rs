@@ -14,30 +14,34 @@ struct Host {
 }
 
 pub fn records(plan: &Plan, export: &Export, report: &mut Report) -> String {
+    super::warn_of_a_taken_address(plan, export, report);
     let (hosts, left_out) = hosts(plan, export, report);
     let forward = hosts.iter().map(|it| {
         let kind = if it.address.is_ipv4() { "A" } else { "AAAA" };
-        vec![it.name.clone(), kind.to_owned(), it.address.to_string()]
+        [it.name.clone(), kind.to_owned(), it.address.to_string()]
     });
     let reverse = hosts
         .iter()
         .filter(|it| !it.name.starts_with('*'))
-        .map(|it| vec![pointer(it.address), "PTR".to_owned(), it.name.clone()]);
+        .map(|it| [pointer(it.address), "PTR".to_owned(), it.name.clone()]);
 
     let (what, rows): (_, Vec<_>) = match export.tool {
         Tool::DnsCsv => {
             return spreadsheet::csv(
-                [["name", "type", "value"].map(String::from).into()]
+                [["name", "type", "value"].map(String::from)]
                     .into_iter()
                     .chain(forward)
-                    .chain(reverse),
+                    .chain(reverse)
+                    .map(Vec::from),
             );
         }
         Tool::ReverseDns => ("the reverse records", reverse.collect()),
         _ => ("the records", forward.collect()),
     };
     let comments = [title(plan, what)].into_iter().chain(left_out).map(|it| format!("; {it}.\n"));
-    comments.chain(rows.iter().map(|row| row.join(" ").replacen(' ', " IN ", 1) + "\n")).collect()
+    comments
+        .chain(rows.iter().map(|[name, kind, value]| format!("{name} IN {kind} {value}\n")))
+        .collect()
 }
 
 /// And a sentence on each thing that is left out.

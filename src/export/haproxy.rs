@@ -75,6 +75,7 @@ const SERVICES: [Service; 4] = [
 ];
 
 pub fn configuration(plan: &Plan, export: &Export, report: &mut Report) -> String {
+    super::warn_of_a_taken_address(plan, export, report);
     let pools = Vec::from_iter(plan.every_pool().filter(|it| export.takes(it)));
     let of_sets = [Extra::Autoscaling, Extra::MachineSets];
     let (unnamed, named): (Vec<_>, Vec<_>) =
@@ -112,6 +113,20 @@ pub fn configuration(plan: &Plan, export: &Export, report: &mut Report) -> Strin
     } else {
         Role::Compute
     };
+    for (role, what) in [(Role::ControlPlane, "API"), (ingress, "ingress")] {
+        let is_left_out = |pool: &&crate::plan::Pool| pool.role == role && !export.takes(pool);
+        if let Some(pool) =
+            plan.pools().find(is_left_out).filter(|_| !machines.iter().any(|it| it.0 == role))
+        {
+            let message = format!("the {what} has no server, because `{}` is left out", pool.name);
+            not_exported(
+                plan.name_place,
+                message,
+                "this is the whole configuration: name every pool that runs",
+                report,
+            );
+        }
+    }
     let mut text = format!(
         "# {}.\n{COMMON}{}",
         title(plan, "the load balancer"),

@@ -59,12 +59,8 @@ pub fn merge(plan: &Checked, mut config: Value, report: &mut Report) -> String {
             "the pool `{}` is left out: the installer knows only `master` and `worker`",
             pool.name
         );
-        not_exported(
-            place,
-            message,
-            "generate its manifests, or export its VMs for a UPI tool",
-            report,
-        );
+        let help = "generate its manifests, or export its VMs for a UPI tool";
+        report.add(Code::NotExported, place, message, help).advisory_if(pool.is_hive);
     }
     warn_of_missing_secrets(plan, &config, report);
     let overridden: Vec<&Pool> = known.iter().copied().filter(|pool| pool.file.is_some()).collect();

@@ -5,6 +5,7 @@ mod dns;
 mod govc;
 mod haproxy;
 mod install_config;
+mod losses;
 mod overview;
 mod powercli;
 pub mod scaffold;
@@ -16,10 +17,14 @@ use std::collections::HashSet;
 use std::net::IpAddr;
 
 use crate::check::Checked;
-use crate::diagnostic::{Code, Place, Report, words};
+use crate::diagnostic::{Code, Report, words};
 use crate::input::{ConfigSource, Field};
 use crate::model::InventoryPath;
 use crate::plan::{Contents, Extra, Inventory, Miss, Plan, Pool, Zone};
+use losses::{
+    not_exported, warn_of_a_derived_id, warn_of_a_taken_address, warn_of_crowded_disks,
+    warn_of_defaults, warn_of_extras, warn_of_host_groups, warn_of_node_settings,
+};
 use vm::Vm;
 
 pub use overview::{Overview, PlannedMachine};
@@ -206,88 +211,9 @@ fn batch<'a>(
     export
 }
 
-fn warn_of_a_derived_id(plan: &Plan, report: &mut Report) {
-    if plan.infra_id_is_derived {
-        let message = format!(
-            "the infra ID `{}` is derived, and the installer will draw another",
-            plan.infra_id
-        );
-        let help = "export from the installer's folder, or set the infra ID to the `infraID` of its `metadata.json`";
-        report.add(Code::DerivedInfraId, plan.name_place, message, help);
-    }
-}
-
 /// One line for the top of a file. Every part of it is a DNS name or our own word.
 fn title(plan: &Plan, what: &str) -> String {
     format!("Written by capvgen: {what} of {}", plan.domain)
-}
-
-fn warn_of_defaults(export: &Batch<'_>, choices: &Export, report: &mut Report) {
-    warn_of_a_derived_id(export.plan, report);
-    let on_default = export.zones.iter().find(|zone| zone.template_place.is_none());
-    if let Some(zone) = on_default.filter(|_| choices.template.is_none()) {
-        let message =
-            format!("the default template, `{}`, does not exist under UPI", zone.template);
-        let help =
-            "import the RHCOS OVA, and name it as the export's template or in `topology.template`";
-        report.add(Code::DefaultTemplate, zone.place, message, help);
-    }
-}
-
-fn warn_of_host_groups(export: &Batch<'_>, report: &mut Report) {
-    for (zone, group) in export.zones.iter().filter_map(|it| Some((it, it.host_group.as_ref()?))) {
-        let message = format!(
-            "nothing here keeps the VMs of `{}` on the host group `{}`",
-            zone.name, group.name
-        );
-        let help = format!(
-            "add them to a VM group `{}`, with a VM-host rule to that host group",
-            group.vm_group
-        );
-        not_exported(zone.place, message, help, report);
-    }
-}
-
-fn warn_of_crowded_disks(export: &Batch<'_>, report: &mut Report) {
-    if let Some(vm) = export.vms.iter().find(|vm| vm.pool.data_disks.len() >= 15) {
-        let message = format!(
-            "`{}` has more disks than fit one SCSI controller, and no other is added",
-            vm.name
-        );
-        not_exported(
-            vm.pool.file.unwrap_or(export.plan.name_place),
-            message,
-            "export for Terraform, which adds one",
-            report,
-        );
-    }
-}
-
-fn warn_of_node_settings(pool: &Pool, help: &str, report: &mut Report) {
-    if let Some(place) = pool.file.filter(|_| !pool.node.is_empty()) {
-        not_exported(
-            place,
-            format!("the labels and taints of `{}` are not exported", pool.name),
-            help,
-            report,
-        );
-    }
-}
-
-fn warn_of_extras(pool: &Pool, lost: &[Extra], help: &str, report: &mut Report) {
-    for (extra, place) in pool.extras.iter().filter(|(extra, _)| lost.contains(extra)) {
-        let message = format!("this export leaves out {} of `{}`", extra.noun(), pool.name);
-        report.add(Code::NotExported, *place, message, help).advisory_if(pool.is_hive);
-    }
-}
-
-fn not_exported(
-    place: Place,
-    message: impl Into<String>,
-    help: impl Into<String>,
-    report: &mut Report,
-) {
-    report.add(Code::NotExported, place, message, help);
 }
 
 impl Batch<'_> {

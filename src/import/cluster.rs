@@ -9,13 +9,14 @@ use super::text::{comment, section};
 use super::zones::Zones;
 use super::{NewFile, members, recorded};
 use crate::diagnostic::{Code, Diagnostic, Problem, words};
+use crate::input::install_config::FILE_NAME as CONFIG;
 use crate::input::live::{self, Live};
 use crate::input::objects::{items_at, text_at};
 use crate::input::{project, saved};
 use crate::model::{InfraId, Kind, Release, WarningCode, names};
-use crate::plan::DEFAULT_REPLICAS;
+use crate::plan::{DEFAULT_REPLICAS, networks};
 
-pub const CONFIG: &str = "install-config.yaml";
+const CONTROL_PLANE_SET: &str = "ControlPlaneMachineSet";
 pub const POOLS: &str = "pools.yaml";
 
 /// What is taken over from the config of the install, where no live object speaks.
@@ -75,11 +76,20 @@ impl<'a> Adoption<'a> {
 
         let mut notes = Vec::new();
         let release = release(live, &mut notes)?;
-        let recorded = recorded::read(live).unwrap_or_else(|| {
+        let recorded = recorded::read(live, &mut notes).unwrap_or_else(|| {
             notes.push(format!("The ConfigMap `{}` was not saved, so the networks, proxy and mirrors are not known.", saved::CONFIG_MAP));
             json!({})
         });
-        let (left_out, unmanaged, allowed) = Default::default();
+        let single = live
+            .of(Kind::Machine)
+            .filter(|it| live::set_of(it).is_none() && !live::is_control_plane(it));
+        let beyond = live
+            .of(Kind::MachineSet)
+            .chain(single)
+            .filter(|it| members::has_more_than_a_pool(it, live));
+        let unmanaged =
+            BTreeSet::from_iter(beyond.map(|it| crate::input::objects::name_of(it).to_owned()));
+        let (left_out, allowed) = Default::default();
         Ok(Self {
             live,
             infra_id,
@@ -218,9 +228,12 @@ impl<'a> Adoption<'a> {
             CARRIED.iter().filter_map(|key| Some((*key, self.recorded.get(key)?.clone()))),
         );
         let defaults = [
-            ("/networking/clusterNetwork", json!([{"cidr": "10.128.0.0/14", "hostPrefix": 23}])),
-            ("/networking/serviceNetwork", json!(["172.30.0.0/16"])),
-            ("/networking/machineNetwork", json!([{"cidr": "10.0.0.0/16"}])),
+            (
+                "/networking/clusterNetwork",
+                json!([{"cidr": networks::PODS.to_string(), "hostPrefix": networks::HOST_PREFIX}]),
+            ),
+            ("/networking/serviceNetwork", json!([networks::SERVICES.to_string()])),
+            ("/networking/machineNetwork", json!([{"cidr": networks::MACHINES.to_string()}])),
         ];
         for (pointer, default) in defaults {
             carried.pointer_mut(pointer).filter(|it| **it == default).map(Value::take);
@@ -298,19 +311,24 @@ impl<'a> Adoption<'a> {
 
     /// Leaves these objects to the cluster. Says whether any is new.
     pub fn give_up<'n>(&mut self, names: impl Iterator<Item = &'n str>) -> bool {
-        names.filter(|it| self.unmanaged.insert((*it).to_owned())).count() > 0
+        let is_its_name =
+            |name: &str| self.live.named(Kind::ControlPlaneMachineSet, name).is_some();
+        let names =
+            Vec::from_iter(names.map(|it| if is_its_name(it) { CONTROL_PLANE_SET } else { it }));
+        names.into_iter().filter(|it| self.unmanaged.insert((*it).to_owned())).count() > 0
     }
 
     pub fn notes(self) -> Vec<String> {
-        let objects = Vec::from_iter(
-            self.unmanaged
-                .iter()
-                .filter(|it| ![names::MASTER, names::WORKER].contains(&it.as_str())),
-        );
+        let objects = Vec::from_iter(self.unmanaged.iter().filter(|it| {
+            ![names::MASTER, names::WORKER, CONTROL_PLANE_SET].contains(&it.as_str())
+        }));
         let unmanaged = (!objects.is_empty()).then(|| {
             format!("These cannot be expressed exactly, and are kept out of `gitops` as `unmanaged`: {}.", words::list(objects, "and"))
         });
-        self.notes.into_iter().chain(unmanaged).collect()
+        let idle = self.unmanaged.contains(CONTROL_PLANE_SET).then(|| {
+            format!("The {CONTROL_PLANE_SET} is not active, or differs from its Machines, so it is `unmanaged`.")
+        });
+        self.notes.into_iter().chain(unmanaged).chain(idle).collect()
     }
 }
 

@@ -83,8 +83,13 @@ pub fn all<'a>(
         let user_data = text_at(&spec, &format!("{PROVIDER}/userDataSecret/name"));
         let usual =
             names::user_data(if is_control_plane { Role::ControlPlane } else { Role::Compute });
+        let mut size = size(spec.pointer(PROVIDER)?);
+        // Disks that were added after an upgrade leave their set unmanaged.
+        size.get_mut("dataDisks")
+            .filter(|_| release.support(Feature::DataDisks) == Support::Unknown)
+            .map(Value::take);
         let keys = json!({
-            "platform": {"vsphere": size(spec.pointer(PROVIDER)?)},
+            "platform": {"vsphere": size},
             "topology": place.beside(zones.all.get(zone)?),
             "labels": spec.pointer("/metadata/labels"),
             "machineLabels": own_labels(holder, is_machine, release),
@@ -94,6 +99,23 @@ pub fn all<'a>(
         Some(Member { name, is_control_plane, role: role(holder), zone, keys: pruned(keys), form })
     };
     Ok(found.into_iter().filter_map(member).collect())
+}
+
+/// Whether a MachineSet or a Machine has something that no pool can say, and that applying the pool's
+/// object could take away.
+pub fn has_more_than_a_pool(object: &Value, live: &Live) -> bool {
+    let is_scaled = object.pointer(crate::input::saved::MOST_OF_AUTOSCALER).is_some();
+    let spec = object.pointer("/spec/template/spec").or(object.get("spec")).unwrap_or(&Value::Null);
+    let beyond = json!({
+        "policy": object.pointer("/spec/deletePolicy").filter(|it| *it != "Random"),
+        "wait": object.pointer("/spec/minReadySeconds").filter(|it| **it != 0),
+        "ofMachines": object.pointer("/spec/template/metadata/annotations"),
+        "ofNodes": spec.pointer("/metadata/annotations"),
+        "hooks": spec.get("lifecycleHooks"),
+        "deleted": object.pointer("/metadata/deletionTimestamp"),
+        "unsavedAutoscaler": (is_scaled && !live.autoscalers().contains_key(name_of(object))).then_some(true),
+    });
+    pruned(beyond).as_object().is_some_and(|it| !it.is_empty())
 }
 
 /// As a pool says it, without what is the default.

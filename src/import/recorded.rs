@@ -8,12 +8,36 @@ use crate::input::live::Live;
 use crate::input::objects::text_at;
 use crate::input::{ConfigSource, saved};
 
+/// What neither a live object nor the new files hold.
+const NOT_CARRIED: [&str; 9] = [
+    "sshKey",
+    "additionalTrustBundle",
+    "clusterOSImage",
+    "nodeNetworking",
+    "dnsRecordsType",
+    "hyperthreading",
+    "architecture",
+    "diskSetup",
+    "pki",
+];
+
 /// Its values that are known not to be secret, less those that are defaults. `None` if it was not saved.
-pub fn read(live: &Live) -> Option<Value> {
+pub fn read(live: &Live, notes: &mut Vec<String>) -> Option<Value> {
     let text = text_at(live.get("ConfigMap", saved::CONFIG_MAP)?, "/data/install-config");
     let mut report = Report::default();
     let source = report.sources.add(saved::CONFIG_MAP, text.into(), Origin::File);
     let leaves = install_config::leaves(ConfigSource::File(source), &mut report);
+
+    let is_set = |key: &&str| {
+        leaves.iter().any(|it| !it.is_default() && it.path.keys().any(|it| it == *key))
+    };
+    let lost = Vec::from_iter(NOT_CARRIED.into_iter().filter(is_set));
+    notes.extend((!lost.is_empty()).then(|| {
+        format!(
+            "Not taken from the config of the install, as no machine file has them: {}.",
+            crate::diagnostic::words::quoted_list(lost, "and")
+        )
+    }));
 
     let mut config = json!({});
     for leaf in leaves.iter().filter(|it| it.exposure == Exposure::Public && !it.is_default()) {

@@ -3,10 +3,11 @@
 use indexmap::IndexSet;
 use serde_json::json;
 
+use super::NewFile;
 use super::text::section;
-use super::{NewFile, cluster::CONFIG};
 use crate::diagnostic::words;
 use crate::input::context::{Context, Networks};
+use crate::input::install_config::FILE_NAME as CONFIG;
 use crate::input::{Field, project};
 use crate::model::{BaseDomain, ClusterName, InventoryPath, Release};
 use crate::yaml;

@@ -120,7 +120,10 @@ impl Place {
             "networks": (self.networks != theirs.networks).then_some(&self.networks),
             "resourcePool": own("resourcePool", &self.pool(), &theirs.pool()).filter(|_| !self.cluster.is_empty()),
             "folder": own("folder", &self.folder, &theirs.folder),
-            "template": own("template", &self.template, &theirs.template),
+            // Its bare name could have a namesake.
+            "template": (self.template != theirs.template).then_some(&self.template).filter(|it| {
+                it.starts_with('/') || own("template", it, &theirs.template).is_some()
+            }),
             "tagIDs": (self.tag_ids != theirs.tag_ids).then_some(&self.tag_ids),
         })
     }
@@ -179,7 +182,9 @@ impl<'a> Zones<'a> {
                 .map(|_| format!("{}-{}", self.infra_id, zone.name))
                 .unwrap_or_default();
             let likeness = [
-                self.default_templates(zone).contains(&ours.template),
+                [TemplateName::RegionAndZone, TemplateName::FailureDomain]
+                    .iter()
+                    .any(|it| self.default_template(zone, *it) == ours.template),
                 theirs.datastore == ours.datastore,
                 theirs.networks == ours.networks,
                 theirs.pool() == ours.pool(),
@@ -224,11 +229,9 @@ impl<'a> Zones<'a> {
         index
     }
 
-    /// By region and zone, and by name.
-    fn default_templates(&self, zone: &Zone) -> [String; 2] {
-        let tags =
-            format!("{}-{}", text_at(&zone.declared, "/region"), text_at(&zone.declared, "/zone"));
-        [&tags, &zone.name].map(|it| format!("{}-rhcos-{it}", self.infra_id))
+    fn default_template(&self, zone: &Zone, form: TemplateName) -> String {
+        let tags = ["/region", "/zone"].map(|at| text_at(&zone.declared, at));
+        form.of(self.infra_id, &zone.name, tags)
     }
 
     pub fn vcenters(&self) -> Value {
@@ -244,12 +247,8 @@ impl<'a> Zones<'a> {
 
     pub fn failure_domains(&self, release: Release) -> Value {
         let domain = |zone: &Zone| {
-            let (place, [by_tags, by_name]) = (&zone.place, self.default_templates(zone));
-            let default = if release.traits().template_name == TemplateName::RegionAndZone {
-                by_tags
-            } else {
-                by_name
-            };
+            let (place, default) =
+                (&zone.place, self.default_template(zone, release.traits().template_name));
             let unless = |value: &str, default: &str| (value != default).then(|| value.to_owned());
             let group = zone.host_group();
             let region_type = ["/regionType", "/regionAffinity/type"]

@@ -138,9 +138,9 @@ pub struct Pool {
     #[schemars(extend("x-advisory" = Code::InvalidOption.name()))]
     pub architecture: Field<Architecture>,
     /// Whether the nodes use simultaneous multithreading; `Enabled` by default.
-    #[serde(rename = "hyperthreading")]
+
     #[schemars(extend("x-advisory" = Code::InvalidOption.name()))]
-    _hyperthreading: Field<Hyperthreading>,
+    pub hyperthreading: Field<Hyperthreading>,
     /// What the data disks are used for.
     #[serde(rename = "diskSetup")]
     #[schemars(extend("x-advisory" = Code::InvalidDiskSetup.name(), "x-gate" = Feature::DiskSetup.name()))]

@@ -99,15 +99,20 @@ pub(super) fn pools(documents: &[Document]) -> impl Iterator<Item = &Node> {
     documents.iter().flat_map(|Document { root, .. }| {
         wrapper::objects(root).into_iter().filter(|object| {
             let is_named = text_at(object, &["spec", "name"]).is_some();
+            let is_of_a_cluster =
+                object.get("spec").is_some_and(|it| it.get("clusterDeploymentRef").is_some());
             match object.kind() {
-                Some(kind) => kind == KIND || is_named && words::closest(kind, [KIND]).is_some(),
+                Some(kind) => {
+                    kind == KIND
+                        || is_named && (is_of_a_cluster || words::closest(kind, [KIND]).is_some())
+                }
                 None => is_named && root.kind().is_some(),
             }
         })
     })
 }
 
-/// `was_skipped` tells that the first release passed over a misspelt kind in this place.
+/// With `was_skipped`, a stored project may have a misspelt kind in this place, and must generate.
 pub(super) fn read(
     node: &Node,
     source: SourceId,
@@ -154,6 +159,9 @@ pub(super) fn read(
             nameservers: none(place),
             labels: spec.labels,
             machine_labels: spec.machine_labels,
+            architecture: absent(place),
+            hyperthreading: absent(place),
+            unread: Default::default(),
             taints: spec.taints,
             machine_role: absent(place),
             user_data_secret: absent(place),
@@ -218,6 +226,12 @@ impl Bundle<'_> {
             report.sources.show(self.source, span);
             let place = report.sources.at(self.source, span);
             report.add(Code::PoolLeftOut, place, message, help);
+        }
+        let objects = self.documents.iter().flat_map(|it| wrapper::objects(&it.root));
+        for name in objects.filter(|it| it.kind().is_none()).filter_map(|it| it.get("name")) {
+            let place = report.sources.at(self.source, name.head());
+            let message = "this pool is left out: only Hive's are read beside the config";
+            report.add(Code::PoolLeftOut, place, message, "move it to a machine-pool file");
         }
         let first = added.first().map(|pool| pool.name.place);
         given.append(&mut added);

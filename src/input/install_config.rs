@@ -10,6 +10,8 @@ use crate::diagnostic::{Code, FieldPath, Report, Severity, SourceId, Span, Step}
 use crate::model::Release;
 use crate::yaml::{Document, Node, Value};
 
+pub const FILE_NAME: &str = "install-config.yaml";
+
 static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Config>);
 
 #[derive(Clone, Copy)]
@@ -163,14 +165,15 @@ fn add_leaves(node: &Node, shape: &Shape, path: &FieldPath, leaves: &mut Vec<Lea
         (Value::Null, _) => {}
         (Value::Scalar(text, _), _) if text.is_empty() => {}
         (Value::Scalar(text, _), Shape::Secret) => match path.keys().last().unwrap_or_default() {
-            "httpProxy" | "httpsProxy" => {
-                let (login, place) = text.rsplit_once('@').unwrap_or(("", text));
-                let scheme = ["http://", "https://"].into_iter().find(|it| login.starts_with(it));
-                add(format!("{}{place}", scheme.unwrap_or_default()).into(), Exposure::Public);
-                if !login.is_empty() {
-                    add(login.into(), Exposure::Secret);
+            "httpProxy" | "httpsProxy" => match crate::model::split_proxy(text) {
+                Some((public, secret)) => {
+                    add(public.into(), Exposure::Public);
+                    if !secret.is_empty() {
+                        add(secret.into(), Exposure::Secret);
+                    }
                 }
-            }
+                None => add((**text).into(), Exposure::Hidden),
+            },
             "sshKey" | "additionalTrustBundle" | "clusterOSImage" => {
                 add(text.trim().into(), Exposure::Hidden)
             }

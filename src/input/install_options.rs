@@ -181,8 +181,9 @@ pub enum DnsRecords {
     External,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 pub enum Hyperthreading {
+    #[default]
     Enabled,
     Disabled,
 }

@@ -40,6 +40,18 @@ pub fn decided(spec: &Value) -> Value {
     })
 }
 
+/// A Machine's claims are as good as its addresses. A set's say whether its machines use DHCP.
+pub fn of_template(spec: &Value) -> Value {
+    let mut cut = decided(spec);
+    let pools = items_at(spec, &format!("{FIRST_DEVICE}/addressesFromPools"));
+    if let Some(Value::Object(device)) = cut.pointer_mut(FIRST_DEVICE).filter(|_| !pools.is_empty())
+    {
+        let pool = |it: &Value| pick(Some(it), &["group", "resource", "name"]);
+        device.insert("addressesFromPools".to_owned(), pools.iter().map(pool).collect());
+    }
+    cut
+}
+
 pub fn data_disks(holder: &Value) -> Vec<Value> {
     items_at(holder, "/dataDisks")
         .iter()

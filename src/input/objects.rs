@@ -98,3 +98,21 @@ pub fn tidy(object: Value) -> Value {
         Vec::from_iter(object.as_object().into_iter().flat_map(|it| it.keys().map(String::as_str)));
     pick(Some(&object), &keys).into()
 }
+
+/// By what only the objects of that set have.
+pub fn is_of_gitops(object: &Value) -> bool {
+    let annotations = object.pointer("/metadata/annotations");
+    annotations.is_some_and(|it| it.get(names::SYNC_OPTIONS).is_some())
+        || kind_of(object) == Some(Kind::MachineAutoscaler)
+}
+
+/// Where a ControlPlaneMachineSet has its template.
+pub const ZONED: &str = "/spec/template/machines_v1beta1_machine_openshift_io";
+
+/// Of a ControlPlaneMachineSet, to whose operator their order means nothing.
+pub fn failure_domains_of(set: &Value) -> std::collections::BTreeSet<&str> {
+    items_at(set, &format!("{ZONED}/failureDomains/vsphere"))
+        .iter()
+        .map(|it| text_at(it, "/name"))
+        .collect()
+}

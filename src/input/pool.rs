@@ -18,7 +18,7 @@ use crate::model::{
 };
 use crate::yaml::Node;
 
-const POOL_EXTRAS: &str = "architecture|diskSetup|fencing|hyperthreading|management";
+const POOL_EXTRAS: &str = "diskSetup|fencing|management";
 
 static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Pool>);
 
@@ -30,7 +30,7 @@ pub type PoolFile = Block<Pool>;
 /// A pool as in an install-config, with optional static addresses.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(extend("x-opaque" = {POOL_EXTRAS: "A key of an install-config's pool that reaches no machine file."}))]
+#[schemars(extend("x-opaque" = {POOL_EXTRAS: "It takes effect only in the install-config's own pool."}))]
 pub struct Pool {
     /// `master` or `worker` overrides that pool of the install-config; another name adds a pool.
     #[schemars(extend("x-required" = "name the pool, as in `name: infra`"))]
@@ -68,6 +68,15 @@ pub struct Pool {
     pub machine_role: Field<LabelValue>,
     /// The Secret that those Machines boot from; by default `worker-user-data` or `master-user-data`.
     pub user_data_secret: Field<SetName>,
+    /// The processor's architecture. It takes effect only in the install-config's own pool.
+    #[schemars(extend("x-advisory" = Code::InvalidOption.name()))]
+    pub architecture: Field<super::install_options::Architecture>,
+    /// Simultaneous multithreading. It takes effect only in the install-config's own pool.
+    #[schemars(extend("x-advisory" = Code::InvalidOption.name()))]
+    pub hyperthreading: Field<super::install_options::Hyperthreading>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unread: config::Unread,
     /// Of a Hive pool, as it was written.
     #[serde(skip)]
     pub hive_spec: Option<serde_json::Value>,

@@ -39,7 +39,8 @@ pub struct Project {
     pub namespace: Field<Written<Namespace>>,
     /// The folder to write into; by default that of this file.
     pub output: Field<String>,
-    /// Names of pools, MachineSets and Machines that are kept out of `gitops`, and have no drift.
+    /// Names of pools, MachineSets and Machines that are kept out of `gitops`, and have no drift; and
+    /// `ControlPlaneMachineSet`, if the cluster has no active one.
     pub unmanaged: List<Field<String>>,
     /// Whether warnings count as errors.
     pub strict: Field<bool>,

@@ -9,6 +9,10 @@ use crate::diagnostic::{Report, SourceId};
 use crate::model::{ApiVersion, Kind};
 use crate::yaml::{self, Node, json, limits};
 
+/// The annotation that a MachineAutoscaler puts on its set.
+pub const MOST_OF_AUTOSCALER: &str =
+    "/metadata/annotations/machine.openshift.io~1cluster-api-autoscaler-node-group-max-size";
+
 /// Each kind that is kept, with what `oc get` calls it and the parts of it that are kept.
 pub const KINDS: [(&str, &str, &[&str]); 15] = [
     ("Infrastructure", "infrastructures", &["/spec", "/status"]),
@@ -23,8 +27,12 @@ pub const KINDS: [(&str, &str, &[&str]); 15] = [
     ("MachineConfig", "machineconfigs", &["/spec/fips"]),
     ("Route", "routes", &["/spec/host", "/status/ingress"]),
     ("ConfigMap", "configmaps", &["/data/install-config"]),
-    ("Machine", "machines", &["/spec", "/metadata/ownerReferences"]),
-    ("MachineSet", "machinesets", &["/spec"]),
+    (
+        "Machine",
+        "machines",
+        &["/spec", "/metadata/ownerReferences", "/metadata/deletionTimestamp", "/status/phase"],
+    ),
+    ("MachineSet", "machinesets", &["/spec", "/metadata/deletionTimestamp", MOST_OF_AUTOSCALER]),
     ("ControlPlaneMachineSet", "controlplanemachinesets", &["/spec"]),
     ("MachineAutoscaler", "machineautoscalers", &["/spec"]),
     ("IPAddress", "ipaddresses", &["/spec"]),
@@ -150,7 +158,7 @@ fn cut_down(mut object: Value) -> Option<Value> {
     for pointer in ALWAYS.iter().chain(*parts) {
         let Some(part) = object.pointer_mut(pointer).map(Value::take) else { continue };
         let slot = pointer.split('/').skip(1).try_fold(&mut kept, |parent, key| {
-            Some(parent.as_object_mut()?.entry(key).or_insert(json!({})))
+            Some(parent.as_object_mut()?.entry(key.replace("~1", "/")).or_insert(json!({})))
         });
         *slot? = part;
     }

@@ -59,6 +59,11 @@ impl Group {
 }
 
 impl Kind {
+    /// Or of its vSphere provider.
+    pub fn is_of_cluster_api(self) -> bool {
+        matches!(self.group(), Group::ClusterApi | Group::Provider)
+    }
+
     /// As in an object's `kind`.
     pub fn name(self) -> &'static str {
         self.into()

@@ -27,7 +27,7 @@ pub use machine::{DomainType, OsStream, Provisioning, Role, TaintEffect};
 pub use options::{ApiVersion, Include, InfraId, Namespace, Options, Set, WarningCode};
 pub use parse::{Parse, ParseError};
 pub use path::{InventoryPath, TypedPath};
-pub use proxy::{NoProxy, ProxyUrl};
+pub use proxy::{NoProxy, ProxyUrl, split_proxy};
 pub use release::{Feature, Release, Support, TemplateName};
 pub use repository::Repository;
 pub use secret::Secret;

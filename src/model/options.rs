@@ -18,7 +18,7 @@ pub struct Options {
     pub api_version: ApiVersion,
     pub namespace: Option<Namespace>,
     /// The pools, MachineSets and Machines that are left to the cluster.
-    pub unmanaged: BTreeSet<String>,
+    pub unmanaged: std::collections::BTreeMap<String, Option<crate::diagnostic::Place>>,
     pub policy: Policy,
     /// The installer will load whatever is written, and wait for every Machine in it.
     pub beside_installer: bool,
@@ -32,7 +32,7 @@ impl Default for Options {
             sets: BTreeSet::from([Set::Machines]),
             api_version: ApiVersion::default(),
             namespace: None,
-            unmanaged: BTreeSet::new(),
+            unmanaged: Default::default(),
             policy: Policy::default(),
             beside_installer: false,
         }
@@ -78,6 +78,10 @@ fn unknown<T: VariantNames>(_: &str) -> ParseError {
 }
 
 impl Set {
+    /// What `all` stands for.
+    pub(crate) const ALL: [Self; 4] =
+        [Self::Machines, Self::Workers, Self::Cluster, Self::MachineApi];
+
     pub(crate) fn is_of_the_machine_api(self) -> bool {
         matches!(self, Self::MachineApi | Self::Gitops)
     }

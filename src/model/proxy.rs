@@ -60,6 +60,20 @@ impl ProxyUrl {
     }
 }
 
+/// The scheme, host and port of a proxy's URL, which may be shown; and all else, which may not.
+/// `None` if they cannot be told apart.
+pub fn split_proxy(url: &str) -> Option<(String, String)> {
+    let (scheme, rest) = url.split_once("://").filter(|(it, _)| ["http", "https"].contains(it))?;
+    let (login, place) = rest.rsplit_once('@').unwrap_or(("", rest));
+    let (authority, path) = place.split_at(place.find(['/', '?', '#']).unwrap_or(place.len()));
+    let public = format!("{scheme}://{authority}");
+    Iri::parse(public.as_str()).ok().filter(|_| !authority.contains('%'))?;
+    Some(match path {
+        "" | "/" => (public + path, login.to_owned()),
+        _ => (public, format!("{login}{path}")),
+    })
+}
+
 #[derive(Clone)]
 pub struct NoProxy(Vec<Bypass>);
 

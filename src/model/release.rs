@@ -3,11 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use Support::{Gated, Open, Refused, Unknown};
+use TemplateName::{FailureDomain, RegionAndZone};
 use strum::{IntoStaticStr, VariantArray};
 
 use super::{OsStream, ParseError};
-use Support::{Gated, Open, Refused, Unknown};
-use TemplateName::{FailureDomain, RegionAndZone};
 
 /// A release of OpenShift whose installer capvgen can match.
 ///
@@ -51,6 +51,15 @@ pub(crate) struct Traits {
 pub enum TemplateName {
     RegionAndZone,
     FailureDomain,
+}
+
+impl TemplateName {
+    pub fn of(self, infra_id: &super::InfraId, domain: &str, [region, zone]: [&str; 2]) -> String {
+        match self {
+            Self::RegionAndZone => format!("{infra_id}-rhcos-{region}-{zone}"),
+            Self::FailureDomain => format!("{infra_id}-rhcos-{domain}"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

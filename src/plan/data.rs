@@ -31,7 +31,7 @@ pub struct Plan {
     /// `None` for the installer's.
     pub namespace: Option<Namespace>,
     /// The pools, MachineSets and Machines that are left to the cluster.
-    pub unmanaged: BTreeSet<String>,
+    pub unmanaged: std::collections::BTreeMap<String, Option<Place>>,
     /// What every machine is labelled with, in a release that has such streams.
     pub os_stream: Option<OsStream>,
     /// Of the operating system's disk, if `diskType` is set.
@@ -225,7 +225,16 @@ impl Plan {
 
     /// `name` is that of one of the pool's Machines or MachineSets.
     pub fn manages(&self, pool: &str, name: &str) -> bool {
-        !self.unmanaged.contains(pool) && !self.unmanaged.contains(name)
+        !self.unmanaged.contains_key(pool) && !self.unmanaged.contains_key(name)
+    }
+
+    /// The cluster has none that acts, as under UPI.
+    pub fn disowns_control_plane_set(&self) -> bool {
+        !self.manages(names::MASTER, crate::model::Kind::ControlPlaneMachineSet.name())
+    }
+
+    pub fn has_control_plane_set(&self) -> bool {
+        self.control_plane.machines.len() > 1 && !self.disowns_control_plane_set()
     }
 
     /// Bootstrap first.

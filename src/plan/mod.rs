@@ -7,7 +7,7 @@ mod addresses;
 mod data;
 mod finder;
 mod inventory;
-mod networks;
+pub mod networks;
 mod pools;
 mod sets;
 mod size;

@@ -59,10 +59,10 @@ pub struct Endpoint {
     pub addresses: Vec<IpAddr>,
 }
 
-const MACHINES: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(10, 0, 0, 0), 16);
-const SERVICES: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(172, 30, 0, 0), 16);
-const PODS: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(10, 128, 0, 0), 14);
-const HOST_PREFIX: u64 = 23;
+pub const MACHINES: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(10, 0, 0, 0), 16);
+pub const SERVICES: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(172, 30, 0, 0), 16);
+pub const PODS: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(10, 128, 0, 0), 14);
+pub const HOST_PREFIX: u64 = 23;
 
 fn subnets<T>(
     list: &List<T>,

@@ -8,7 +8,7 @@ use super::inventory::Contents;
 use super::{HostGroup, Inventory, Miss, Zone};
 use crate::input::config::{FailureDomain, VSphere};
 use crate::input::pool;
-use crate::model::{DomainType, InfraId, InventoryPath, Release, TemplateName, TypedPath};
+use crate::model::{DomainType, InfraId, InventoryPath, Release, TypedPath};
 
 pub struct Resolver<'a> {
     /// In the config's order.
@@ -102,11 +102,8 @@ fn zone(
 
     let name = domain.name.text()?;
     let (region, zone) = (domain.region.text()?, domain.zone.text()?);
-    let template = match (topology.template.text(), release.traits().template_name) {
-        (Some(given), _) => InventoryPath::clean(given),
-        (None, TemplateName::RegionAndZone) => format!("{infra_id}-rhcos-{region}-{zone}"),
-        (None, TemplateName::FailureDomain) => format!("{infra_id}-rhcos-{name}"),
-    };
+    let default = || release.traits().template_name.of(infra_id, name, [region, zone]);
+    let template = topology.template.text().map_or_else(default, InventoryPath::clean);
     let host_group = match domain.zone_type.get() {
         Some(DomainType::HostGroup) => Some(HostGroup {
             name: topology.host_group.get()?.clone(),

@@ -42,7 +42,62 @@ pub fn are_ready(cluster: &Live, plan: &Plan) -> Check {
     let message =
         format!("at least {} are Ready", words::list(tally.iter().map(|it| &it.0), "and"));
     let short = tally.iter().filter(|(_, planned, ready)| ready < planned);
-    check("nodes", message, short.map(|(wanted, _, ready)| format!("Ready: {ready} of {wanted}")))
+    let mut problems =
+        Vec::from_iter(short.map(|(wanted, _, ready)| format!("Ready: {ready} of {wanted}")));
+    if problems.is_empty() {
+        problems.extend(short_pools(cluster, plan));
+    }
+    check("nodes", message, problems)
+}
+
+/// One pool's surplus must not stand in for what another lacks. A node that nothing names may be of any.
+fn short_pools(cluster: &Live, plan: &Plan) -> Vec<String> {
+    let (pools, mut counts) = (Pools::of(plan), HashMap::<Option<&str>, usize>::new());
+    for node in ready(cluster).filter(|it| role(it) == Role::Compute) {
+        *counts.entry(pools.of_node(node).map(|it| it.name.as_str())).or_default() += 1;
+    }
+    let count = |name| counts.get(&name).copied().unwrap_or(0);
+    let each =
+        plan.compute.iter().map(|it| (&it.name, count(Some(it.name.as_str())), it.machines.len()));
+    let short = Vec::from_iter(each.filter(|(_, ready, planned)| ready < planned));
+    let lacking: usize = short.iter().map(|(_, ready, planned)| planned - ready).sum();
+    let line = |(name, ready, planned)| format!("Ready: {ready} of {planned} in `{name}`");
+    short.into_iter().filter(|_| lacking > count(None)).map(line).collect()
+}
+
+/// Tells a node's pool by its name, its address or the name of its MachineSet.
+struct Pools<'a> {
+    by_name: HashMap<&'a str, &'a Pool>,
+    by_address: HashMap<IpAddr, &'a Pool>,
+    by_set: HashMap<&'a str, &'a Pool>,
+}
+
+/// Its host name, and what would be the name of its MachineSet.
+fn names(node: &Value) -> (&str, &str) {
+    let host = name_of(node).split('.').next().unwrap_or_default();
+    (host, host.rsplit_once('-').map_or("", |(set, _)| set))
+}
+
+impl<'a> Pools<'a> {
+    fn of(plan: &'a Plan) -> Self {
+        let sets = plan
+            .compute
+            .iter()
+            .flat_map(|pool| pool.machine_sets.iter().map(move |it| (&*it.name, pool)));
+        let addresses = lasting(plan)
+            .flat_map(|(pool, it)| it.addresses().iter().map(move |it| (it.host.net.addr(), pool)));
+        Self {
+            by_name: lasting(plan).map(|(pool, it)| (&*it.name, pool)).collect(),
+            by_address: addresses.collect(),
+            by_set: sets.collect(),
+        }
+    }
+
+    fn of_node(&self, node: &Value) -> Option<&'a Pool> {
+        let (host, set) = names(node);
+        let by_address = || addresses(node).find_map(|it| self.by_address.get(&it));
+        self.by_name.get(host).or_else(by_address).or(self.by_set.get(set)).copied()
+    }
 }
 
 /// `None` if no address is planned. A node reports only one address of each family.
@@ -83,31 +138,17 @@ fn is_enough((cpus, memory): (u64, u64), pool: &Pool) -> bool {
 }
 
 pub fn have_their_size(cluster: &Live, plan: &Plan) -> Check {
-    let by_name: HashMap<&str, &Pool> = lasting(plan).map(|(pool, it)| (&*it.name, pool)).collect();
-    let by_set: HashMap<&str, &Pool> = plan
-        .compute
-        .iter()
-        .flat_map(|pool| pool.machine_sets.iter().map(move |it| (&*it.name, pool)))
-        .collect();
-    let by_address: HashMap<IpAddr, &Pool> = lasting(plan)
-        .flat_map(|(pool, it)| it.addresses().iter().map(move |it| (it.host.net.addr(), pool)))
-        .collect();
-
+    let pools = Pools::of(plan);
     let (mut problems, mut unsaved, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
     for node in ready(cluster) {
         let Some(size) = live::capacity(node) else {
             unsaved.push(name_of(node));
             continue;
         };
-        let host = name_of(node).split('.').next().unwrap_or_default();
-        let set = host.rsplit_once('-').map_or("", |(set, _)| set);
-        let known = by_name
-            .get(host)
-            .or_else(|| addresses(node).find_map(|it| by_address.get(&it)))
-            .or(by_set.get(set));
+        let ((host, set), known) = (names(node), pools.of_node(node));
         // A node that nothing names must do for some pool of its role.
         let of_role = plan.pools().filter(|it| it.role == role(node) && !it.machines.is_empty());
-        let candidates = known.map_or_else(|| Vec::from_iter(of_role), |pool| vec![*pool]);
+        let candidates = known.map_or_else(|| Vec::from_iter(of_role), |pool| vec![pool]);
         if let Some(pool) = candidates
             .first()
             .filter(|_| plan.manages(set, host) && !candidates.iter().any(|it| is_enough(size, it)))

@@ -9,34 +9,51 @@ use super::{Cluster, Workspace, configs, name_of};
 use crate::diagnostic::{Severity, words};
 use crate::diff::{Comparison, WholeCluster};
 
+/// A cluster that the base has, at a path that is no longer an input.
+pub(super) struct Gone {
+    pub path: PathBuf,
+    domain: Option<String>,
+    pub whole: WholeCluster,
+}
+
 impl Workspace<'_> {
     fn load_base(&self, input: &Path) -> Cluster {
         self.load(&Target::of(self.files, input), as_other_side)
     }
 
-    /// The clusters that this base has for the given paths, and `head` has no longer.
-    pub(super) fn removed(
-        &self,
-        given: &[PathBuf],
-        head: &Workspace<'_>,
-    ) -> Vec<(PathBuf, WholeCluster)> {
+    /// The clusters that this base has for the given paths, and that are not among `kept`.
+    pub(super) fn removed(&self, given: &[PathBuf], kept: &HashSet<&PathBuf>) -> Vec<Gone> {
         let mut seen = HashSet::new();
         let gone =
-            self.inputs(given).into_iter().filter(|it| !head.is_cluster(it) && self.is_cluster(it));
-        let whole = |path: PathBuf| {
-            let cluster = WholeCluster::new(name_of(&path), self.load_base(&path).whole_draft());
-            (path, cluster)
+            self.inputs(given).into_iter().filter(|it| !kept.contains(it) && self.is_cluster(it));
+        let describe = |path: PathBuf| {
+            let base = self.load_base(&path);
+            let whole = WholeCluster::new(name_of(&path), base.whole_draft());
+            Gone { path, domain: base.draft().map(|it| it.domain.clone()), whole }
         };
-        gone.filter(|it| seen.insert(self.files.identity(it))).map(whole).collect()
+        gone.filter(|it| seen.insert(self.files.identity(it))).map(describe).collect()
     }
 
-    /// `None` if this base does not have the cluster.
-    pub(super) fn as_base_of(&self, cluster: &mut Cluster) -> Option<Compared> {
-        if !self.is_cluster(&cluster.input) {
-            return None;
-        }
-        let mut base = self.load_base(&cluster.input);
-        let blank = Comparison { input: cluster.label.clone(), ..Comparison::default() };
+    /// `None` if this base does not have the cluster, at its path or among those that are `gone`.
+    pub(super) fn as_base_of(&self, cluster: &mut Cluster, gone: &[Gone]) -> Option<Compared> {
+        let mut blank = Comparison { input: cluster.label.clone(), ..Comparison::default() };
+        let moved_from = match self.is_cluster(&cluster.input) {
+            true => None,
+            false if !self.files.holds(&cluster.input) => {
+                blank.is_doubtful = true;
+                blank.notes.push(
+                    "It is in a submodule, and was not compared: run the command in there."
+                        .to_owned(),
+                );
+                return Some(Ok(blank));
+            }
+            false => {
+                let domain = &cluster.draft()?.domain;
+                let mut namesakes = gone.iter().filter(|it| it.domain.as_ref() == Some(domain));
+                Some(&namesakes.next().filter(|_| namesakes.next().is_none())?.path)
+            }
+        };
+        let mut base = self.load_base(moved_from.unwrap_or(&cluster.input));
         let errors = Vec::from_iter(
             base.diagnostics().into_iter().filter(|it| it.severity == Severity::Error),
         );
@@ -56,6 +73,10 @@ impl Workspace<'_> {
         };
 
         let mut comparison = compared.unwrap_or(blank);
+        comparison.scope = self.has(&base.settings.output, crate::model::lock::FILE_NAME).then(|| {
+            "Compared: the configs. The committed manifests were not; `diff` without a base does that.".to_owned()
+        });
+        comparison.moved_from = moved_from.map(|it| name_of(it));
         if let Some(first) = errors.first() {
             comparison.is_doubtful = true;
             let count = words::count(errors.len(), "error");

@@ -96,7 +96,7 @@ fn examine(
     let start = report.mark();
     let (examined, bundled) = attempt(texts, report)?;
 
-    // The first release passed over Hive's pools beside a config, and what it took must generate.
+    // A stored project must generate even if the Hive pools beside its config have mistakes.
     let policy = Policy { is_validating: false, ..options.policy.clone() };
     let Some(bundled) =
         bundled.filter(|_| !options.sets.contains(&Set::Gitops) && report.has_errors(&policy))

@@ -10,11 +10,11 @@ use crate::model::{InfraId, Set};
 use crate::plan::Plan;
 use crate::render::{self, Pending};
 
-const ALL: [Set; 4] = [Set::Machines, Set::Workers, Set::Cluster, Set::MachineApi];
-
-/// `all`, and any other that either side names.
+/// `all`, and any other that either side names. A management cluster has no Machine API.
 pub(super) fn every_set(old: &Cluster, new: &Cluster) -> BTreeSet<Set> {
-    [old, new].iter().flat_map(|it| &it.options.sets).copied().chain(ALL).collect()
+    let has_machine_api = [old, new].iter().any(|it| it.options.namespace.is_none());
+    let all = Set::ALL.into_iter().filter(|it| has_machine_api || *it != Set::MachineApi);
+    [old, new].iter().flat_map(|it| &it.options.sets).copied().chain(all).collect()
 }
 
 pub(super) fn id_change(old: &InfraId, new: &InfraId) -> Option<IdChange> {
@@ -54,7 +54,7 @@ pub(super) fn against(
         compare(&mut other, cluster, &sets, found, false).ok_or_else(|| invalid(&other.report))?;
     comparison.rename(common, &ours);
     comparison.infra_id = id_change(&theirs, &ours);
-    comparison.scope = (!ALL.iter().all(|it| sets.contains(it)))
+    comparison.scope = (!Set::ALL.iter().all(|it| sets.contains(it)))
         .then(|| format!("Compared: {}, and the settings.", scope_of_sets(&sets)));
     Ok(comparison)
 }
@@ -69,7 +69,7 @@ pub(super) fn compare<'a>(
 ) -> Option<Comparison> {
     let (old_leaves, new_leaves) = (old.leaves(), new.leaves());
     let (before, after) = (old.whole_draft()?, new.whole_draft()?);
-    let sides = Sides::new(Some(before), after, sets, &new.report.sources);
+    let sides = Sides::new(Some((before, &old.report.sources)), after, sets, &new.report.sources);
 
     found.retain(|it| crate::diff::is_covered(it, &before.infra_id, before, sets));
     let mut planned = render::to_compare(before, sets);
@@ -101,10 +101,22 @@ pub(super) fn compare<'a>(
 
     let changes = sides.compare(&found, &unpaired, changes);
     let mut comparison = Comparison { input: new.label.clone(), changes, ..Comparison::default() };
-    let side = |plan: &'a Plan, leaves| {
+    let side = |plan: &'a Plan, leaves, settings: &super::settings::Settings| {
+        let folder = settings
+            .project
+            .as_deref()
+            .and_then(std::path::Path::parent)
+            .filter(|_| is_one_project && settings.states_output);
+        let output = folder
+            .map(|it| super::name_of(settings.output.strip_prefix(it).unwrap_or(&settings.output)))
+            .filter(|it| it != ".");
         let included = if is_one_project { plan.sets.clone() } else { BTreeSet::new() };
-        Side { plan, leaves, included }
+        Side { plan, leaves, included, output }
     };
-    settings::compare(&mut comparison, [side(before, old_leaves), side(after, new_leaves)], &sides);
+    settings::compare(
+        &mut comparison,
+        [side(before, old_leaves, &old.settings), side(after, new_leaves, &new.settings)],
+        &sides,
+    );
     Some(comparison)
 }

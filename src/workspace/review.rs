@@ -65,44 +65,34 @@ impl Workspace<'_> {
     pub fn review(&self, inputs: &[PathBuf], other: Other<'_>, progress: Progress<'_>) -> Review {
         let mut review = Review { diff: Diff::default(), inputs: Vec::new() };
         let mut inputs = inputs.to_vec();
-        let base = match other {
-            Other::Base { files, given } => {
-                let base = Workspace::new(files, self.choices.clone());
-                let (paths, removed): (Vec<PathBuf>, _) =
-                    base.removed(given, self).into_iter().unzip();
-                // A folder that has lost all its clusters is no mistake.
-                inputs.retain(|it| {
-                    self.is_cluster(it) || !paths.iter().any(|gone| gone.starts_with(it))
-                });
-                review.diff.removed = removed;
-                Some(base)
-            }
-            _ => None,
-        };
+        let (mut base, mut gone) = (None, Vec::new());
+        if let Other::Base { files, given } = other {
+            let kept = inputs.iter().filter(|it| self.is_cluster(it)).collect();
+            gone = base.insert(Workspace::new(files, self.choices.clone())).removed(given, &kept);
+            // A folder that has lost all its clusters is no mistake.
+            inputs.retain(|it| {
+                self.is_cluster(it) || !gone.iter().any(|gone| gone.path.starts_with(it))
+            });
+        }
 
         let clusters = self.fleet(&inputs, Purpose::Reading, &|| {});
         let results = parallel::clusters(clusters, progress, |mut cluster| {
             let before = cluster.diagnostics();
             let compared = match (other, &base) {
                 _ if cluster.plan().is_none() => Some(Err(Failure::Invalid(Vec::new()))),
-                (_, Some(base)) => base.as_base_of(&mut cluster),
+                (_, Some(base)) => base.as_base_of(&mut cluster, &gone),
                 (Other::Path(path), _) => Some(self.with_path(&mut cluster, path)),
                 (Other::Running(saved), _) => Some(self.drift(&mut cluster, saved)),
                 _ => Some(self.with_output(&mut cluster)),
             };
             let compared =
                 compared.ok_or_else(|| WholeCluster::new(cluster.label.clone(), cluster.draft()));
-            (
-                if matches!(other, Other::Output | Other::Running(_)) {
-                    cluster.diagnostics()
-                } else {
-                    before
-                },
-                compared,
-            )
+            let may_have_more = matches!(other, Other::Output | Other::Running(_));
+            let findings = if may_have_more { cluster.diagnostics() } else { before };
+            (cluster.label, findings, compared)
         });
 
-        for (findings, outcome) in results {
+        for (label, findings, outcome) in results {
             let failure = match outcome {
                 Ok(compared) => compared.map(|it| review.diff.comparisons.push(it)).err(),
                 Err(added) => {
@@ -110,9 +100,14 @@ impl Workspace<'_> {
                     None
                 }
             };
-            review.diff.failed += usize::from(failure.is_some());
+            review.diff.failed.extend(failure.is_some().then_some(label));
             review.inputs.push((findings, failure));
         }
+        let moved = BTreeSet::from_iter(
+            review.diff.comparisons.iter().filter_map(|it| it.moved_from.clone()),
+        );
+        gone.retain(|it| !moved.contains(&super::name_of(&it.path)));
+        review.diff.removed = gone.into_iter().map(|it| it.whole).collect();
         review
     }
 

@@ -46,7 +46,7 @@ pub struct Settings {
     infra_id: Chosen<InfraId>,
     api_version: Chosen<ApiVersion>,
     namespace: Chosen<Namespace>,
-    unmanaged: BTreeSet<String>,
+    unmanaged: std::collections::BTreeMap<String, Option<Place>>,
     pub policy: Policy,
 }
 
@@ -100,7 +100,11 @@ impl Settings {
             infra_id: written(&project.infra_id),
             api_version: written(&project.api_version),
             namespace: written(&project.namespace),
-            unmanaged: project.unmanaged.values().cloned().collect(),
+            unmanaged: project
+                .unmanaged
+                .placed()
+                .map(|(name, place)| (name.clone(), Some(place)))
+                .collect(),
             policy: Policy {
                 strict: project.strict.get() == Some(&true),
                 allow: project.allow.values().map(|Written(code)| code.0).collect(),
@@ -124,6 +128,7 @@ impl Settings {
             infra_id: self.infra_id.as_ref().map(unplaced),
             api_version: self.api_version.as_ref().map(unplaced),
             namespace: self.namespace.as_ref().map(unplaced),
+            unmanaged: self.unmanaged.keys().map(chosen).collect(),
             ..self.clone()
         }
     }
@@ -138,8 +143,9 @@ impl Settings {
             match include {
                 Include::One(set) => _ = sets.insert(*set),
                 Include::All => {
-                    sets.extend([Set::Machines, Set::Cluster, Set::MachineApi]);
-                    sets.extend(state.is_none().then_some(Set::Workers));
+                    sets.extend(
+                        Set::ALL.into_iter().filter(|it| state.is_none() || *it != Set::Workers),
+                    );
                 }
             }
         }

@@ -8,9 +8,9 @@ use super::{Cluster, Found, Workspace, configs, files, parallel};
 use crate::diagnostic::{Code, Policy, Problem, Report, words};
 use crate::diff::{self, Object};
 use crate::input::objects;
+use crate::model::Kind;
 use crate::model::layout::{self, FOLDERS};
 use crate::model::lock::Lock;
-use crate::model::{Kind, names};
 use crate::render::{self, Pending};
 use crate::yaml::{self, limits::DUMP_BYTES};
 
@@ -160,12 +160,7 @@ impl Workspace<'_> {
         let is_named =
             path.file_name().is_some_and(|it| layout::is_our_name(&it.to_string_lossy()));
         let object = |value: serde_json::Value| {
-            let is_guarded = value
-                .pointer("/metadata/annotations")
-                .is_some_and(|it| it.get(names::SYNC_OPTIONS).is_some());
-            let is_gitops = is_in_gitops
-                || is_guarded
-                || objects::kind_of(&value) == Some(Kind::MachineAutoscaler);
+            let is_gitops = is_in_gitops || objects::is_of_gitops(&value);
             (path.to_owned(), Object { value, is_gitops })
         };
         Some(

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Files, Found, is_stdin};
 use crate::input::{project, state};
 
-pub const CONFIG_NAME: &str = "install-config.yaml";
+pub use crate::input::install_config::FILE_NAME as CONFIG_NAME;
 
 pub struct Target {
     pub input: PathBuf,

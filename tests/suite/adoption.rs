@@ -149,3 +149,39 @@ fn a_must_gather_is_opened_only_where_it_can_matter() {
     sandbox.write("gather/image/namespaces/openshift-machine-api/group/machines/cut.yaml", "[");
     sandbox.run("diff out --cluster gather").exits(3).says("cut.yaml");
 }
+
+#[test]
+fn a_set_with_more_than_a_pool_can_say_is_left_to_the_cluster() {
+    let changes: [fn(&mut serde_json::Value); 4] = [
+        |set| set["spec"]["deletePolicy"] = "Oldest".into(),
+        |set| {
+            set["spec"]["template"]["spec"]["lifecycleHooks"] =
+                yaml("preDrain: [{name: a, owner: b}]")
+        },
+        |set| set["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z".into(),
+        |set| {
+            set["metadata"]["annotations"] =
+                yaml("machine.openshift.io/cluster-api-autoscaler-node-group-max-size: '9'")
+        },
+    ];
+    for change in changes {
+        let (sandbox, mut live) = (Sandbox::new(), live("minimal", ""));
+        change(find(&mut live, "MachineSet", "worker-0"));
+        sandbox.save(&live);
+        assert!(sandbox.adopt().contains("`unmanaged`: demo-x7k2p-worker-0."));
+        assert!(!sandbox.run("generate adopted --stdout").stdout.contains("kind: MachineSet"));
+    }
+}
+
+#[test]
+fn an_inactive_control_plane_set_and_what_is_not_carried_are_named() {
+    let (sandbox, mut live) = (Sandbox::new(), live("minimal", ""));
+    find(&mut live, "ControlPlaneMachineSet", "")["spec"]["state"] = "Inactive".into();
+    let more =
+        "sshKey: ssh-rsa AAAA\nproxy: {httpProxy: 'http://proxy:3128/?token=not-a-real-password'}";
+    find(&mut live, "ConfigMap", "")["data"]["install-config"] =
+        format!("{}{more}", config("minimal")).into();
+    sandbox.save(&live);
+    let said = sandbox.adopt();
+    assert!(said.contains("is not active") && said.contains("`sshKey`"), "{said}");
+}

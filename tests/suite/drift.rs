@@ -95,3 +95,60 @@ fn another_cluster_or_no_machines_never_pass() {
         .exits(3)
         .says("`oc get machines");
 }
+
+#[test]
+fn a_set_that_leaves_dhcp_and_an_inactive_control_plane_set_are_drift() {
+    drift("minimal", "", |live| {
+        let template = &mut find(live, "MachineSet", "worker-0")["spec"]["template"];
+        provider(template)["network"]["devices"][0]["addressesFromPools"] =
+            json!([{"name": "mine"}]);
+    })
+    .exits(1)
+    .says("address pool mine removed");
+    drift("minimal", "", |live| {
+        find(live, "ControlPlaneMachineSet", "")["spec"]["state"] = "Inactive".into()
+    })
+    .exits(1)
+    .says("state Inactive to Active");
+}
+
+#[test]
+fn trouble_that_is_no_drift_is_told_beside_no_changes() {
+    let run = drift("minimal", "", |live| {
+        live.retain(|it| {
+            it["kind"] != "ControlPlaneMachineSet" && !it.to_string().contains("q0002")
+        });
+        find(live, "Machine", "q0000")["status"]["phase"] = "Failed".into();
+        find(live, "Machine", "master-1")["metadata"]["deletionTimestamp"] =
+            "2026-01-01T00:00:00Z".into();
+        let domain = json!({"name": "east-1", "topology": {"datastore": "/dc-east/datastore/new"}});
+        find(live, "Infrastructure", "")["spec"] =
+            json!({"platformSpec": {"vsphere": {"failureDomains": [domain]}}});
+    });
+    run.ok()
+        .says("No ControlPlaneMachineSet was saved")
+        .says("have failed: demo-x7k2p-worker-0-q0000.")
+        .says("Being deleted: demo-x7k2p-master-1.")
+        .says("Fewer Machines were saved")
+        .says("another topology than the plan");
+    drift("static-ipv4", "", |live| {
+        live.retain(|it| it["metadata"]["name"] != "demo-x7k2p-worker-1");
+        live.push(json!({"kind": "Node", "metadata": {"name": "other"}, "status": {"addresses": [{"address": "192.168.10.25"}]}}));
+    })
+    .exits(1)
+    .says("planned at 192.168.10.25, which the node other has now");
+}
+
+#[test]
+fn a_sets_surplus_vms_are_drift_unless_it_is_unmanaged() {
+    let sandbox = Sandbox::with_case("minimal");
+    let vm = |n| json!({"config": {"name": format!("demo-x7k2p-worker-0-q{n}"), "hardware": {}}});
+    let master = json!({"config": {"name": "demo-x7k2p-master-0", "hardware": {}}});
+    sandbox.write(
+        "vms.json",
+        json!({"virtualMachines": Vec::from_iter((0..4).map(vm).chain([master]))}).to_string(),
+    );
+    sandbox.run("diff --cluster vms.json").exits(1).says("1 machine removed");
+    sandbox.write("capvgen.yaml", "infraID: demo-x7k2p\nunmanaged: [worker]");
+    assert!(!sandbox.run("diff --cluster vms.json").exits(1).stdout.contains("worker-"));
+}

@@ -119,3 +119,12 @@ fn a_context_knows_templates_resource_pools_and_what_terraform_must_not_create()
         assert_eq!(run.json()["resource_pools"][0]["path"], "/dc-east/host/prod/Resources/new");
     }
 }
+
+#[test]
+fn a_load_balancer_without_servers_or_at_a_machines_address_draws_a_warning() {
+    let sandbox = Sandbox::with_case("static-ipv4");
+    sandbox.run("export haproxy --pool worker --strict").exits(3).says("the API has no server");
+    sandbox.run("export haproxy --pool master --strict").exits(3).says("the ingress has no server");
+    let run = sandbox.run("export haproxy --load-balancer 192.168.10.22").ok();
+    assert_eq!(run.codes(), ["load-balancer-address"]);
+}

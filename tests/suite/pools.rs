@@ -250,3 +250,22 @@ fn a_hive_pool_without_replicas_has_one_only_if_it_is_new() {
         assert_eq!(addresses(&with_pool("minimal", &pool)).len(), machines, "{name}");
     }
 }
+
+#[test]
+fn a_key_that_a_pool_file_cannot_carry_out_is_not_dropped_in_silence() {
+    let sandbox = Sandbox::with_case("minimal");
+    sandbox.write("capvgen.yaml", "{machinePools: pools.yaml, strict: true}");
+    for (keys, codes) in [
+        ("hyperthreading: Enabled, architecture: amd64", &[][..]),
+        ("hyperthreading: Disabled", &["ignored-field"]),
+        ("hyperthreading: bogus", &["invalid-option"]),
+        ("diskSetup: [{type: etcd}]", &["ignored-field"]),
+        ("platform: {aws: {type: m5}}", &["ignored-field"]),
+    ] {
+        sandbox.write("pools.yaml", format!("{{name: worker, {keys}}}"));
+        assert_eq!(sandbox.run("validate").codes(), codes, "{keys}");
+        sandbox.run("generate --stdout").ok();
+    }
+    sandbox.write("capvgen.yaml", "unmanaged: [wroker, made-by-hand]");
+    assert_eq!(sandbox.run("validate").says("did you mean `worker`?").codes().len(), 1);
+}

@@ -220,3 +220,19 @@ fn yaml_several_files_and_typed_lists_are_read() {
         json!({"name": "nodes", "status": "passed", "problems": [], "message": "at least 3 control-plane nodes and 2 compute nodes are Ready"})
     );
 }
+
+#[test]
+fn one_pools_surplus_does_not_stand_in_for_what_another_lacks() {
+    let verdict = |last: &str| {
+        let (sandbox, mut items) = (Sandbox::with_case("single-zone-dhcp"), saved("cluster"));
+        items[WORKER - 1]["metadata"]["name"] = "demo-x7k2p-gpu-0-aaaaa".into();
+        items[WORKER]["metadata"]["name"] = last.into();
+        sandbox.write("saved.json", json!({"kind": "List", "items": items}).to_string());
+        let pools = "{name: worker, replicas: 1}\n---\n{name: gpu, autoscaling: {minReplicas: 1, maxReplicas: 3}}";
+        sandbox.write("pools.yaml", pools);
+        sandbox.run(&format!("verify --machine-pool pools.yaml --cluster saved.json --now {LATER}"))
+    };
+    verdict("demo-x7k2p-gpu-0-bbbbb").exits(6).says("Ready: 0 of 1 in `worker`");
+    verdict("demo-x7k2p-worker-0-bbbbb").ok();
+    verdict("named-by-hand").ok();
+}

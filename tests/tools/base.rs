@@ -177,3 +177,132 @@ proptest! {
         prop_assert!(!to.starts_with('#') || run.code == Some(0) || before[0].is_empty(), "{}", run.both());
     }
 }
+
+/// The report on one cluster, when these of its files change from the first text to the second.
+fn review(case: &str, files: &[(&str, &str, &str)]) -> Run {
+    let config = config(case);
+    let mut before =
+        vec![("install-config.yaml", config.as_str()), ("capvgen.yaml", "infraID: demo-x7k2p")];
+    before.extend(files.iter().map(|(path, old, _)| (*path, *old)));
+    let sandbox = repository_of(&before);
+    files.iter().for_each(|(path, _, new)| sandbox.write(path, new));
+    sandbox.run("diff --base HEAD")
+}
+
+const GITOPS: &str = "infraID: demo-x7k2p\ninclude: gitops\nmachinePools: pools.yaml\n";
+
+#[test]
+#[ignore = "needs git"]
+fn what_deletes_no_vm_is_not_said_to() {
+    let scaled = |least: u8| {
+        format!("{{name: worker, autoscaling: {{minReplicas: {least}, maxReplicas: 9}}}}")
+    };
+    let unmanaged = format!("{GITOPS}unmanaged: [worker]");
+    for (project, old, new) in [
+        (GITOPS, &*scaled(3), &*scaled(1)),
+        (GITOPS, "name: worker", "{name: worker, retired: [1]}"),
+        (&unmanaged, "name: worker", "name: worker"),
+    ] {
+        let run = review("minimal", &[("capvgen.yaml", GITOPS, project), ("pools.yaml", old, new)]);
+        run.exits(1).says("Changes that touch no VM.");
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn only_a_control_plane_set_rolls_and_not_for_the_order_of_its_zones() {
+    let resized =
+        ("pools.yaml", "name: master", "{name: master, platform: {vsphere: {memoryMB: 32768}}}");
+    for more in ["namespace: demo", "unmanaged: [ControlPlaneMachineSet]"] {
+        let project = format!("infraID: demo-x7k2p\nmachinePools: pools.yaml\n{more}");
+        let run = review("minimal", &[("capvgen.yaml", &project, &project), resized]);
+        assert!(run.exits(1).stdout.starts_with("3 machines need new VMs."));
+    }
+    let replaced = ("pools.yaml", "name: master", "{name: master, retired: [1, 3]}");
+    let zoned = edit(&config("static-zones-pinned"), "    hosts:", "    hosts: []\nrest:");
+    let zoned = zoned.split("\nrest:").next().unwrap();
+    let run = review(
+        "minimal",
+        &[("install-config.yaml", zoned, zoned), ("capvgen.yaml", GITOPS, GITOPS), replaced],
+    );
+    let run = run.exits(1).says("ControlPlaneMachineSet: in place");
+    assert!(run.stdout.starts_with("1 machine removed; 1 machine added."), "{}", run.stdout);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn no_edit_is_lost_beside_another_or_beneath_a_pool_file() {
+    let pool = |replicas: u8, last: u8| {
+        format!(
+            "{{name: infra, replicas: {replicas}, addresses: [{{ranges: [192.168.10.40-192.168.10.{last}], prefix: 24}}]}}"
+        )
+    };
+    let project = ("capvgen.yaml", GITOPS, GITOPS);
+    review("static-ipv4", &[project, ("pools.yaml", &pool(2, 49), &pool(3, 99))])
+        .says("1 machine added")
+        .says("192.168.10.40-192.168.10.99");
+    let (old, pools) = (config("single-zone-dhcp"), "{name: worker, replicas: 4}");
+    let new = edit(&old, "name: worker\n  replicas: ", "name: worker\n  replicas: 1");
+    review(
+        "minimal",
+        &[project, ("pools.yaml", pools, pools), ("install-config.yaml", &old, &new)],
+    )
+    .ok()
+    .says("a pool file wins over them: `compute[0].replicas`");
+    review("minimal", &[("capvgen.yaml", "{}", "output: other")])
+        .exits(1)
+        .says("output set to other");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn neither_sides_secret_is_shown_and_a_proxys_host_is() {
+    let with = |proxy: &str| format!("{}proxy: {{httpProxy: '{proxy}'}}\n", config("minimal"));
+    let pasted = edit(
+        &with("http://me:not-a-real-password%40a:1"),
+        "region: us-east",
+        "region: not-a-real-password",
+    );
+    let other = edit(&with("http://b:1"), "not-a-real-password", "another-one-9");
+    assert_no_secret(
+        &review("minimal", &[("install-config.yaml", &pasted, &other)]).exits(1).both(),
+    );
+    review("minimal", &[("install-config.yaml", &with("http://a:1"), &with("http://b:1"))])
+        .says("http://a:1 to http://b:1");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_cluster_that_moves_is_still_compared_and_one_that_fails_is_named() {
+    let sandbox = fleet();
+    sandbox.shell("git mv clusters/east clusters/north").ok();
+    let run = sandbox.run("diff -r clusters --base HEAD").exits(1);
+    assert_eq!(
+        run.stdout,
+        "1 cluster moved, in 1 of 2 clusters.\n\n~ the cluster clusters/east moves to clusters/north\n"
+    );
+    sandbox.edit("pools/gpu.yaml", "2", "1");
+    sandbox.run("diff -r clusters --base HEAD").says("deletes VMs");
+    sandbox.write("clusters/west/install-config.yaml", "[");
+    sandbox.run("diff -r clusters --base HEAD").says("could not be compared: clusters/west.");
+    let report = sandbox.run("diff -r clusters --base HEAD --format json").exits(3).json();
+    assert_eq!(
+        report["clusters"],
+        json!({"added": ["clusters/north"], "removed": ["clusters/east"]})
+    );
+    assert_eq!(report["failed"], json!(["clusters/west"]));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn what_the_base_cannot_speak_for_is_said() {
+    let sandbox = Sandbox::with_case("minimal");
+    sandbox.write("inner/install-config.yaml", named("inner"));
+    sandbox
+        .shell(&format!(
+            "capvgen generate && (cd inner && git init -q && {COMMIT}) && git init -q && {COMMIT}"
+        ))
+        .ok();
+    sandbox.run("diff --base HEAD").ok().says("The committed manifests were not");
+    sandbox.run("diff -r --base HEAD").exits(1).says("It is in a submodule");
+}

@@ -143,3 +143,12 @@ fn the_guide_prints_what_it_shows() {
         .ok();
     assert!(follow(GUIDE, &sandbox, |_| true) > 5);
 }
+
+#[test]
+#[ignore = "needs root"]
+fn a_fix_keeps_the_files_owner() {
+    let sandbox = Sandbox::with_case("sizing");
+    sandbox.edit("install-config.yaml", "baseDomain", "baseDomian");
+    let script = "chown 1234:1235 install-config.yaml; capvgen validate --fix >&2; stat -c %u:%g install-config.yaml";
+    assert_eq!(sandbox.shell(script).ok().stdout, "1234:1235\n");
+}

@@ -52,6 +52,9 @@ impl Drift<'_> {
             let Some(member) = self.sides.new.get(Class::Machine, name_of(&planned)) else {
                 continue;
             };
+            if !plan.manages(&member.pool.name, name_of(&planned)) {
+                continue;
+            }
             // Clusters in different namespaces may have chosen the same name.
             let mut namesakes = live.namesakes(kind, name_of(&planned));
             let first = namesakes.clone().next();

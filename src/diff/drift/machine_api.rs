@@ -9,12 +9,10 @@ use crate::diagnostic::Problem;
 use crate::diff::roster::{Class, Member};
 use crate::input::live;
 use crate::input::machine_spec::{self, FIRST_DEVICE, PROVIDER, decided};
-use crate::input::objects::{items_at, name_of, pick, text_at, tidy};
+use crate::input::objects::{ZONED, name_of, pick, text_at, tidy};
 use crate::model::{Kind, Role, Set, names};
 use crate::plan::{Machine, MachineSet};
 use crate::render;
-
-const ZONED: &str = "/spec/template/machines_v1beta1_machine_openshift_io";
 
 fn at<'a>(object: &'a Value, pointer: &str) -> &'a Value {
     object.pointer(pointer).unwrap_or(&Value::Null)
@@ -36,7 +34,7 @@ impl Drift<'_> {
         let by_number: HashMap<u64, &Value> =
             masters.filter_map(|it| Some((names::number_of(name_of(it))?, it))).collect();
         let mut matched: HashSet<(Kind, &str)> = HashSet::new();
-        let mut unscaled = Vec::new();
+        let (mut unscaled, mut compared) = (Vec::new(), Vec::new());
 
         let pending = render::to_compare(plan, &BTreeSet::from([Set::MachineApi]));
         for pending in pending.iter().filter(|it| it.kind.group() == Kind::Machine.group()) {
@@ -54,11 +52,14 @@ impl Drift<'_> {
             let found = live.named(kind, name_of(&planned)).or_else(replacement);
             matched.extend(found.map(|it| (kind, name_of(it))));
 
+            let is_managed = match member {
+                Some(it) => plan.manages(&it.pool.name, name_of(&planned)),
+                None => !plan.disowns_control_plane_set(),
+            };
+            compared.extend(found.filter(|_| is_managed).map(|_| kind));
+
             match (found, member) {
-                _ if !plan.manages(
-                    member.map_or(names::MASTER, |it| &it.pool.name),
-                    name_of(&planned),
-                ) => {}
+                _ if !is_managed => {}
                 (Some(found), Some(Member { machine: Some(machine), .. })) => {
                     self.machine(found, &planned, machine)?
                 }
@@ -88,9 +89,13 @@ impl Drift<'_> {
 
         self.unplanned(&matched);
         self.note("No MachineAutoscaler was saved, so none was compared for", unscaled);
-        self.note("Unmanaged, and not compared", &plan.unmanaged);
+
+        self.note_control_plane_set();
+        self.note_failure_domains();
+        self.note_trouble();
+        self.note_taken_addresses();
         for kind in [Kind::Machine, Kind::MachineSet, Kind::ControlPlaneMachineSet] {
-            self.count(matched.iter().filter(|it| it.0 == kind).count(), kind.name());
+            self.count(compared.iter().filter(|it| **it == kind).count(), kind.name());
         }
         Ok(())
     }
@@ -134,8 +139,7 @@ impl Drift<'_> {
     ) -> Result<(), Problem> {
         let cut = |object: &Value| json!({"metadata": labels(object, planned), "spec": decided(at(object, "/spec"))});
         let (mut old, mut new) = (cut(found), cut(planned));
-        let mut set_addresses = |side: usize, addresses: Value| {
-            let object = if side == 0 { &mut old } else { &mut new };
+        let set_addresses = |object: &mut Value, addresses: Value| {
             if let Some(device) =
                 object.pointer_mut(&format!("/spec{FIRST_DEVICE}")).and_then(Value::as_object_mut)
             {
@@ -146,11 +150,11 @@ impl Drift<'_> {
         let claimed = self.live.claimed_by(found)?;
         if claimed.is_empty() || claimed.len() != machine.addresses().len() {
             let gateway = machine.gateway().map(|it| it.addr.to_string());
-            set_addresses(1, json!({"ipAddrs": machine.cidrs(), "gateway": gateway}));
+            set_addresses(&mut new, json!({"ipAddrs": machine.cidrs(), "gateway": gateway}));
             let cidrs =
                 Vec::from_iter(claimed.iter().flat_map(|it| crate::diff::roster::addresses(it)));
             set_addresses(
-                0,
+                &mut old,
                 json!({"ipAddrs": cidrs, "gateway": gateway.filter(|_| !claimed.is_empty())}),
             );
         } else {
@@ -193,7 +197,7 @@ impl Drift<'_> {
                 "selector": pick(object.pointer("/spec/selector"), &["matchLabels", "matchExpressions"]),
                 "template": {
                     "metadata": pick(object.pointer("/spec/template/metadata"), &["labels"]),
-                    "spec": decided(at(object, "/spec/template/spec")),
+                    "spec": machine_spec::of_template(at(object, "/spec/template/spec")),
                 },
             }})
         };
@@ -220,13 +224,7 @@ impl Drift<'_> {
 
     /// Its place and networks are the failure domains', which a set of an older release does not name.
     fn control_plane_set(&mut self, found: &Value, planned: &Value) {
-        let domains = |it: &Value| {
-            BTreeSet::from_iter(
-                items_at(at(it, ZONED), "/failureDomains/vsphere")
-                    .iter()
-                    .map(|it| text_at(it, "/name").to_owned()),
-            )
-        };
+        let domains = crate::input::objects::failure_domains_of;
         let is_zoned = !domains(found).is_empty();
         let cut = |object: &Value| {
             let provider = at(at(object, ZONED), &format!("/spec{PROVIDER}"));
@@ -236,7 +234,7 @@ impl Drift<'_> {
                 domains(object).into_iter().filter(|_| is_zoned).map(|name| json!({"name": name})),
             );
             let zoned = json!({"failureDomains": {"vsphere": names}, "spec": {"providerSpec": {"value": value}}});
-            json!({"spec": {"replicas": at(object, "/spec/replicas"), "template": {"machines_v1beta1_machine_openshift_io": zoned}}})
+            json!({"spec": {"state": at(object, "/spec/state"), "replicas": at(object, "/spec/replicas"), "template": {"machines_v1beta1_machine_openshift_io": zoned}}})
         };
         self.hold(found, planned, [cut(found), cut(planned)]);
     }

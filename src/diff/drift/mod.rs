@@ -4,6 +4,7 @@
 
 mod cluster_api;
 mod machine_api;
+mod notes;
 mod vms;
 
 use std::collections::BTreeSet;
@@ -46,6 +47,7 @@ pub fn compare(plan: &Plan, live: &Live, secrets: &Sources) -> Result<Comparison
     if live.has(Kind::VirtualMachine) {
         drift.vms();
     }
+    drift.note("Unmanaged, and not compared", plan.unmanaged.keys());
     let Drift { mut changes, mut compared, notes, .. } = drift;
     compared.extend(live.infrastructure().map(|_| "the Infrastructure's name and VIPs".to_owned()));
     if compared.is_empty() {

@@ -101,16 +101,25 @@ fn between(vm: &Value, member: Member<'_>) -> Vec<Difference> {
     found
 }
 
-impl Drift<'_> {
+impl<'a> Drift<'a> {
     pub(super) fn vms(&mut self) {
         let (plan, live) = (self.plan, self.live);
         let templates: HashSet<&str> =
             plan.machines().filter_map(|(_, it)| it.zone.template.rsplit('/').next()).collect();
         let (mut of_sets, mut count, mut others) = (HashMap::<&str, usize>::new(), 0, Vec::new());
+        let mut made = HashMap::<&str, u64>::new();
+        let mut is_surplus = |set: &'a crate::plan::MachineSet| {
+            let made = made.entry(&set.name).or_default();
+            *made += 1;
+            *made > set.max_replicas.unwrap_or(set.replicas)
+        };
         for vm in live.of(Kind::VirtualMachine).filter(|it| !templates.contains(name_of(it))) {
             let name = name_of(vm);
             let of_set = || self.sides.new.get(Class::Set, name.rsplit_once('-')?.0);
             match self.sides.new.get(Class::Machine, name).or_else(of_set) {
+                Some(Member { pool, set, .. })
+                    if !plan.manages(&pool.name, set.map_or(name, |it| &it.name)) => {}
+                Some(Member { set: Some(set), .. }) if is_surplus(set) => self.has_unplanned(vm),
                 Some(member) => {
                     count += 1;
                     *of_sets.entry(&member.pool.name).or_default() +=
@@ -128,8 +137,13 @@ impl Drift<'_> {
 
         let kind = Kind::VirtualMachine;
         for pool in plan.pools() {
-            let absent = pool.machines.iter().filter(|it| live.named(kind, &it.name).is_none());
-            for machine in absent.skip(of_sets.get(pool.name.as_str()).copied().unwrap_or(0)) {
+            let absent = pool.machines.iter().filter(|it| {
+                plan.manages(&pool.name, &it.name) && live.named(kind, &it.name).is_none()
+            });
+            let left_alone =
+                pool.machine_sets.iter().filter(|it| !plan.manages(&pool.name, &it.name));
+            let left_alone: usize = left_alone.map(|it| it.replicas as usize).sum();
+            for machine in absent.skip(of_sets.get(pool.name.as_str()).unwrap_or(&0) + left_alone) {
                 self.lacks(&json!({"apiVersion": kind.api_version(plan.api_version), "kind": kind.name(), "metadata": {"name": machine.name}}));
             }
         }

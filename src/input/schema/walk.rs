@@ -154,7 +154,9 @@ impl<'a> Walk<'a> {
         self.report.sources.hide_login(text);
         let is_guarded = shape.is_public() && self.dialect.typed;
         if let Shape::Secret = shape {
-            self.report.sources.hide(text.trim());
+            if crate::model::split_proxy(text).is_none_or(|(_, secret)| !secret.is_empty()) {
+                self.report.sources.hide(text.trim());
+            }
         } else if let Some(problem) = scalar::stray_secret(text).filter(|_| is_guarded) {
             return self.refuse(place, problem);
         } else {

@@ -81,7 +81,9 @@ fn the_action_fetches_a_release_and_keeps_one_comment_up_to_date() {
     sandbox.copy("examples/demo", "clusters/east");
     sandbox.shell(&format!("git init -q && {COMMIT}")).ok();
     // Ours lands on the second page.
-    let others = Vec::from_iter((0..120).map(|id| json!({"id": id, "body": "Looks good."})));
+    let others = Vec::from_iter((0..120).map(
+        |id| json!({"id": id, "body": "<!-- capvgen clusters -->", "user": {"type": "User"}}),
+    ));
     sandbox.write("comments.json", json!(others).to_string());
     let [port] = free_ports();
     let script = repository("tests/tools/stand-ins/github.py");

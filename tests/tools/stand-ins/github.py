@@ -31,7 +31,7 @@ class Handler(http.server.SimpleHTTPRequestHandler):
         comments = json.loads(STORE.read_text())
         match self.command, self.path.removeprefix("/repos/team/clusters/issues/").split("/"):
             case "POST", ["7", "comments"]:
-                comments.append({"id": len(comments), "body": body})
+                comments.append({"id": len(comments), "body": body, "user": {"type": "Bot"}})
             case "PATCH", ["comments", number]:
                 comments[int(number)]["body"] = body
             case _:
