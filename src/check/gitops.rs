@@ -1,8 +1,8 @@
 //! What the set `gitops` needs, and what it cannot say.
 
 use super::Subject;
-use crate::diagnostic::{Code, Report, Severity};
-use crate::model::Set;
+use crate::diagnostic::{Code, Report, Severity, words};
+use crate::model::{Kind, Set};
 
 /// Under another ID, every MachineSet would be made a second time.
 pub fn infra_id_is_the_clusters(subject: &Subject<'_>, report: &mut Report) {
@@ -17,18 +17,12 @@ pub fn infra_id_is_the_clusters(subject: &Subject<'_>, report: &mut Report) {
 /// Any other name may be that of an object which only the cluster has.
 pub fn unmanaged_pools_are_well_spelt(subject: &Subject<'_>, report: &mut Report) {
     let known = || {
-        subject
-            .plan
-            .pools()
-            .map(|it| it.name.as_str())
-            .chain([crate::model::Kind::ControlPlaneMachineSet.name()])
+        subject.plan.pools().map(|it| it.name.as_str()).chain([Kind::ControlPlaneMachineSet.name()])
     };
     for (name, place) in
         subject.plan.unmanaged.iter().filter(|(name, _)| !known().any(|it| it == *name))
     {
-        if let Some((place, help)) =
-            place.zip(crate::diagnostic::words::did_you_mean(name, known()))
-        {
+        if let Some((place, help)) = place.zip(words::did_you_mean(name, known())) {
             report.add(
                 Code::SimilarPoolName,
                 place,

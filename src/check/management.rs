@@ -3,11 +3,11 @@
 use super::Subject;
 use crate::diagnostic::{Code, Report};
 use crate::model::ApiVersion;
-use crate::plan::Extra;
+use crate::plan::{Extra, Pool};
 
 pub fn nothing_is_lost_in_silence(subject: &Subject<'_>, report: &mut Report) {
     let plan = subject.plan;
-    let is_written = |pool: &crate::plan::Pool| {
+    let is_written = |pool: &Pool| {
         plan.is_for_a_management_cluster() && pool.cluster_api_set(&plan.sets).is_some()
     };
     for (source, pool) in

@@ -1,7 +1,8 @@
 //! What only a machine-pool file can get wrong.
 
 use super::{Subject, require_distinct};
-use crate::diagnostic::{Code, Problem, Report, words};
+use crate::diagnostic::{Code, Place, Problem, Report, words};
+use crate::input::Field;
 use crate::model::names::{MASTER, WORKER};
 use crate::model::{Role, label_key};
 
@@ -46,9 +47,9 @@ pub fn added_pools_are_meant(subject: &Subject<'_>, report: &mut Report) {
 /// A pool that was copied from the config may repeat what that says.
 pub fn installer_keys_are_in_the_config(subject: &Subject<'_>, report: &mut Report) {
     fn differs<T: Copy + Default + PartialEq>(
-        ours: &crate::input::Field<T>,
+        ours: &Field<T>,
         config: Option<&T>,
-    ) -> Option<crate::diagnostic::Place> {
+    ) -> Option<Place> {
         ours.placed().filter(|(it, _)| **it != config.copied().unwrap_or_default()).map(|it| it.1)
     }
     for pool in &subject.input.pools {

@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Place, Problem, Report, words};
 use crate::input::Block;
 use crate::input::pool::Autoscaling;
 use crate::model::Role;
-use crate::plan::Extra;
+use crate::plan::{Extra, Pool};
 
 pub fn numbers_are_retired_once(subject: &Subject<'_>, report: &mut Report) {
     for pool in &subject.input.pools {
@@ -142,7 +142,7 @@ pub fn machine_sets_stand_alone(subject: &Subject<'_>, report: &mut Report) {
 
 pub fn sets_choose_their_own_machines(subject: &Subject<'_>, report: &mut Report) {
     let has_sets = subject.plan.sets.iter().any(|it| it.is_of_the_machine_api());
-    let is_owned = |pool: &&crate::plan::Pool| {
+    let is_owned = |pool: &&Pool| {
         pool.is_made_by_sets() && (has_sets || pool.extra(Extra::MachineSets).is_some())
     };
     for pool in subject.plan.compute.iter().filter(is_owned) {

@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{Builder, JoinHandle};
 
 use super::disk::Disk;
 use super::{Exit, terminal};
@@ -37,7 +38,7 @@ struct Git {
     process: Child,
     answers: BufReader<ChildStdout>,
     /// Read as it comes, or git could wait on a full pipe.
-    complaints: Option<std::thread::JoinHandle<io::Result<String>>>,
+    complaints: Option<JoinHandle<io::Result<String>>>,
     trees: HashMap<String, Tree>,
     /// An object could not be had, and so nothing that was read can be trusted to be whole.
     has_failed: bool,
@@ -251,7 +252,7 @@ fn start(root: &Path) -> io::Result<Git> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let answers = BufReader::new(process.stdout.take().ok_or(ErrorKind::BrokenPipe)?);
     let stderr = process.stderr.take().ok_or(ErrorKind::BrokenPipe)?;
-    let complaints = Some(std::thread::Builder::new().spawn(|| io::read_to_string(stderr))?);
+    let complaints = Some(Builder::new().spawn(|| io::read_to_string(stderr))?);
     Ok(Git { process, answers, complaints, trees: HashMap::new(), has_failed: false })
 }
 

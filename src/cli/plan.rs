@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::flags::{Flags, Inputs};
 use super::{Exit, Outcome, progress, terminal};
 use crate::export::Overview;
+use crate::workspace;
 use crate::workspace::Purpose;
 
 #[derive(clap::Args)]
@@ -56,7 +57,7 @@ pub fn run(args: &Args) -> Outcome {
         (Format::Table, _) => terminal::print(joined(Overview::to_string)),
         (Format::Markdown, _) => terminal::print(joined(Overview::to_markdown)),
         (Format::Csv, _) => {
-            terminal::print(crate::workspace::spreadsheet(plans.iter().map(|it| &it.plan)))
+            terminal::print(workspace::spreadsheet(plans.iter().map(|it| &it.plan)))
         }
         (Format::Json, only) if is_single => terminal::print_json(&only.plan),
         (Format::Json, _) => terminal::print_json(&plans),

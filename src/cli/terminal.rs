@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{Exit, Outcome};
 use crate::diagnostic::{Diagnostic, human, words};
+use crate::store;
 use crate::store::StoreError;
 use crate::workspace::{NewProject, name_of};
 
@@ -73,7 +74,7 @@ pub fn store_error(error: &StoreError) -> Exit {
 
 /// Writes files that are the user's from now on, and says so.
 pub fn create(path: &Path, project: &NewProject) -> Outcome {
-    crate::store::create(path, &project.files).map_err(|error| store_error(&error))?;
+    store::create(path, &project.files).map_err(|error| store_error(&error))?;
     let names = words::list(project.files.iter().map(|(name, _)| name), "and");
     let notes: String =
         project.notes.iter().map(|it| format!("{}\n", words::printable(it))).collect();

@@ -19,7 +19,10 @@ pub fn report(diagnostics: &[Diagnostic]) -> Value {
             "check_name": it.code,
             "fingerprint": hex::encode(Sha256::digest(format!("{identity}\n{count}"))),
             "severity": if it.severity == Severity::Error { "major" } else { "minor" },
-            "location": {"path": it.location.file, "lines": {"begin": it.location.line, "end": it.location.end_line}},
+            "location": {
+                "path": it.location.file,
+                "lines": {"begin": it.location.line, "end": it.location.end_line},
+            },
         })
     };
     diagnostics.iter().map(issue).collect()

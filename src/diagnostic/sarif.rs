@@ -1,5 +1,7 @@
 //! Findings as a SARIF 2.1.0 log, for code scanning.
 
+use std::path;
+
 use indexmap::IndexSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -106,6 +108,6 @@ fn region([line, column, end_line, end_column]: [u32; 4]) -> Value {
 }
 
 fn artifact(location: &Location) -> Value {
-    let file = location.file.replace(std::path::MAIN_SEPARATOR, "/");
+    let file = location.file.replace(path::MAIN_SEPARATOR, "/");
     json!({"uri": utf8_percent_encode(&file, RESERVED).to_string()})
 }

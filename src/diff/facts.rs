@@ -199,9 +199,14 @@ pub fn of_fields(change: &Change, old: &Value, new: &Value) -> Vec<Fact> {
             (fact.old, fact.new) = (roster::addresses(old).pop(), roster::addresses(new).pop());
         }
         // Harmless only where they repeat an autoscaler's minimum, and where they change places.
-        fact.is_minor |= fact.label == REPLICAS && fact.effect == Effect::InPlace && fact.new.is_some();
-        if change.known_kind == Some(Kind::ControlPlaneMachineSet) && fact.label == "failure domain" && fact.effect == Effect::InPlace {
-            *fact = Fact::between("order of failure domains", &Value::Null, &Value::Null, fact.effect);
+        fact.is_minor |=
+            fact.label == REPLICAS && fact.effect == Effect::InPlace && fact.new.is_some();
+        if change.known_kind == Some(Kind::ControlPlaneMachineSet)
+            && fact.label == "failure domain"
+            && fact.effect == Effect::InPlace
+        {
+            *fact =
+                Fact::between("order of failure domains", &Value::Null, &Value::Null, fact.effect);
         }
         if let [Some(old), Some(new)] = &change.about.zones
             && old != new

@@ -6,6 +6,7 @@ use super::entries::{self, Subject};
 use super::roster::Class;
 use super::{Diff, Effect, Verb, WholeCluster};
 use crate::diagnostic::words;
+use crate::model::names;
 
 /// `shown` makes the user's own text safe.
 pub fn headline(diff: &Diff, shown: fn(&str) -> String) -> String {
@@ -24,9 +25,7 @@ pub fn headline(diff: &Diff, shown: fn(&str) -> String) -> String {
     let (machine, set) = ("machine", "MachineSet");
     let replaced = count(Class::Machine, Verb::Changed, Effect::NewVm);
     let rolled = |it: &&Subject<'_>| {
-        it.about.pool == crate::model::names::MASTER
-            && it.effect == Effect::NewVm
-            && it.verb == Verb::Changed
+        it.about.pool == names::MASTER && it.effect == Effect::NewVm && it.verb == Verb::Changed
     };
     let replaced = replaced
         - if any(Effect::RollsControlPlane) {

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::entries::{self, Subject};
 use super::roster::Class;
 use super::{Comparison, Effect, Verb, facts};
+use crate::diagnostic::words;
 use crate::model::Kind;
 
 /// What to say before the entries.
@@ -37,7 +38,7 @@ pub fn after(comparison: &Comparison) -> Vec<String> {
         subjects.iter().filter(|it| it.about.is_unmanaged && it.effect < Effect::InPlace);
     let unmanaged = Vec::from_iter(unmanaged.map(|it| &it.about.name));
     if !unmanaged.is_empty() && !comparison.is_drift {
-        let names = crate::diagnostic::words::some_of(unmanaged, 5);
+        let names = words::some_of(unmanaged, 5);
         hints.push(format!("These are `unmanaged`, so `gitops` does not carry their changes to the cluster: {names}."));
     }
 

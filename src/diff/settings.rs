@@ -8,10 +8,10 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::{Change, Comparison, Effect, Setting, Sides, redact};
-use crate::diagnostic::{FieldPath, Step};
+use crate::diagnostic::{FieldPath, Step, words};
 use crate::input::install_config::{Exposure, Leaf};
 use crate::model::{Role, Set, names};
-use crate::plan::{Plan, Pool, Zone};
+use crate::plan::{Extra, Plan, Pool, Vip, Zone};
 
 /// The keys that the plan speaks for, at the top of a config, in its pools and under `platform.vsphere`.
 const PLANNED: [&[&str]; 4] = [
@@ -159,7 +159,7 @@ pub fn compare(comparison: &mut Comparison, both: [Side<'_>; 2], sides: &Sides<'
     comparison.settings = settings;
     comparison.notes.extend(overridden);
     if !secrets.is_empty() && !sets.contains(&Set::Credentials) {
-        let names = crate::diagnostic::words::list(secrets, "and");
+        let names = words::list(secrets, "and");
         comparison.notes.push(format!("Secrets are set aside, and these differ: {names}."));
     }
 }
@@ -182,7 +182,7 @@ fn overridden(old: &Side<'_>, new: &Side<'_>, told: &Told<'_>) -> Option<String>
     let paths =
         Vec::from_iter(new.leaves.iter().filter(is_idle).map(|it| format!("`{}`", it.path)));
     (!paths.is_empty()).then(|| {
-        let paths = crate::diagnostic::words::some_of(paths, 5);
+        let paths = words::some_of(paths, 5);
         format!(
             "These are new in the config, and change nothing; a pool file wins over them: {paths}."
         )
@@ -193,15 +193,22 @@ fn items(side: Side<'_>, other: &Plan, told: &Told<'_>) -> Items {
     let (plan, networks) = (side.plan, &side.plan.networks);
     let mut items = Items::default();
     items.put(["", ""], json!({"infraID": plan.infra_id.as_str()}), Effect::DeletesVm);
-    let addresses =
-        |vips: &[crate::plan::Vip]| Vec::from_iter(vips.iter().map(|it| it.addr.to_string()));
+    let addresses = |vips: &[Vip]| Vec::from_iter(vips.iter().map(|it| it.addr.to_string()));
     let lasting = json!({
         "openshift": plan.release.to_string(),
-        "platform": {"vsphere": {"apiVIPs": addresses(&networks.api_vips), "ingressVIPs": addresses(&networks.ingress_vips)}},
+        "platform": {
+            "vsphere": {
+                "apiVIPs": addresses(&networks.api_vips),
+                "ingressVIPs": addresses(&networks.ingress_vips),
+            },
+        },
         "networking": {
             "machineNetwork": Vec::from_iter(networks.machines.iter().map(|it| json!({"cidr": it.net.to_string()}))),
             "serviceNetwork": Vec::from_iter(networks.services.iter().map(|it| it.net.to_string())),
-            "clusterNetwork": Vec::from_iter(networks.pods.iter().map(|it| json!({"cidr": it.subnet.net.to_string(), "hostPrefix": it.host_prefix}))),
+            "clusterNetwork": Vec::from_iter(networks.pods.iter().map(|it| json!({
+                "cidr": it.subnet.net.to_string(),
+                "hostPrefix": it.host_prefix,
+            }))),
         },
     });
     items.put(["", ""], lasting, Effect::InstallOnly);
@@ -209,7 +216,10 @@ fn items(side: Side<'_>, other: &Plan, told: &Told<'_>) -> Items {
         let servers = Vec::from_iter(plan.vcenters.iter().map(|it| json!({"server": it.server})));
         let base_domain = plan.api_host.splitn(3, '.').nth(2);
         let shown = json!({
-            "metadata": {"name": plan.name}, "baseDomain": base_domain, "apiVersion": plan.api_version.to_string(), "namespace": plan.namespace(),
+            "metadata": {"name": plan.name},
+            "baseDomain": base_domain,
+            "apiVersion": plan.api_version.to_string(),
+            "namespace": plan.namespace(),
             "platform": {"vsphere": {"vcenters": servers}},
         });
         items.put(["", ""], shown, Effect::InstallOnly);
@@ -337,7 +347,13 @@ fn add_pool(items: &mut Items, pool: &Pool, is_on_both: bool, told: &Told<'_>) {
     }
     if !is_told || !has_gitops && !told.sets.contains(&Set::MachineApi) {
         let node = &pool.node;
-        let settings = json!({"labels": node.labels, "machineLabels": node.machine_labels, "taints": node.taints, "machineRole": pool.role_label, "userDataSecret": pool.user_data});
+        let settings = json!({
+            "labels": node.labels,
+            "machineLabels": node.machine_labels,
+            "taints": node.taints,
+            "machineRole": pool.role_label,
+            "userDataSecret": pool.user_data,
+        });
         items.put(prefix, settings, Effect::InPlace);
     }
     if !told.renumbered.contains(&*pool.name) {
@@ -354,7 +370,7 @@ fn add_pool(items: &mut Items, pool: &Pool, is_on_both: bool, told: &Told<'_>) {
     let future = json!({
 
         "machineSets": Vec::from_iter(sets.map(|it| json!({"name": it.name, "replicas": it.replicas}))),
-        "topology": pool.extra(crate::plan::Extra::Topology).and(pool.zones.first()).map(|it| topology(it)),
+        "topology": pool.extra(Extra::Topology).and(pool.zones.first()).map(|it| topology(it)),
     });
     items.put(prefix, future, Effect::NewMachinesOnly);
 
@@ -362,7 +378,13 @@ fn add_pool(items: &mut Items, pool: &Pool, is_on_both: bool, told: &Told<'_>) {
         .machines
         .iter()
         .filter(|it| it.network.is_some() || it.name_place.is_some() || it.is_pinned);
-    let hosts = hosts.map(|it| json!({"name": it.name_place.map(|_| &it.name), "failureDomain": it.zone.name, "kargs": it.kargs()}));
+    let hosts = hosts.map(|it| {
+        json!({
+            "name": it.name_place.map(|_| &it.name),
+            "failureDomain": it.zone.name,
+            "kargs": it.kargs(),
+        })
+    });
     let retired = pool
         .machines
         .last()
@@ -370,7 +392,9 @@ fn add_pool(items: &mut Items, pool: &Pool, is_on_both: bool, told: &Told<'_>) {
         .filter(|it| *it > 0);
     let size = pool.size;
     let platform = json!({
-        "cpus": size.cpus.value, "coresPerSocket": size.cores_per_socket.value, "memoryMB": size.memory_mib.value,
+        "cpus": size.cpus.value,
+        "coresPerSocket": size.cores_per_socket.value,
+        "memoryMB": size.memory_mib.value,
         "osDisk": {"diskSizeGB": size.disk_gib.value}, "dataDisks": pool.data_disks,
         "zones": Vec::from_iter(pool.zones.iter().filter(|_| pool.lists_zones).map(|it| &it.name)),
     });
@@ -381,5 +405,13 @@ fn add_pool(items: &mut Items, pool: &Pool, is_on_both: bool, told: &Told<'_>) {
         }
         _ => (platform, Effect::NewVm),
     };
-    items.put(prefix, json!({"platform": {"vsphere": platform}, "hosts": Vec::from_iter(hosts), "retired": retired}), effect);
+    items.put(
+        prefix,
+        json!({
+            "platform": {"vsphere": platform},
+            "hosts": Vec::from_iter(hosts),
+            "retired": retired,
+        }),
+        effect,
+    );
 }

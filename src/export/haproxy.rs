@@ -5,7 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use super::{Export, not_exported, title, warn_of_a_derived_id, warn_of_extras};
 use crate::diagnostic::{Report, words};
 use crate::model::Role;
-use crate::plan::{Extra, Machine, Plan};
+use crate::plan::{Extra, Machine, Plan, Pool};
 
 const COMMON: &str = "
 global
@@ -114,7 +114,7 @@ pub fn configuration(plan: &Plan, export: &Export, report: &mut Report) -> Strin
         Role::Compute
     };
     for (role, what) in [(Role::ControlPlane, "API"), (ingress, "ingress")] {
-        let is_left_out = |pool: &&crate::plan::Pool| pool.role == role && !export.takes(pool);
+        let is_left_out = |pool: &&Pool| pool.role == role && !export.takes(pool);
         if let Some(pool) =
             plan.pools().find(is_left_out).filter(|_| !machines.iter().any(|it| it.0 == role))
         {

@@ -16,7 +16,7 @@ mod vm;
 use std::collections::HashSet;
 use std::net::IpAddr;
 
-use crate::check::Checked;
+use crate::check::{Checked, context};
 use crate::diagnostic::{Code, Report, words};
 use crate::input::{ConfigSource, Field};
 use crate::model::InventoryPath;
@@ -189,7 +189,7 @@ fn batch<'a>(
         export.zones.iter().filter_map(|zone| Some((zone, choices.template.as_ref()?)))
     {
         if let Err(miss) = export.template(zone, name) {
-            crate::check::context::report_template(*miss, report);
+            context::report_template(*miss, report);
         }
     }
     warn_of_host_groups(&export, report);

@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Diagnostic, Problem, words};
 use crate::input::install_config::FILE_NAME as CONFIG;
 use crate::input::live::{self, Live};
 use crate::input::objects::{items_at, text_at};
-use crate::input::{project, saved};
+use crate::input::{objects, project, saved};
 use crate::model::{InfraId, Kind, Release, WarningCode, names};
 use crate::plan::{DEFAULT_REPLICAS, networks};
 
@@ -87,8 +87,7 @@ impl<'a> Adoption<'a> {
             .of(Kind::MachineSet)
             .chain(single)
             .filter(|it| members::has_more_than_a_pool(it, live));
-        let unmanaged =
-            BTreeSet::from_iter(beyond.map(|it| crate::input::objects::name_of(it).to_owned()));
+        let unmanaged = BTreeSet::from_iter(beyond.map(|it| objects::name_of(it).to_owned()));
         let (left_out, allowed) = Default::default();
         Ok(Self {
             live,
@@ -170,7 +169,11 @@ impl<'a> Adoption<'a> {
             .filter_map(|(_, it)| live::capacity(it))
             .reduce(|a, b| (a.0.min(b.0), a.1.min(b.1)));
         let size = smallest.filter(|_| replicas > 0).map(|(cpus, memory)| {
-            members::size(&json!({"numCPUs": cpus, "numCoresPerSocket": (cpus % 4 > 0).then_some(1), "memoryMiB": memory.next_multiple_of(1024)}))
+            members::size(&json!({
+                "numCPUs": cpus,
+                "numCoresPerSocket": (cpus % 4 > 0).then_some(1),
+                "memoryMiB": memory.next_multiple_of(1024),
+            }))
         });
         if self.unmanaged.insert(name.to_owned()) && replicas > 0 {
             self.notes.push(format!(
@@ -243,7 +246,9 @@ impl<'a> Adoption<'a> {
             "apiVersion: v1\n".to_owned(),
             section("", json!({"baseDomain": base_domain, "metadata": {"name": name}})),
             section("", json!({"controlPlane": block(names::MASTER)})),
-            section("", json!({"compute": Some(block(names::WORKER)).filter(|it| !it.is_empty()).map(|it| [it])})),
+            section("", json!({
+                "compute": Some(block(names::WORKER)).filter(|it| !it.is_empty()).map(|it| [it]),
+            })),
             section("", json!({"platform": {"vsphere": vsphere}})),
             section("From the config of the install, which the cluster never updates.", carried),
         ]

@@ -8,8 +8,9 @@ use crate::diagnostic::Problem;
 use crate::input::live::{self, Live};
 use crate::input::machine_spec::{self, FIRST_DEVICE, PROVIDER};
 use crate::input::objects::{self, items_at, name_of, text_at};
+use crate::input::saved;
 use crate::model::{Feature, Kind, Release, Role, Support, names};
-use crate::plan::Size;
+use crate::plan::{Setting, Size};
 
 pub struct Member<'a> {
     pub name: &'a str,
@@ -104,7 +105,7 @@ pub fn all<'a>(
 /// Whether a MachineSet or a Machine has something that no pool can say, and that applying the pool's
 /// object could take away.
 pub fn has_more_than_a_pool(object: &Value, live: &Live) -> bool {
-    let is_scaled = object.pointer(crate::input::saved::MOST_OF_AUTOSCALER).is_some();
+    let is_scaled = object.pointer(saved::MOST_OF_AUTOSCALER).is_some();
     let spec = object.pointer("/spec/template/spec").or(object.get("spec")).unwrap_or(&Value::Null);
     let beyond = json!({
         "policy": object.pointer("/spec/deletePolicy").filter(|it| *it != "Random"),
@@ -123,8 +124,7 @@ pub fn size(provider: &Value) -> Value {
     let default = Size::of(&[]);
     let [cpus, cores, memory, disk] = machine_spec::SIZE
         .map(|key| provider.get(key).and_then(Value::as_u64).filter(|it| *it > 0));
-    let unless =
-        |value: Option<u64>, default: crate::plan::Setting| value.filter(|it| *it != default.value);
+    let unless = |value: Option<u64>, default: Setting| value.filter(|it| *it != default.value);
     json!({
         "cpus": unless(cpus, default.cpus),
         "coresPerSocket": unless(cores, default.cores_per_socket),

@@ -268,7 +268,13 @@ fn ranges(devices: &[&Value]) -> Option<Vec<Value>> {
         let gateway = first
             .get("gateway")
             .filter(|it| it.as_str().is_some_and(|it| it.contains(':') != start.addr().is_ipv4()));
-        follows.then(|| json!({"ranges": [range.to_string()], "prefix": start.prefix_len(), "gateway": gateway}))
+        follows.then(|| {
+            json!({
+                "ranges": [range.to_string()],
+                "prefix": start.prefix_len(),
+                "gateway": gateway,
+            })
+        })
     };
     let families = HashSet::<_>::from_iter(
         (0..count).map(|index| net(first, index).map(|it| it.addr().is_ipv4())),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::diagnostic::{Origin, Report, Step};
+use crate::diagnostic::{Origin, Report, Step, masking, words};
 use crate::input::install_config::{self, Exposure};
 use crate::input::live::Live;
 use crate::input::objects::text_at;
@@ -35,7 +35,7 @@ pub fn read(live: &Live, notes: &mut Vec<String>) -> Option<Value> {
     notes.extend((!lost.is_empty()).then(|| {
         format!(
             "Not taken from the config of the install, as no machine file has them: {}.",
-            crate::diagnostic::words::quoted_list(lost, "and")
+            words::quoted_list(lost, "and")
         )
     }));
 
@@ -45,7 +45,7 @@ pub fn read(live: &Live, notes: &mut Vec<String>) -> Option<Value> {
             leaves.iter().any(|it| it.exposure == Exposure::Secret && it.path == leaf.path);
         let value = match leaf.value.as_str() {
             Some(url) if has_login => url.replacen("://", "://${PROXY_LOGIN}@", 1).into(),
-            Some(text) if crate::diagnostic::masking::holds_secret(text) => continue,
+            Some(text) if masking::holds_secret(text) => continue,
             _ => leaf.value.clone(),
         };
         if let Some(slot) = leaf.path.steps().iter().try_fold(&mut config, descend) {

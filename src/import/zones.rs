@@ -137,10 +137,20 @@ impl<'a> Zones<'a> {
         let vsphere = recorded.pointer("/platform/vsphere").unwrap_or(&Value::Null);
         let flat = vsphere.get("cluster").map(|cluster| {
             let topology = json!({
-                "datacenter": vsphere.get("datacenter"), "computeCluster": cluster, "datastore": vsphere.get("defaultDatastore"),
-                "networks": [vsphere.get("network")], "folder": vsphere.get("folder"), "resourcePool": vsphere.get("resourcePool"),
+                "datacenter": vsphere.get("datacenter"),
+                "computeCluster": cluster,
+                "datastore": vsphere.get("defaultDatastore"),
+                "networks": [vsphere.get("network")],
+                "folder": vsphere.get("folder"),
+                "resourcePool": vsphere.get("resourcePool"),
             });
-            json!({"name": "generated-failure-domain", "region": "generated-region", "zone": "generated-zone", "server": vsphere.get("vCenter"), "topology": topology})
+            json!({
+                "name": "generated-failure-domain",
+                "region": "generated-region",
+                "zone": "generated-zone",
+                "server": vsphere.get("vCenter"),
+                "topology": topology,
+            })
         });
         let lists = [current, items_at(vsphere, "/failureDomains"), flat.as_slice()];
         let zone = |domain: &Value| {
@@ -255,10 +265,15 @@ impl<'a> Zones<'a> {
                 .into_iter()
                 .find_map(|at| zone.declared.pointer(at));
             json!({
-                "name": zone.name, "region": zone.declared.get("region"), "zone": zone.declared.get("zone"), "server": place.server,
+                "name": zone.name,
+                "region": zone.declared.get("region"),
+                "zone": zone.declared.get("zone"),
+                "server": place.server,
                 "regionType": group.and(region_type), "zoneType": group.map(|_| "HostGroup"),
                 "topology": {
-                    "datacenter": place.datacenter, "computeCluster": place.cluster, "datastore": place.datastore,
+                    "datacenter": place.datacenter,
+                    "computeCluster": place.cluster,
+                    "datastore": place.datastore,
                     "networks": place.networks, "hostGroup": group, "tagIDs": place.tag_ids,
                     "resourcePool": unless(&place.pool(), &format!("{}/Resources", zone.place.cluster)).filter(|_| !place.resource_pool.is_empty()),
                     "folder": unless(&place.folder, &place.full("vm", self.infra_id.as_str())),

@@ -7,6 +7,7 @@ use super::file_kind::FileKind;
 use super::schema::{self, Dialect, Shape};
 use super::{Block, legacy, wrapper};
 use crate::diagnostic::{Code, FieldPath, Report, Severity, SourceId, Span, Step};
+use crate::model;
 use crate::model::Release;
 use crate::yaml::{Document, Node, Value};
 
@@ -165,7 +166,7 @@ fn add_leaves(node: &Node, shape: &Shape, path: &FieldPath, leaves: &mut Vec<Lea
         (Value::Null, _) => {}
         (Value::Scalar(text, _), _) if text.is_empty() => {}
         (Value::Scalar(text, _), Shape::Secret) => match path.keys().last().unwrap_or_default() {
-            "httpProxy" | "httpsProxy" => match crate::model::split_proxy(text) {
+            "httpProxy" | "httpsProxy" => match model::split_proxy(text) {
                 Some((public, secret)) => {
                     add(public.into(), Exposure::Public);
                     if !secret.is_empty() {

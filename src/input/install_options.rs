@@ -6,7 +6,7 @@ use serde::Deserialize;
 use strum::{IntoStaticStr, VariantArray};
 
 use super::{Block, Field, List};
-use crate::model::{Cidr, NoProxy, Repository, Secret};
+use crate::model::{Cidr, HostAddress, NoProxy, Repository, Secret};
 
 /// The cluster-wide proxy.
 #[derive(Deserialize, JsonSchema)]
@@ -173,7 +173,7 @@ struct NodeSubnets {
 }
 
 // Unlike the cluster's networks, it may have host bits.
-type Subnet = crate::model::HostAddress;
+type Subnet = HostAddress;
 
 #[derive(PartialEq, Eq, Deserialize, JsonSchema)]
 pub enum DnsRecords {

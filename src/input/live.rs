@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::objects::{self, items_at, text_at};
 use crate::diagnostic::{Code, Problem, words};
+use crate::model;
 use crate::model::{InfraId, Kind, names};
 
 /// An object that was saved twice counts once.
@@ -108,7 +109,7 @@ impl Live {
 
     /// `<name>.<baseDomain>`
     pub fn domain(&self) -> Option<&str> {
-        let host = crate::model::host_in(text_at(self.infrastructure()?, "/status/apiServerURL"));
+        let host = model::host_in(text_at(self.infrastructure()?, "/status/apiServerURL"));
         Some(host.strip_prefix("api.")?.trim_end_matches('.'))
     }
 

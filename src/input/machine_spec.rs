@@ -34,7 +34,9 @@ pub fn decided(spec: &Value) -> Value {
     });
     value.extend(tidy(rest).as_object().cloned().unwrap_or_default());
     json!({
-        "metadata": {"labels": spec.pointer("/metadata/labels").filter(|it| it.is_object()).unwrap_or(&json!({}))},
+        "metadata": {
+            "labels": spec.pointer("/metadata/labels").filter(|it| it.is_object()).unwrap_or(&json!({})),
+        },
         "taints": sorted(taints.collect()),
         "providerSpec": {"value": value},
     })

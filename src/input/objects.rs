@@ -1,6 +1,6 @@
 //! Kubernetes objects as data: manifests to compare, and the ways into any object.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Map, Value};
 
@@ -110,7 +110,7 @@ pub fn is_of_gitops(object: &Value) -> bool {
 pub const ZONED: &str = "/spec/template/machines_v1beta1_machine_openshift_io";
 
 /// Of a ControlPlaneMachineSet, to whose operator their order means nothing.
-pub fn failure_domains_of(set: &Value) -> std::collections::BTreeSet<&str> {
+pub fn failure_domains_of(set: &Value) -> BTreeSet<&str> {
     items_at(set, &format!("{ZONED}/failureDomains/vsphere"))
         .iter()
         .map(|it| text_at(it, "/name"))

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::objects::{self, field, pick, text_at};
 use crate::diagnostic::{Report, SourceId};
-use crate::model::{ApiVersion, Kind};
+use crate::model::{ApiVersion, Kind, kargs};
 use crate::yaml::{self, Node, json, limits};
 
 /// The annotation that a MachineAutoscaler puts on its set.
@@ -185,9 +185,8 @@ fn virtual_machine(vm: &Value) -> Option<Value> {
 
     let setting =
         |it: &Value| Some((field(it, "key")?.as_str()?.to_owned(), field(it, "value")?.clone()));
-    let is_planned = |(key, _): &(String, Value)| {
-        key == crate::model::kargs::VMX_KEY || key == "guestinfo.hostname"
-    };
+    let is_planned =
+        |(key, _): &(String, Value)| key == kargs::VMX_KEY || key == "guestinfo.hostname";
     let settings: Value =
         list(config, "extraConfig").iter().filter_map(setting).filter(is_planned).collect();
     let kind = Kind::VirtualMachine;
@@ -195,7 +194,11 @@ fn virtual_machine(vm: &Value) -> Option<Value> {
         json!({
             "apiVersion": kind.api_version(ApiVersion::default()), "kind": kind.name(),
             "metadata": {"name": field(config, "name").or(field(vm, "name"))},
-            "config": {"hardware": kept, "extraConfig": settings, "files": pick(field(config, "files"), &["vmPathName"])},
+            "config": {
+                "hardware": kept,
+                "extraConfig": settings,
+                "files": pick(field(config, "files"), &["vmPathName"]),
+            },
         })
     })
 }

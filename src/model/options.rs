@@ -1,6 +1,6 @@
 //! What a caller chooses about a run, besides its files.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::str::FromStr;
 
@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray, VariantNames};
 
 use super::{ParseError, Release, dns};
-use crate::diagnostic::{Code, Policy};
+use crate::diagnostic::{Code, Place, Policy};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -18,7 +18,7 @@ pub struct Options {
     pub api_version: ApiVersion,
     pub namespace: Option<Namespace>,
     /// The pools, MachineSets and Machines that are left to the cluster.
-    pub unmanaged: std::collections::BTreeMap<String, Option<crate::diagnostic::Place>>,
+    pub unmanaged: BTreeMap<String, Option<Place>>,
     pub policy: Policy,
     /// The installer will load whatever is written, and wait for every Machine in it.
     pub beside_installer: bool,

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Networks, Setting, Size};
 use crate::diagnostic::Place;
 use crate::model::{
-    AddressRange, ApiVersion, DomainType, HostAddress, InfraId, InventoryPath, Ip, Namespace,
+    AddressRange, ApiVersion, DomainType, HostAddress, InfraId, InventoryPath, Ip, Kind, Namespace,
     OsStream, Provisioning, Release, Role, Secret, Set, TaintEffect, TypedPath, names,
 };
 
@@ -31,7 +31,7 @@ pub struct Plan {
     /// `None` for the installer's.
     pub namespace: Option<Namespace>,
     /// The pools, MachineSets and Machines that are left to the cluster.
-    pub unmanaged: std::collections::BTreeMap<String, Option<Place>>,
+    pub unmanaged: BTreeMap<String, Option<Place>>,
     /// What every machine is labelled with, in a release that has such streams.
     pub os_stream: Option<OsStream>,
     /// Of the operating system's disk, if `diskType` is set.
@@ -230,7 +230,7 @@ impl Plan {
 
     /// The cluster has none that acts, as under UPI.
     pub fn disowns_control_plane_set(&self) -> bool {
-        !self.manages(names::MASTER, crate::model::Kind::ControlPlaneMachineSet.name())
+        !self.manages(names::MASTER, Kind::ControlPlaneMachineSet.name())
     }
 
     pub fn has_control_plane_set(&self) -> bool {

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::check::Checked;
 use crate::diagnostic::Problem;
+use crate::input::live;
 use crate::input::live::Live;
 
 #[derive(Serialize)]
@@ -59,7 +60,7 @@ pub fn run(plan: &Checked, cluster: &Live, now: Timestamp) -> Result<Verdict, Pr
     let (kinds, resources): (Vec<&str>, Vec<&str>) =
         needed.filter(|(kind, _)| cluster.all(kind).next().is_none()).copied().unzip();
     if !kinds.is_empty() {
-        return Err(crate::input::live::missing(kinds, &resources.join(",")));
+        return Err(live::missing(kinds, &resources.join(",")));
     }
 
     let mut checks = vec![

@@ -8,6 +8,7 @@ use super::target::Target;
 use super::{Cluster, Workspace, configs, name_of};
 use crate::diagnostic::{Severity, words};
 use crate::diff::{Comparison, WholeCluster};
+use crate::model::lock;
 
 /// A cluster that the base has, at a path that is no longer an input.
 pub(super) struct Gone {
@@ -73,7 +74,7 @@ impl Workspace<'_> {
         };
 
         let mut comparison = compared.unwrap_or(blank);
-        comparison.scope = self.has(&base.settings.output, crate::model::lock::FILE_NAME).then(|| {
+        comparison.scope = self.has(&base.settings.output, lock::FILE_NAME).then(|| {
             "Compared: the configs. The committed manifests were not; `diff` without a base does that.".to_owned()
         });
         comparison.moved_from = moved_from.map(|it| name_of(it));

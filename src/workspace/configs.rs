@@ -1,11 +1,14 @@
 //! Compares two configs, by their plans.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use super::review::{Compared, Failure, invalid, scope_of_sets};
 use super::{Choices, Cluster, parallel};
+use crate::diff;
 use crate::diff::settings::{self, Side};
 use crate::diff::{Change, Comparison, IdChange, Object, Sides};
+use crate::input::objects;
 use crate::model::{InfraId, Set};
 use crate::plan::Plan;
 use crate::render::{self, Pending};
@@ -34,10 +37,7 @@ pub(super) fn against(
 ) -> Compared {
     let ours = cluster.plan().ok_or(Failure::Invalid(Vec::new()))?.infra_id.clone();
     let planned = other.plan().ok_or_else(|| invalid(&other.report))?.infra_id.clone();
-    let theirs = found
-        .iter()
-        .find_map(|it| crate::input::objects::infra_id_of(&it.value))
-        .unwrap_or(planned);
+    let theirs = found.iter().find_map(|it| objects::infra_id_of(&it.value)).unwrap_or(planned);
     let is_narrowed = choices.include.is_some();
     let sets = if is_narrowed { cluster.options.sets.clone() } else { every_set(&other, cluster) };
 
@@ -71,10 +71,10 @@ pub(super) fn compare<'a>(
     let (before, after) = (old.whole_draft()?, new.whole_draft()?);
     let sides = Sides::new(Some((before, &old.report.sources)), after, sets, &new.report.sources);
 
-    found.retain(|it| crate::diff::is_covered(it, &before.infra_id, before, sets));
+    found.retain(|it| diff::is_covered(it, &before.infra_id, before, sets));
     let mut planned = render::to_compare(before, sets);
     let probes = Vec::from_iter(planned.iter().filter(|_| !found.is_empty()).map(object));
-    let twins = crate::diff::repeated(found.iter().chain(&probes)).into_iter();
+    let twins = diff::repeated(found.iter().chain(&probes)).into_iter();
     let on_disk: BTreeSet<Set> = twins
         .filter_map(|(index, _)| Some(planned.get(index.checked_sub(found.len())?)?.set))
         .collect();
@@ -105,7 +105,7 @@ pub(super) fn compare<'a>(
         let folder = settings
             .project
             .as_deref()
-            .and_then(std::path::Path::parent)
+            .and_then(Path::parent)
             .filter(|_| is_one_project && settings.states_output);
         let output = folder
             .map(|it| super::name_of(settings.output.strip_prefix(it).unwrap_or(&settings.output)))

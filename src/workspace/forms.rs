@@ -1,5 +1,6 @@
 //! Text that needs no cluster: findings for programs, explanations and schemas.
 
+use std::path;
 use std::path::Path;
 
 use serde::Serialize;
@@ -34,7 +35,7 @@ impl FindingsForm {
                 let path = pathdiff::diff_paths(here.join(&place.file), here)
                     .unwrap_or_else(|| place.file.clone().into());
                 place.file = InventoryPath::clean(
-                    &path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+                    &path.to_string_lossy().replace(path::MAIN_SEPARATOR, "/"),
                 );
             }
         }

@@ -1,8 +1,8 @@
 //! A cluster and its output folder: what may be written there, and what is left behind.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{io, path};
 
 use super::target::Target;
 use super::{Cluster, Found, Workspace, cluster, is_stdin};
@@ -100,7 +100,7 @@ impl Workspace<'_> {
         let [config, folder] =
             [&cluster.source, &cluster.settings.output].map(|it| self.files.identity(it));
         let config = pathdiff::diff_paths(config, folder).filter(|_| is_file);
-        let config = config.map(|it| it.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+        let config = config.map(|it| it.to_string_lossy().replace(path::MAIN_SEPARATOR, "/"));
         let named = cluster.draft().filter(|plan| !plan.name.is_empty());
         (named.is_some() || config.is_some()).then(|| Claimant {
             owner: Owner {

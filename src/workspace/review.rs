@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::settings::Settings;
 use super::target::{CONFIG_NAME, Target};
 use super::{Cluster, Files, LockError, Progress, Purpose, Workspace, configs, parallel};
-use crate::diagnostic::{Diagnostic, Policy, Report, words};
+use crate::diagnostic::{Code, Diagnostic, Policy, Problem, Report, words};
 use crate::diff::{self, Comparison, Diff, Object, Sides, WholeCluster};
 use crate::input::{objects, project, state};
 use crate::model::Set;
@@ -178,8 +178,8 @@ impl Workspace<'_> {
                 _ => configs::against(cluster, other, &self.choices, found)?,
             }
         } else if found.is_empty() {
-            let problem = crate::diagnostic::Problem::new(
-                crate::diagnostic::Code::NotComparable,
+            let problem = Problem::new(
+                Code::NotComparable,
                 "this folder holds no manifests of capvgen's kinds, and no config",
                 "give the folder that they were written into",
             );

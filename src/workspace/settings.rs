@@ -1,7 +1,7 @@
 //! Settles a cluster's options and files: from the installer's state, the caller, the project file
 //! and the defaults, in that order.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::target::{ConfigChoice, Target};
@@ -46,7 +46,7 @@ pub struct Settings {
     infra_id: Chosen<InfraId>,
     api_version: Chosen<ApiVersion>,
     namespace: Chosen<Namespace>,
-    unmanaged: std::collections::BTreeMap<String, Option<Place>>,
+    unmanaged: BTreeMap<String, Option<Place>>,
     pub policy: Policy,
 }
 

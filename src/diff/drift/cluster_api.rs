@@ -9,7 +9,7 @@ use crate::diff::roster::Class;
 use crate::input::machine_spec;
 use crate::input::objects::{self, items_at, name_of, pick, text_at};
 use crate::model::{Kind, Role, Set, names};
-use crate::plan::vmx;
+use crate::plan::{Pool, vmx};
 use crate::render;
 
 const PLACE: [&str; 7] =
@@ -42,7 +42,7 @@ impl Drift<'_> {
         };
         let present: HashSet<String> =
             live.of(Kind::VSphereMachine).filter_map(|it| member(self, it)).collect();
-        let is_expected = |pool: &crate::plan::Pool| {
+        let is_expected = |pool: &Pool| {
             pool.cluster_api_set(&plan.sets).is_some() || present.contains(&pool.name)
         };
         let mut count = 0;

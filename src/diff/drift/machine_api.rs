@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 
 use super::{Drift, differences};
 use crate::diagnostic::Problem;
+use crate::diff::roster;
 use crate::diff::roster::{Class, Member};
-use crate::input::live;
 use crate::input::machine_spec::{self, FIRST_DEVICE, PROVIDER, decided};
 use crate::input::objects::{ZONED, name_of, pick, text_at, tidy};
+use crate::input::{live, objects};
 use crate::model::{Kind, Role, Set, names};
 use crate::plan::{Machine, MachineSet};
 use crate::render;
@@ -21,7 +22,9 @@ fn at<'a>(object: &'a Value, pointer: &str) -> &'a Value {
 /// Only those that the plan sets: controllers add their own.
 fn labels(object: &Value, planned: &Value) -> Value {
     let ours = at(planned, "/metadata/labels").as_object().into_iter().flatten();
-    json!({"labels": Value::from_iter(ours.filter_map(|(key, _)| Some((key, at(object, "/metadata/labels").get(key)?.clone()))))})
+    json!({
+        "labels": Value::from_iter(ours.filter_map(|(key, _)| Some((key, at(object, "/metadata/labels").get(key)?.clone())))),
+    })
 }
 
 impl Drift<'_> {
@@ -137,7 +140,12 @@ impl Drift<'_> {
         planned: &Value,
         machine: &Machine,
     ) -> Result<(), Problem> {
-        let cut = |object: &Value| json!({"metadata": labels(object, planned), "spec": decided(at(object, "/spec"))});
+        let cut = |object: &Value| {
+            json!({
+                "metadata": labels(object, planned),
+                "spec": decided(at(object, "/spec")),
+            })
+        };
         let (mut old, mut new) = (cut(found), cut(planned));
         let set_addresses = |object: &mut Value, addresses: Value| {
             if let Some(device) =
@@ -151,8 +159,7 @@ impl Drift<'_> {
         if claimed.is_empty() || claimed.len() != machine.addresses().len() {
             let gateway = machine.gateway().map(|it| it.addr.to_string());
             set_addresses(&mut new, json!({"ipAddrs": machine.cidrs(), "gateway": gateway}));
-            let cidrs =
-                Vec::from_iter(claimed.iter().flat_map(|it| crate::diff::roster::addresses(it)));
+            let cidrs = Vec::from_iter(claimed.iter().flat_map(|it| roster::addresses(it)));
             set_addresses(
                 &mut old,
                 json!({"ipAddrs": cidrs, "gateway": gateway.filter(|_| !claimed.is_empty())}),
@@ -165,11 +172,27 @@ impl Drift<'_> {
                 let is_used = text_at(found, "/spec/gateway").contains(':') != net.addr().is_ipv4();
                 let [ip, gateway] = ["/spec/address", "/spec/gateway"]
                     .map(|it| machine_spec::address(at(found, it)));
-                let old = json!({"address": ip, "prefix": at(found, "/spec/prefix"), "gateway": is_used.then_some(gateway)});
-                let new = json!({"address": net.addr().to_string(), "prefix": net.prefix_len(), "gateway": address.route().map(|it| it.addr.to_string())});
-                let metadata = json!({"name": names::claim(&machine.name, index), "namespace": names::MACHINE_API_NAMESPACE});
+                let old = json!({
+                    "address": ip,
+                    "prefix": at(found, "/spec/prefix"),
+                    "gateway": is_used.then_some(gateway),
+                });
+                let new = json!({
+                    "address": net.addr().to_string(),
+                    "prefix": net.prefix_len(),
+                    "gateway": address.route().map(|it| it.addr.to_string()),
+                });
+                let metadata = json!({
+                    "name": names::claim(&machine.name, index),
+                    "namespace": names::MACHINE_API_NAMESPACE,
+                });
                 let kind = Kind::IpAddress;
-                let planned = json!({"apiVersion": kind.api_version(self.plan.ipam_version), "kind": kind.name(), "metadata": metadata, "spec": new});
+                let planned = json!({
+                    "apiVersion": kind.api_version(self.plan.ipam_version),
+                    "kind": kind.name(),
+                    "metadata": metadata,
+                    "spec": new,
+                });
                 self.hold(found, &planned, [old, new].map(|it| json!({"spec": tidy(it)})));
             }
         }
@@ -209,11 +232,25 @@ impl Drift<'_> {
         let planned = most.map(|most| {
             json!({
                 "apiVersion": kind.api_version(self.plan.api_version), "kind": kind.name(),
-                "metadata": {"name": set.autoscaler.as_ref().unwrap_or(&set.name), "namespace": names::MACHINE_API_NAMESPACE},
-                "spec": {"minReplicas": set.replicas, "maxReplicas": most, "scaleTargetRef": {"name": set.name}},
+                "metadata": {
+                    "name": set.autoscaler.as_ref().unwrap_or(&set.name),
+                    "namespace": names::MACHINE_API_NAMESPACE,
+                },
+                "spec": {
+                    "minReplicas": set.replicas,
+                    "maxReplicas": most,
+                    "scaleTargetRef": {"name": set.name},
+                },
             })
         });
-        let cut = |it: &Value| json!({"spec": {"minReplicas": at(it, "/spec/minReplicas").as_u64().unwrap_or(0), "maxReplicas": at(it, "/spec/maxReplicas")}});
+        let cut = |it: &Value| {
+            json!({
+                "spec": {
+                    "minReplicas": at(it, "/spec/minReplicas").as_u64().unwrap_or(0),
+                    "maxReplicas": at(it, "/spec/maxReplicas"),
+                },
+            })
+        };
         match (found, planned) {
             (Some(found), Some(planned)) => self.hold(found, &planned, [cut(found), cut(&planned)]),
             (Some(found), None) => self.has_unplanned(found),
@@ -224,7 +261,7 @@ impl Drift<'_> {
 
     /// Its place and networks are the failure domains', which a set of an older release does not name.
     fn control_plane_set(&mut self, found: &Value, planned: &Value) {
-        let domains = crate::input::objects::failure_domains_of;
+        let domains = objects::failure_domains_of;
         let is_zoned = !domains(found).is_empty();
         let cut = |object: &Value| {
             let provider = at(at(object, ZONED), &format!("/spec{PROVIDER}"));
@@ -233,8 +270,17 @@ impl Drift<'_> {
             let names = Vec::from_iter(
                 domains(object).into_iter().filter(|_| is_zoned).map(|name| json!({"name": name})),
             );
-            let zoned = json!({"failureDomains": {"vsphere": names}, "spec": {"providerSpec": {"value": value}}});
-            json!({"spec": {"state": at(object, "/spec/state"), "replicas": at(object, "/spec/replicas"), "template": {"machines_v1beta1_machine_openshift_io": zoned}}})
+            let zoned = json!({
+                "failureDomains": {"vsphere": names},
+                "spec": {"providerSpec": {"value": value}},
+            });
+            json!({
+                "spec": {
+                    "state": at(object, "/spec/state"),
+                    "replicas": at(object, "/spec/replicas"),
+                    "template": {"machines_v1beta1_machine_openshift_io": zoned},
+                },
+            })
         };
         self.hold(found, planned, [cut(found), cut(planned)]);
     }

@@ -1,12 +1,14 @@
 //! What is no drift, and yet must not be left unsaid beside "No changes".
 
 use std::collections::{HashMap, HashSet};
+use std::net::IpAddr;
 
 use serde_json::Value;
 
 use super::Drift;
-use crate::input::live;
+use crate::diff::{Verb, redact};
 use crate::input::objects::{items_at, name_of, text_at};
+use crate::input::{live, machine_spec};
 use crate::model::Kind;
 
 impl Drift<'_> {
@@ -67,7 +69,7 @@ impl Drift<'_> {
                     parts.into_iter().any(|(key, at, ours)| {
                         let theirs = text_at(domain, at);
                         !theirs.is_empty()
-                            && !crate::input::machine_spec::is_same(key, [Some(theirs), Some(ours)])
+                            && !machine_spec::is_same(key, [Some(theirs), Some(ours)])
                     })
                 },
             )
@@ -84,7 +86,7 @@ impl Drift<'_> {
         let added: HashSet<&str> = self
             .changes
             .iter()
-            .filter(|it| it.change == crate::diff::Verb::Added)
+            .filter(|it| it.change == Verb::Added)
             .map(|it| it.about.name.as_str())
             .collect();
         let held = live.all("Node").flat_map(|(name, node)| {
@@ -92,12 +94,12 @@ impl Drift<'_> {
                 .iter()
                 .filter_map(move |it| Some((text_at(it, "/address").parse().ok()?, name)))
         });
-        let held: HashMap<std::net::IpAddr, &str> = held.collect();
+        let held: HashMap<IpAddr, &str> = held.collect();
         let new = plan.machines().map(|it| it.1).filter(|it| added.contains(it.name.as_str()));
         let addresses = new.flat_map(|it| it.addresses()).map(|it| it.host.net.addr());
         let taken = addresses.filter_map(|it| Some((it, *held.get(&it)?))).take(10);
         self.notes.extend(taken.map(|(address, node)| {
-            let node = crate::diff::redact::key(node, self.sides.secrets);
+            let node = redact::key(node, self.sides.secrets);
             format!("A new machine is planned at {address}, which the node {node} has now.")
         }));
     }

@@ -11,7 +11,7 @@ use crate::diff::roster::{Class, Member};
 use crate::input::objects::{items_at, name_of, text_at};
 use crate::model::kargs::VMX_KEY;
 use crate::model::{Kind, Role, names};
-use crate::plan::vmx;
+use crate::plan::{MachineSet, vmx};
 
 const KIB_IN_A_GIB: u64 = 1 << 20;
 
@@ -108,7 +108,7 @@ impl<'a> Drift<'a> {
             plan.machines().filter_map(|(_, it)| it.zone.template.rsplit('/').next()).collect();
         let (mut of_sets, mut count, mut others) = (HashMap::<&str, usize>::new(), 0, Vec::new());
         let mut made = HashMap::<&str, u64>::new();
-        let mut is_surplus = |set: &'a crate::plan::MachineSet| {
+        let mut is_surplus = |set: &'a MachineSet| {
             let made = made.entry(&set.name).or_default();
             *made += 1;
             *made > set.max_replicas.unwrap_or(set.replicas)
@@ -144,7 +144,11 @@ impl<'a> Drift<'a> {
                 pool.machine_sets.iter().filter(|it| !plan.manages(&pool.name, &it.name));
             let left_alone: usize = left_alone.map(|it| it.replicas as usize).sum();
             for machine in absent.skip(of_sets.get(pool.name.as_str()).unwrap_or(&0) + left_alone) {
-                self.lacks(&json!({"apiVersion": kind.api_version(plan.api_version), "kind": kind.name(), "metadata": {"name": machine.name}}));
+                self.lacks(&json!({
+                    "apiVersion": kind.api_version(plan.api_version),
+                    "kind": kind.name(),
+                    "metadata": {"name": machine.name},
+                }));
             }
         }
         self.count(count, "VM");

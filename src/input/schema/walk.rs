@@ -9,6 +9,7 @@ use serde_json::{Map, Value as Json, json};
 use super::shape::Key;
 use super::{Block, Presence, Shape, pasted, scalar};
 use crate::diagnostic::{Code, Place, Problem, Report, Severity, SourceId, Span, Step};
+use crate::model;
 use crate::model::{Release, limits};
 use crate::yaml::{Node, Style, Value};
 
@@ -154,7 +155,7 @@ impl<'a> Walk<'a> {
         self.report.sources.hide_login(text);
         let is_guarded = shape.is_public() && self.dialect.typed;
         if let Shape::Secret = shape {
-            if crate::model::split_proxy(text).is_none_or(|(_, secret)| !secret.is_empty()) {
+            if model::split_proxy(text).is_none_or(|(_, secret)| !secret.is_empty()) {
                 self.report.sources.hide(text.trim());
             }
         } else if let Some(problem) = scalar::stray_secret(text).filter(|_| is_guarded) {
