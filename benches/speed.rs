@@ -280,7 +280,9 @@ fn running(root: &Path) {
         concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/saved")
     );
     milliseconds(command(&folder, "sh", &["-ec", &gather]));
-    println!("\n| 5,000 static machines, beside 1 GB of logs | Processor time | Peak memory |\n|---|---|---|");
+    println!(
+        "\n| 5,000 static machines, beside 1 GB of logs | Processor time | Peak memory |\n|---|---|---|"
+    );
     let rows = [
         ("`diff --cluster` of a must-gather", "diff adopted --cluster gather"),
         ("The same objects in one file", "diff adopted --cluster all.yaml gather/rest.json"),

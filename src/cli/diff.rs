@@ -69,7 +69,8 @@ pub fn run(args: &Args) -> Outcome {
         terminal::findings(&findings);
         exit = exit.max(match failure {
             None => Exit::DONE,
-            Some(Failure::Invalid(findings)) => {
+            Some(Failure::Invalid) => Exit::INVALID,
+            Some(Failure::OtherInvalid(findings)) => {
                 terminal::findings(&findings);
                 Exit::INVALID
             }

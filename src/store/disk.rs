@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::model::lock;
 use crate::yaml::limits;
 
-pub enum Found {
+pub enum Occupant {
     Nothing,
     /// Git's CRLF conversion is undone in `contents`.
     File {
@@ -23,7 +23,7 @@ pub trait Disk: Sync {
     /// Waits until no other run holds the folder. It is held until the result is dropped, or the
     /// process dies.
     fn hold(&self, folder: &Path) -> io::Result<File>;
-    fn inspect(&self, path: &Path) -> io::Result<Found>;
+    fn inspect(&self, path: &Path) -> io::Result<Occupant>;
     /// With its parents.
     fn create_folder(&self, path: &Path) -> io::Result<()>;
     /// Fails if anything has that name, even a dangling link.
@@ -44,20 +44,20 @@ impl Disk for RealDisk {
         Ok(file)
     }
 
-    fn inspect(&self, path: &Path) -> io::Result<Found> {
+    fn inspect(&self, path: &Path) -> io::Result<Occupant> {
         let metadata = match fs::symlink_metadata(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Found::Nothing),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Occupant::Nothing),
             other => other?,
         };
         let length = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
         if metadata.is_dir() {
-            return Ok(Found::Folder);
+            return Ok(Occupant::Folder);
         } else if !metadata.is_file() || length > limits::DUMP_BYTES {
-            return Ok(Found::Other);
+            return Ok(Occupant::Other);
         }
         let mut contents = Vec::with_capacity(length);
         File::open(path)?.take(metadata.len()).read_to_end(&mut contents)?;
-        Ok(Found::File {
+        Ok(Occupant::File {
             contents: lock::without_crlf(contents),
             is_private: platform::is_private(&metadata),
         })

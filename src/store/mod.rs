@@ -21,7 +21,7 @@ use crate::model::Set;
 use crate::model::layout::FOLDERS;
 use crate::model::lock::{FILE_NAME, Lock};
 use crate::workspace::{Job, parallel};
-use disk::Found;
+use disk::Occupant;
 use survey::Survey;
 
 pub use create::create;
@@ -87,9 +87,11 @@ pub fn write(job: &Job, force: bool, disk: &impl Disk) -> Result<Tally, StoreErr
 
 fn read_plain(path: PathBuf, disk: &impl Disk) -> Result<Option<Vec<u8>>, StoreError> {
     match disk.inspect(&path).map_err(StoreError::io("read", &path))? {
-        Found::Nothing => Ok(None),
-        Found::File { contents, .. } => Ok(Some(contents)),
-        Found::Folder | Found::Other => Err(StoreError::InTheWay { path, wanted: "a plain file" }),
+        Occupant::Nothing => Ok(None),
+        Occupant::File { contents, .. } => Ok(Some(contents)),
+        Occupant::Folder | Occupant::Other => {
+            Err(StoreError::InTheWay { path, wanted: "a plain file" })
+        }
     }
 }
 

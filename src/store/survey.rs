@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::disk::{Disk, Found};
+use super::disk::{Disk, Occupant};
 use super::error::Claim;
 use super::{StoreError, read_plain};
 use crate::check::output;
@@ -115,8 +115,8 @@ impl<'a> Survey<'a> {
                 self.vacates(folder) || job.manifests.iter().any(|it| is_within(&it.path, folder))
             };
             match disk.inspect(&path).map_err(StoreError::io("read", &path))? {
-                Found::Folder => self.folders.push(folder),
-                Found::Nothing => {}
+                Occupant::Folder => self.folders.push(folder),
+                Occupant::Nothing => {}
                 _ if is_used() => {
                     return Err(StoreError::InTheWay { path, wanted: "a real folder" });
                 }
@@ -207,17 +207,17 @@ impl<'a> Survey<'a> {
         }
         let path = job.folder.join(path);
         let found = disk.inspect(&path).map_err(StoreError::io("read", &path))?;
-        seen.exists = !matches!(found, Found::Nothing);
+        seen.exists = !matches!(found, Occupant::Nothing);
         match found {
-            Found::Nothing => {}
-            Found::Folder => return Err(StoreError::InTheWay { path, wanted: "a plain file" }),
-            Found::Other => seen.claim = Some(Claim::Foreign),
-            Found::File { contents, is_private }
+            Occupant::Nothing => {}
+            Occupant::Folder => return Err(StoreError::InTheWay { path, wanted: "a plain file" }),
+            Occupant::Other => seen.claim = Some(Claim::Foreign),
+            Occupant::File { contents, is_private }
                 if wanted.is_some_and(|it| it.contents.as_bytes() == contents) =>
             {
                 seen.is_right = is_private || set != Set::Credentials;
             }
-            Found::File { contents, .. } => {
+            Occupant::File { contents, .. } => {
                 let is_yielded = |known: &Vec<Manifest>| {
                     known.iter().any(|it| it.contents.as_bytes() == contents)
                 };

@@ -28,7 +28,7 @@ impl Disk for FailingDisk {
         self.step().and_then(|()| RealDisk.hold(folder))
     }
 
-    fn inspect(&self, path: &Path) -> io::Result<Found> {
+    fn inspect(&self, path: &Path) -> io::Result<Occupant> {
         self.step().and_then(|()| RealDisk.inspect(path))
     }
 

@@ -35,7 +35,7 @@ pub(super) fn against(
     choices: &Choices,
     found: Vec<Object>,
 ) -> Compared {
-    let ours = cluster.plan().ok_or(Failure::Invalid(Vec::new()))?.infra_id.clone();
+    let ours = cluster.plan().ok_or(Failure::Invalid)?.infra_id.clone();
     let planned = other.plan().ok_or_else(|| invalid(&other.report))?.infra_id.clone();
     let theirs = found.iter().find_map(|it| objects::infra_id_of(&it.value)).unwrap_or(planned);
     let is_narrowed = choices.include.is_some();

@@ -173,7 +173,7 @@ impl Request {
                 warnings: diagnostics,
             }),
             Err(failure) => {
-                if let Failure::Invalid(of_base) = failure {
+                if let Failure::OtherInvalid(of_base) = failure {
                     diagnostics.extend(of_base);
                 }
                 Err(InvalidInput { diagnostics })

@@ -34,15 +34,17 @@ pub struct Review {
 }
 
 pub enum Failure {
-    /// With the findings about the other side, if that is where the errors are.
-    Invalid(Vec<Diagnostic>),
+    /// The input's own findings say why.
+    Invalid,
+    /// With the findings about the other side.
+    OtherInvalid(Vec<Diagnostic>),
     Lock(LockError),
 }
 
 pub(super) type Compared = Result<Comparison, Failure>;
 
 pub(super) fn invalid(report: &Report) -> Failure {
-    Failure::Invalid(report.diagnostics(&Policy::default()))
+    Failure::OtherInvalid(report.diagnostics(&Policy::default()))
 }
 
 /// Its warnings are no longer anyone's concern.
@@ -79,7 +81,7 @@ impl Workspace<'_> {
         let results = parallel::clusters(clusters, progress, |mut cluster| {
             let before = cluster.diagnostics();
             let compared = match (other, &base) {
-                _ if cluster.plan().is_none() => Some(Err(Failure::Invalid(Vec::new()))),
+                _ if cluster.plan().is_none() => Some(Err(Failure::Invalid)),
                 (_, Some(base)) => base.as_base_of(&mut cluster, &gone),
                 (Other::Path(path), _) => Some(self.with_path(&mut cluster, path)),
                 (Other::Running(saved), _) => Some(self.drift(&mut cluster, saved)),
@@ -119,7 +121,7 @@ impl Workspace<'_> {
         } else if cluster.output_state.is_some() {
             self.warn_of_leftovers(cluster, &Default::default());
         }
-        let plan = cluster.plan().ok_or(Failure::Invalid(Vec::new()))?;
+        let plan = cluster.plan().ok_or(Failure::Invalid)?;
 
         let mut report = Report::default();
         let differing =
@@ -193,7 +195,7 @@ impl Workspace<'_> {
     }
 
     fn with_manifests(&self, cluster: &mut Cluster, mut old: Vec<Object>) -> Compared {
-        let ours = cluster.plan().ok_or(Failure::Invalid(Vec::new()))?.infra_id.clone();
+        let ours = cluster.plan().ok_or(Failure::Invalid)?.infra_id.clone();
         let theirs = old
             .iter()
             .find_map(|it| objects::infra_id_of(&it.value))

@@ -48,8 +48,8 @@ impl Workspace<'_> {
 
     /// Its findings go into the cluster's own report.
     pub(super) fn drift(&self, cluster: &mut Cluster, saved: &[PathBuf]) -> Compared {
-        let live = self.live(saved, &mut cluster.report).ok_or(Failure::Invalid(Vec::new()))?;
-        let plan = cluster.plan().ok_or(Failure::Invalid(Vec::new()))?;
+        let live = self.live(saved, &mut cluster.report).ok_or(Failure::Invalid)?;
+        let plan = cluster.plan().ok_or(Failure::Invalid)?;
 
         // A derived ID was never meant to be the cluster's.
         let is_named = |it: &Value| objects::infra_id_of(it).filter(|id| id.suits(&plan.name));
@@ -63,7 +63,7 @@ impl Workspace<'_> {
             cluster.replan(&theirs, cluster.options.beside_installer);
         }
 
-        let plan = cluster.plan().ok_or(Failure::Invalid(Vec::new()))?;
+        let plan = cluster.plan().ok_or(Failure::Invalid)?;
         let mut comparison =
             drift::compare(plan, &live, &cluster.report.sources).map_err(|problem| {
                 let mut report = Report::default();

@@ -231,3 +231,47 @@ fn forges_get_plain_relative_paths_and_gitlab_a_lasting_fingerprint() {
     assert_eq!(report()["fingerprint"], first["fingerprint"]);
     assert_ne!(report()["location"]["lines"]["begin"], first["location"]["lines"]["begin"]);
 }
+
+/// Each with its pointer, and with a value that is a little different.
+fn nudged_leaves(value: &serde_json::Value, at: String) -> Vec<(String, serde_json::Value)> {
+    use serde_json::Value;
+    match value {
+        Value::Object(map) => {
+            map.iter().flat_map(|(key, it)| nudged_leaves(it, format!("{at}/{key}"))).collect()
+        }
+        Value::Array(items) => (0..)
+            .zip(items)
+            .flat_map(|(n, it): (u8, _)| nudged_leaves(it, format!("{at}/{n}")))
+            .collect(),
+        Value::Number(number) => vec![(at, (number.as_u64().unwrap() + 4).into())],
+        Value::Bool(flag) => vec![(at, (!flag).into())],
+        Value::String(text) => vec![(at, format!("{text}1").into())],
+        Value::Null => Vec::new(),
+    }
+}
+
+/// Settings and objects divide a config between them, and nothing may fall between the two.
+#[test]
+fn no_value_of_any_reference_config_changes_unreported() {
+    let (mut tried, mut silent) = (std::collections::BTreeSet::new(), Vec::new());
+    for case in cases() {
+        let old = yaml(&case.config);
+        for (pointer, value) in nudged_leaves(&old, String::new()) {
+            let field = pointer.replace(|c: char| c.is_ascii_digit(), "");
+            let mut new = old.clone();
+            *new.pointer_mut(&pointer).unwrap() = value;
+            if tried.contains(&field) {
+                continue;
+            }
+            if let Ok(diff) = request(new.to_string()).diff(&request(old.to_string())) {
+                let is_told = !diff.value.is_empty()
+                    || diff.value.to_string().contains("Secrets are set aside");
+                silent.extend((!is_told).then(|| field.clone()));
+                tried.insert(field);
+            }
+        }
+    }
+    // The installer replaces the first, and a failure domain's own value replaces the second.
+    assert_eq!(silent, ["/controlPlane/name", "/platform/vsphere/datacenter"]);
+    assert!(tried.len() > 40, "{tried:?}");
+}
