@@ -258,6 +258,17 @@ fn items(side: Side<'_>, other: &Plan, told: &Told<'_>) -> Items {
         add_pool(&mut items, pool, other_pools.contains(&*pool.name), told);
     }
 
+    // Beside flat fields, this is the old spelling of the one vCenter's list.
+    let is_flat = !side.leaves.iter().any(|it| it.path.keys().any(|key| key == "vcenters"));
+    let is_datacenter =
+        |it: &&Leaf| is_flat && it.path.keys().eq(["platform", "vsphere", "datacenter"]);
+    if let Some(leaf) = side.leaves.iter().find(is_datacenter) {
+        items.put(
+            ["platform.vsphere.vcenters[0].datacenters[0]"; 2],
+            leaf.value.clone(),
+            Effect::InstallOnly,
+        );
+    }
     for Leaf { path, value, exposure } in side.leaves.into_iter().filter(|it| !is_spoken_for(it)) {
         let key = format!("{path}{}", if exposure == Exposure::Secret { " secret" } else { "" });
         items.0.insert(

@@ -271,7 +271,7 @@ fn no_value_of_any_reference_config_changes_unreported() {
             }
         }
     }
-    // The installer replaces the first, and a failure domain's own value replaces the second.
-    assert_eq!(silent, ["/controlPlane/name", "/platform/vsphere/datacenter"]);
+    // The installer replaces it, and that draws a warning.
+    assert_eq!(silent, ["/controlPlane/name"]);
     assert!(tried.len() > 40, "{tried:?}");
 }

@@ -143,7 +143,7 @@ fn gitops_builds_and_applies_twice_without_a_change() {
     sandbox.copy("fixtures/explain/running", ".");
     sandbox.write("pools.yaml", format!("{}---\n{POOLS}", sandbox.read("pools.yaml")));
     let versions = || {
-        server.kubectl("get machines.machine.openshift.io,machinesets,machineautoscalers -A -o jsonpath={..resourceVersion}", "").ok().stdout
+        server.kubectl("get machines.machine.openshift.io,machinesets,machineautoscalers -A -o jsonpath={.items[*].metadata.resourceVersion}", "").ok().stdout
     };
 
     for release in ["4.17", "5.0"] {
@@ -223,7 +223,7 @@ fn the_page_on_management_clusters_works_on_a_real_server() {
         "kubectl",
         format!("#!/bin/sh\nKUBECONFIG=/dev/null exec {} {access} \"$@\"", real.trim()),
     );
-    sandbox.write("fixtures/reference/static-ipv4/install-config.yaml", config("static-ipv4"));
+    sandbox.copy("examples", "examples");
     ["bootstrap", "master", "worker"]
         .iter()
         .for_each(|role| sandbox.write(&format!("install/{role}.ign"), "{}"));
