@@ -80,12 +80,8 @@ pub(super) fn warn_of_crowded_disks(export: &Batch<'_>, report: &mut Report) {
 
 pub(super) fn warn_of_node_settings(pool: &Pool, help: &str, report: &mut Report) {
     if let Some(place) = pool.file.filter(|_| !pool.node.is_empty()) {
-        not_exported(
-            place,
-            format!("the labels and taints of `{}` are not exported", pool.name),
-            help,
-            report,
-        );
+        let message = format!("the labels and taints of `{}` are not exported", pool.name);
+        report.add(Code::NotExported, place, message, help).advisory_if(pool.is_bundled);
     }
 }
 

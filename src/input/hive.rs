@@ -162,6 +162,7 @@ pub(super) fn read(
             architecture: absent(place),
             hyperthreading: absent(place),
             unread: Default::default(),
+            is_bundled: false,
             taints: spec.taints,
             machine_role: absent(place),
             user_data_secret: absent(place),
@@ -234,6 +235,7 @@ impl Bundle<'_> {
             report.add(Code::PoolLeftOut, place, message, "move it to a machine-pool file");
         }
         let first = added.first().map(|pool| pool.name.place);
+        added.iter_mut().for_each(|pool| pool.is_bundled = true);
         given.append(&mut added);
         first
     }

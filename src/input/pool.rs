@@ -77,6 +77,9 @@ pub struct Pool {
     #[serde(flatten)]
     #[schemars(skip)]
     pub unread: config::Unread,
+    /// It is in the config's own file.
+    #[serde(skip)]
+    pub is_bundled: bool,
     /// Of a Hive pool, as it was written.
     #[serde(skip)]
     pub hive_spec: Option<serde_json::Value>,

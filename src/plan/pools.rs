@@ -105,6 +105,7 @@ impl Placer<'_, '_> {
             ranges: Vec::new(),
             extras: source.extras(),
             is_hive: source.file.is_some_and(|file| file.is_hive()),
+            is_bundled: source.file.is_some_and(|file| file.is_bundled),
         };
         pool.ranges = dealer.entries(pool.used_zones());
         if source.role == Role::Compute && entries.is_empty() {
@@ -211,6 +212,7 @@ fn bootstrap(machine: Machine, control_plane: &Pool) -> Pool {
         ranges: Vec::new(),
         extras: Vec::new(),
         is_hive: false,
+        is_bundled: false,
     }
 }
 

@@ -91,11 +91,12 @@ fn what_the_first_release_took_fails_validate_alone_unless_it_goes_to_a_cluster(
 #[test]
 fn nothing_like_a_pool_beside_the_config_is_passed_over_in_silence() {
     let secret = serde_json::json!({"kind": "Secret", "stringData": {"install-config.yaml": config("minimal")}});
-    let of_hive = "{apiVersion: hive.openshift.io/v1, kind: Pool, spec: {name: a, clusterDeploymentRef: {name: demo}}}";
+    let of_hive = "{apiVersion: hive.openshift.io/v1, kind: Pool, spec: {name: a, labels: {b: c}, clusterDeploymentRef: {name: demo}}}";
     for (document, code) in [(of_hive, "invalid-hive-pool"), ("name: a", "pool-left-out")] {
         let sandbox = Sandbox::new();
         sandbox.write("install-config.yaml", format!("{secret}\n---\n{document}"));
         assert_eq!(sandbox.run("validate").codes(), [code]);
         sandbox.run("export install-config --strict").ok();
+        sandbox.run("export powercli --strict --template rhcos --infra-id demo-x7k2p").ok();
     }
 }
