@@ -50,7 +50,10 @@ impl Document {
         let value = T::deserialize(&*json).ok()?;
         let is_scalar = !json.is_array() && !json.is_object();
         if is_scalar || serde_json::to_value(&value).is_ok_and(|written| written == *json) {
-            parent.remove(last.key()?);
+            let key = last.key()?;
+            if parent.remove(key).is_none() {
+                parent.retain(|name, _| !name.eq_ignore_ascii_case(key));
+            }
         }
         Some(value)
     }

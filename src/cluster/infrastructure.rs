@@ -42,6 +42,7 @@ struct Platform {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct VSphere {
+    vcenters: Vec<VCenter>,
     failure_domains: Vec<FailureDomain>,
     #[serde(rename = "apiServerInternalIPs")]
     api_vips: Vec<String>,
@@ -52,6 +53,14 @@ struct VSphere {
     #[serde(rename = "ingressIP")]
     ingress_vip: String,
     load_balancer: Option<Typed>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct VCenter {
+    pub server: String,
+    pub port: Option<u64>,
+    pub datacenters: Vec<Text>,
 }
 
 /// A mapping whose one key of interest is `type`.
@@ -123,6 +132,10 @@ impl Infrastructure {
         let Self { spec, status } = self;
         let names = [&status.platform_status.r#type, &status.platform, &spec.platform_spec.r#type];
         names.iter().any(|name| !name.is_empty() && *name != "VSphere")
+    }
+
+    pub fn vcenters(&self) -> &[VCenter] {
+        &self.spec.platform_spec.vsphere.vcenters
     }
 
     pub fn failure_domains(&self) -> &[FailureDomain] {

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::spec::{Item, Spec};
+use super::trouble::Trouble;
 use crate::diagnostic::Place;
 use crate::model::{InfraId, Kind, Role};
 
@@ -32,6 +33,8 @@ pub enum Source {
     Object(Kind),
     /// The set `gitops` has its own form of a Machine or MachineSet.
     Gitops(Kind),
+    /// The Node of a running machine.
+    Node,
     /// An object of a kind that capvgen does not write.
     Foreign {
         group: String,
@@ -88,7 +91,12 @@ pub struct State {
     pub infra_id: Option<InfraId>,
     pub owning_infra_id: Option<InfraId>,
     pub is_being_deleted: bool,
-    pub has_failed: bool,
+    /// Why this Machine does not run, if it does not.
+    pub trouble: Option<Trouble>,
+    /// The name of this Machine's Node, once it has one.
+    pub node: Option<String>,
+    /// An active ControlPlaneMachineSet has marked this Machine as its own.
+    pub is_controlled: bool,
     /// An autoscaler has marked this MachineSet as its own.
     pub is_autoscaled: bool,
     /// This ControlPlaneMachineSet replaces a Machine only once that is deleted.
@@ -138,7 +146,7 @@ impl Key {
     pub fn kind(&self) -> Option<Kind> {
         match self.source {
             Source::Object(kind) | Source::Gitops(kind) => Some(kind),
-            Source::Plan(_) | Source::Foreign { .. } => None,
+            Source::Plan(_) | Source::Node | Source::Foreign { .. } => None,
         }
     }
 
@@ -146,6 +154,7 @@ impl Key {
     pub fn kind_name(&self) -> &str {
         match &self.source {
             Source::Foreign { kind, .. } => kind,
+            Source::Node => "Node",
             _ => self.kind().map_or("", Kind::name),
         }
     }

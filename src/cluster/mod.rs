@@ -21,6 +21,7 @@ mod settings;
 mod spec;
 pub mod spelling;
 pub mod status;
+mod trouble;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -33,6 +34,7 @@ pub use node::Node;
 pub use plan::View;
 pub use settings::ProjectOptions;
 pub use spec::*;
+pub use trouble::Trouble;
 
 #[derive(Default)]
 pub struct Cluster {

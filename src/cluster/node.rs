@@ -4,8 +4,10 @@ use std::net::IpAddr;
 
 use serde::Deserialize;
 
+use super::document::path;
 use super::status::Conditions;
-use super::{Spec, Stated};
+use super::{Field, Position, Spec, Stated, Taint};
+use crate::diagnostic::FieldPath;
 use crate::input::saved::{Metadata, Text};
 use crate::model::Role;
 
@@ -14,8 +16,23 @@ pub struct Node {
     pub role: Role,
     pub is_ready: bool,
     pub addresses: Vec<IpAddr>,
-    /// Its CPUs, and the memory that the kernel leaves of its VM's. Both are unknown if not saved.
+    /// All its labels and taints; its CPUs; and the memory that the kernel leaves of its VM's. The
+    /// last two are unknown if they were not saved.
     pub spec: Spec,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct NodeSpec {
+    taints: Vec<SavedTaint>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct SavedTaint {
+    key: Text,
+    value: Text,
+    effect: Text,
 }
 
 #[derive(Default, Deserialize)]
@@ -54,12 +71,35 @@ fn quantity(text: &str) -> Option<f64> {
     Some(number * base.powi(power as i32))
 }
 
+/// Where a Node has a field, if it has that field.
+pub(super) fn path_of(field: &Field, position: &Position) -> Option<FieldPath> {
+    Some(match (field, position) {
+        (Field::Cpus, _) => path(&[&["status", "capacity", "cpu"]]),
+        (Field::Memory, _) => path(&[&["status", "capacity", "memory"]]),
+        (Field::Address, _) => path(&[&["status", "addresses"]]),
+        (Field::Taint, _) => path(&[&["spec", "taints"]]),
+        (Field::NodeLabel, Position::Key(key)) => {
+            path(&[&["metadata", "labels"]]).with_key(key.clone())
+        }
+        _ => return None,
+    })
+}
+
 impl Node {
-    pub(super) fn new(metadata: &Metadata, status: NodeStatus) -> Self {
+    pub(super) fn new(metadata: &Metadata, own: NodeSpec, status: NodeStatus) -> Self {
         let has_role =
             |role: &str| metadata.label(&format!("node-role.kubernetes.io/{role}")).is_some();
         let is_control_plane = has_role("master") || has_role("control-plane");
-        let mut spec = Spec::default();
+        let taints = own.taints.into_iter().map(|SavedTaint { key, value, effect }| Taint {
+            key: key.0,
+            value: value.0,
+            effect: effect.0,
+        });
+        let mut spec = Spec {
+            node_labels: Stated::Given(metadata.labels(), None),
+            taints: Stated::list(taints, None),
+            ..Spec::default()
+        };
         if let (Some(cpus), Some(bytes)) =
             (quantity(&status.capacity.cpu), quantity(&status.capacity.memory))
         {
@@ -77,6 +117,12 @@ impl Node {
                 .collect(),
             spec,
         }
+    }
+
+    /// Whether it has no less memory than a VM of this size shows. The kernel keeps up to a tenth.
+    pub fn has_memory_of(&self, planned_mib: u64) -> bool {
+        let has_enough = |mib: &u64| mib.saturating_mul(10) >= planned_mib.saturating_mul(9);
+        self.spec.memory_mib.get().is_none_or(has_enough)
     }
 
     /// Its name without the domain, which is also its machine's name.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::document::{Document, Layout};
 use super::{
     Class, Field, Key, Member, Object, Position, Source, Spec, Subject, cluster_api, govc,
-    machine_api, spelling,
+    machine_api, node, spelling,
 };
 use crate::diagnostic::{FieldPath, Step};
 use crate::input::saved::{Header, Manifest};
@@ -54,6 +54,9 @@ impl Member {
 
     /// Where the member's object has an item of a field, if it has that field.
     pub fn path_of(&self, field: &Field, nic: usize, position: &Position) -> Option<FieldPath> {
+        if self.key.source == Source::Node {
+            return node::path_of(field, position);
+        }
         let kind = self.key.kind()?;
         let path = match (field, kind) {
             (Field::Other(path), _) => return Some(path.clone()),

@@ -9,19 +9,20 @@ use serde_json::Value;
 
 use super::infrastructure::{Infrastructure, Typed};
 use super::member::State;
-use super::node::NodeStatus;
+use super::node::{NodeSpec, NodeStatus};
 use super::status::{Console, VersionStatus};
-use super::{Cluster, Key, Labels, Member, Named, Node, Source, govc};
+use super::trouble::MachineStatus;
+use super::{Cluster, Key, Labels, Member, Named, Node, Source, Trouble, govc};
 use crate::diagnostic::{Code, Problem, words};
-use crate::input::saved::{Header, Saved, SavedKind};
-use crate::model::{Group, InfraId, Kind, names};
+use crate::input::saved::{Header, Saved, SavedKind, save_again};
+use crate::model::{InfraId, Kind, names};
 
 pub const CONFIG_MAP: &str = "cluster-config-v1";
 
 /// What `oc get` takes for the kinds that import and drift look at.
 pub const MACHINE_RESOURCES: &str =
     "machines.machine.openshift.io,machinesets.machine.openshift.io,machineautoscalers -A";
-const ADDRESS_RESOURCES: &str =
+pub const ADDRESS_RESOURCES: &str =
     "ipaddresses.ipam.cluster.x-k8s.io,ipaddressclaims.ipam.cluster.x-k8s.io -A";
 
 /// The annotation that a MachineAutoscaler puts on its set.
@@ -91,8 +92,9 @@ struct Annotated {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct StateStatus {
-    phase: String,
     address_ref: Named,
+    #[serde(flatten)]
+    machine: MachineStatus,
 }
 
 #[derive(Default, Deserialize)]
@@ -117,7 +119,7 @@ fn parse<T: DeserializeOwned>(json: &Value, kind: &str) -> Result<T, Problem> {
     // The parser's own message is not shown, since it may quote a secret.
     T::deserialize(json).map_err(|_| {
         let message = format!("a saved {kind} in this file has a value of the wrong type");
-        Problem::new(Code::WrongType, message, "use the file just as the program wrote it")
+        Problem::new(Code::WrongType, message, save_again())
     })
 }
 
@@ -150,6 +152,10 @@ impl Part {
         };
         remove_nulls(&mut json);
         let (kind, name) = (header.kind.as_str(), header.metadata.name.clone());
+        if name.is_empty() && matches!(saved_kind, SavedKind::Ours(_) | SavedKind::Node) {
+            let message = format!("a saved {kind} in this file has no name");
+            return Err(Problem::new(Code::IncompleteOutput, message, save_again()));
+        }
         let is_in = |namespace: &str| ["", namespace].contains(&header.metadata.namespace.as_str());
         Ok(Some(match saved_kind {
             SavedKind::Ours(Kind::IpAddress | Kind::IpAddressClaim)
@@ -164,9 +170,12 @@ impl Part {
             }
             SavedKind::Ours(ours) => Self::Member(member(ours, &header, json)?.into()),
             SavedKind::Node => {
-                Self::Node(Node::new(&header.metadata, status::<NodeStatus>(&json, kind)?).into())
+                let Body::<NodeSpec, NodeStatus> { spec, status } = parse(&json, kind)?;
+                Self::Node(Node::new(&header.metadata, spec, status).into())
             }
-            SavedKind::Infrastructure => Self::Infrastructure(parse(&json, kind)?),
+            SavedKind::Infrastructure if ["", "cluster"].contains(&name.as_str()) => {
+                Self::Infrastructure(parse(&json, kind)?)
+            }
             SavedKind::ClusterVersion => Self::Version(name, status(&json, kind)?),
             SavedKind::ClusterOperator => Self::Operator(name, status(&json, kind)?),
             SavedKind::MachineConfigPool => {
@@ -185,7 +194,7 @@ impl Part {
                 let mut data = parse::<ConfigMap>(&json, kind)?.data;
                 Self::InstallConfig(data.remove("install-config").unwrap_or_default())
             }
-            SavedKind::Route | SavedKind::ConfigMap => return Ok(None),
+            SavedKind::Infrastructure | SavedKind::Route | SavedKind::ConfigMap => return Ok(None),
         }))
     }
 }
@@ -196,10 +205,11 @@ fn member(kind: Kind, header: &Header, mut json: Value) -> Result<Member, Proble
     if let Some(Value::Object(metadata)) = json.get_mut("metadata") {
         metadata.remove("managedFields");
     }
-    let mut key = Key { source: Source::Object(kind), ..Key::of(header, false) };
-    if key.namespace.is_empty() && !matches!(kind.group(), Group::ClusterApi | Group::Provider) {
-        names::MACHINE_API_NAMESPACE.clone_into(&mut key.namespace);
+    if let Value::Object(object) = &mut json {
+        object.remove("status");
     }
+    let namespace = SavedKind::Ours(kind).namespace_of(header).to_owned();
+    let key = Key { source: Source::Object(kind), namespace, name: header.metadata.name.clone() };
     let mut member = Member::of_object(key, header, json, true);
     member.object.get_or_insert_default().state = state;
     Ok(member)
@@ -228,13 +238,25 @@ impl State {
         let cluster =
             metadata.label("cluster.x-k8s.io/cluster-name").unwrap_or(&header.spec.cluster_name);
         let references = [&status.address_ref.name, &spec.claim_ref.name];
+        let is_being_deleted = !metadata.deletion_timestamp.is_empty();
+        let node = &status.machine.node_ref.name;
+        let control_plane_set = Kind::ControlPlaneMachineSet.name();
         Ok(Self {
             set: if kind == Kind::Machine { set.map(str::to_owned) } else { None },
             bound_to: references.into_iter().find(|name| !name.is_empty()).cloned(),
             infra_id: header.infra_id(),
             owning_infra_id: names::infra_id_of_cluster(cluster),
-            is_being_deleted: !metadata.deletion_timestamp.is_empty(),
-            has_failed: status.phase == "Failed",
+            is_being_deleted,
+            trouble: if kind == Kind::Machine {
+                status.machine.trouble(is_being_deleted)
+            } else {
+                None
+            },
+            node: (!node.is_empty()).then(|| node.clone()),
+            is_controlled: metadata
+                .owner_references
+                .iter()
+                .any(|owner| owner.kind == control_plane_set),
             is_autoscaled: metadata.annotations.contains_key(MAX_SIZE_ANNOTATION),
             replaces_on_delete: spec.strategy.r#type == "OnDelete",
             has_more_than_a_pool: spec.has_more_than_a_pool()
@@ -273,6 +295,12 @@ pub struct Claims<'a> {
     by_claim: HashMap<&'a str, &'a Member>,
 }
 
+/// Finds each Machine's Node, and each Node's Machine.
+pub struct Links<'a> {
+    by_machine: HashMap<&'a str, &'a Node>,
+    by_node: HashMap<&'a str, &'a Member>,
+}
+
 impl Cluster {
     pub fn infra_id(&self) -> Option<InfraId> {
         let mut objects = self.objects(Kind::Machine).chain(self.objects(Kind::MachineSet));
@@ -306,6 +334,39 @@ impl Cluster {
         autoscalers.map(|autoscaler| (autoscaler.subject.name.as_str(), autoscaler)).collect()
     }
 
+    /// Whether the saved output shows that no ControlPlaneMachineSet is active, even if that kind was
+    /// not saved. An active one owns every control-plane Machine that runs.
+    pub fn lacks_active_control_plane_set(&self) -> bool {
+        let masters = || self.single_machines().filter(|machine| machine.is_control_plane());
+        match self.objects(Kind::ControlPlaneMachineSet).next() {
+            Some(set) => set.spec.state.text() != "Active",
+            None => {
+                masters().any(|machine| machine.state().node.is_some())
+                    && !masters().any(|machine| machine.state().is_controlled)
+            }
+        }
+    }
+
+    /// A Machine whose status names no Node has the one of its own name.
+    pub fn links(&self) -> Links<'_> {
+        let by_host_name: HashMap<&str, &Node> =
+            self.nodes.values().map(|node| (node.host_name(), node)).collect();
+        let mut links = Links { by_machine: HashMap::new(), by_node: HashMap::new() };
+        for machine in self.objects(Kind::Machine) {
+            let node = match &machine.state().node {
+                Some(name) => self.nodes.get(name),
+                None => {
+                    self.nodes.get(machine.name()).or(by_host_name.get(machine.name()).copied())
+                }
+            };
+            if let Some(node) = node {
+                links.by_machine.insert(machine.name(), node);
+                links.by_node.insert(&node.name, machine);
+            }
+        }
+        links
+    }
+
     pub fn claims(&self) -> Claims<'_> {
         let addresses = self.objects(Kind::IpAddress);
         let by_claim =
@@ -314,19 +375,52 @@ impl Cluster {
     }
 }
 
+impl<'a> Links<'a> {
+    pub fn node_of(&self, machine: &Member) -> Option<&'a Node> {
+        self.by_machine.get(machine.name()).copied()
+    }
+
+    pub fn machine_of(&self, node: &Node) -> Option<&'a Member> {
+        self.by_node.get(node.name.as_str()).copied()
+    }
+}
+
 impl<'a> Claims<'a> {
-    /// The IPAddresses that a Machine's first NIC claims, in order.
+    /// The IPAddresses that a Machine's first NIC claims, in order. A claim that is known to be
+    /// unbound has none; the IPAddress of any other must have been saved.
     pub fn of(&self, machine: &Member) -> Result<Vec<&'a Member>, Problem> {
-        let count = machine.spec.nics().first().map_or(0, |nic| nic.address_pools.items().len());
-        let address = |index: usize| {
-            let name = names::claim(machine.name(), index);
-            let claim = self.cluster.object(Kind::IpAddressClaim, &name);
+        let mut addresses = Vec::new();
+        for (name, claim) in self.claims_of(machine) {
             let bound = claim.and_then(|claim| claim.state().bound_to.as_deref());
             let found = self.cluster.object(Kind::IpAddress, bound.unwrap_or(&name));
-            found.or(self.by_claim.get(name.as_str()).copied()).ok_or_else(|| {
-                missing([format!("IPAddress for the claim `{name}`")], ADDRESS_RESOURCES)
-            })
+            let is_unbound = claim.is_some() && bound.is_none()
+                || machine.state().trouble == Some(Trouble::UnboundClaim);
+            match found.or(self.by_claim.get(name.as_str()).copied()) {
+                Some(address) => addresses.push(address),
+                None if is_unbound => {}
+                None => {
+                    let lacking = format!("IPAddress for the claim `{name}`");
+                    return Err(missing([lacking], ADDRESS_RESOURCES));
+                }
+            }
+        }
+        Ok(addresses)
+    }
+
+    /// Whether a Machine's first NIC has a claim that was saved, and that nothing has bound.
+    pub fn has_unbound(&self, machine: &Member) -> bool {
+        let mut claims = self.claims_of(machine).into_iter().filter_map(|(_, claim)| claim);
+        claims.any(|claim| claim.state().bound_to.is_none())
+    }
+
+    /// The name of each claim of a Machine's first NIC, with the claim if it was saved.
+    fn claims_of(&self, machine: &Member) -> Vec<(String, Option<&'a Member>)> {
+        let count = machine.spec.nics().first().map_or(0, |nic| nic.address_pools.items().len());
+        let with_claim = |index: usize| {
+            let name = names::claim(machine.name(), index);
+            let claim = self.cluster.object(Kind::IpAddressClaim, &name);
+            (name, claim)
         };
-        (0..count).map(address).collect()
+        (0..count).map(with_claim).collect()
     }
 }

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::{Address, Field, Spec, Stated};
+use crate::diagnostic::masking::MASK;
 use crate::model::{InventoryPath, last_segment, names};
 
 /// What stands for a network that govc knows only by its key.
@@ -60,6 +61,19 @@ pub fn is_same(field: &Field, a: Option<&str>, b: Option<&str>) -> bool {
         }
         (Folder, Some(only), None) | (Folder, None, Some(only)) => bare_name(only) == "vm",
         _ => a == b,
+    }
+}
+
+/// A vCenter's address with anything masked that may be a login or a token: what stands before an
+/// `@`, and a query.
+pub fn without_login(server: &str) -> String {
+    let (mask, address) = match server.rsplit_once('@') {
+        Some((_, address)) => (format!("{MASK}@"), address),
+        None => (String::new(), server),
+    };
+    match address.split_once(['?', '#', ';', ' ']) {
+        Some((address, _)) => format!("{mask}{address}?{MASK}"),
+        None => format!("{mask}{address}"),
     }
 }
 

@@ -43,6 +43,9 @@ pub struct Conditions(Vec<Condition>);
 pub struct Condition {
     r#type: String,
     status: Text,
+    pub reason: Text,
+    /// It may quote a login, so it is only ever searched.
+    message: Text,
     pub last_transition_time: Text,
 }
 
@@ -70,6 +73,11 @@ struct Ingress {
 impl Conditions {
     pub fn get(&self, name: &str) -> Option<&Condition> {
         self.0.iter().find(|condition| condition.r#type == name)
+    }
+
+    /// Whether the message of some condition has all these parts.
+    pub(super) fn mention(&self, parts: &[&str]) -> bool {
+        self.0.iter().any(|condition| parts.iter().all(|part| condition.message.contains(part)))
     }
 
     /// Returns `None` if the condition is missing or `Unknown`.

@@ -119,7 +119,9 @@ impl Notes<'_> {
         );
         self.add(
             "These Machines have failed",
-            all().filter(|member| member.state().has_failed).map(Member::name),
+            all()
+                .filter(|member| member.state().trouble.is_some_and(|trouble| trouble.is_failure()))
+                .map(Member::name),
         );
 
         let mut made: HashMap<&str, u64> = HashMap::new();

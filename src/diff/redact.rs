@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use super::compare::Difference;
-use crate::cluster::{Datum, Field, Key, Position, Source};
+use crate::cluster::{Datum, Field, Key, Position, Source, spelling};
 use crate::diagnostic::masking::{self, MASK};
 use crate::diagnostic::{FieldPath, Sources, Step};
 use crate::model::names;
@@ -71,6 +71,9 @@ impl Secrets<'_> {
                 Datum::Hidden(_) => *datum = Datum::Text(HIDDEN.to_owned()),
                 _ if is_hidden => *datum = Datum::Text(HIDDEN.to_owned()),
                 Datum::Number(_) => {}
+                Datum::Text(text) if *field == Field::Server => {
+                    *text = self.mask_text(&spelling::without_login(text));
+                }
                 Datum::Text(text) => *text = self.mask_text(text),
                 _ => {
                     let json = datum.to_json();

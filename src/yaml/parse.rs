@@ -19,6 +19,14 @@ pub struct Document {
     pub root: Node,
 }
 
+/// A part of a file of Kubernetes objects that is complete.
+pub enum Piece {
+    /// An item of a List that states its own type.
+    Item(Node),
+    /// A document, less the items that came before it as pieces of their own.
+    Document(Document),
+}
+
 /// Parses the documents that are not empty. If that fails, one finding names the cause.
 pub fn documents(
     source: SourceId,
@@ -26,20 +34,49 @@ pub fn documents(
     keys: KeyLookup<'_>,
     report: &mut Report,
 ) -> Option<Vec<Document>> {
+    let (text, mut documents) = (report.sources.text(source), Vec::new());
+    let builder = Builder::new(&text, limit);
+    parse(builder, source, keys, report, &mut |piece| documents.extend(piece.into_document()))?;
+    Some(documents)
+}
+
+/// Hands over saved objects as they are parsed, so that the tree of a long List is never held whole.
+pub fn each_piece(
+    source: SourceId,
+    report: &mut Report,
+    keep: &mut dyn FnMut(Piece),
+) -> Option<()> {
     let text = report.sources.text(source);
-    let mut builder = Builder::new(&text, limit);
-    let parsed = match cause::no_break_indentation(&text) {
+    let builder = Builder { detaches_items: true, ..Builder::new(&text, DUMP_BYTES) };
+    parse(builder, source, &|_| None, report, keep)
+}
+
+impl Piece {
+    fn into_document(self) -> Option<Document> {
+        if let Self::Document(document) = self { Some(document) } else { None }
+    }
+}
+
+fn parse(
+    mut builder: Builder<'_>,
+    source: SourceId,
+    keys: KeyLookup<'_>,
+    report: &mut Report,
+    keep: &mut dyn FnMut(Piece),
+) -> Option<()> {
+    let text = builder.text;
+    let parsed = match cause::no_break_indentation(text) {
         Some(fault) => Err(fault),
-        None => builder.run(keys),
+        None => builder.run(keys, keep),
     };
     let fault = match parsed {
-        Ok(documents) => {
+        Ok(()) => {
             report.sources.set_aliased(source, builder.aliased.into_iter().collect());
-            return Some(documents);
+            return Some(());
         }
         Err(fault) => fault,
     };
-    for span in cause::harmless_parts(&text, &fault, keys) {
+    for span in cause::harmless_parts(text, &fault, keys) {
         report.sources.show(source, span);
     }
     let place = report.sources.at(source, fault.span);
@@ -49,7 +86,9 @@ pub fn documents(
 
 /// Parses the one document of a text that a program wrote, and reports no fault.
 pub fn quiet_root(text: &str) -> Option<Node> {
-    let documents = Builder::new(text, DUMP_BYTES).run(&|_| None).ok()?;
+    let mut documents = Vec::new();
+    let mut keep = |piece: Piece| documents.extend(piece.into_document());
+    Builder::new(text, DUMP_BYTES).run(&|_| None, &mut keep).ok()?;
     let [document] = documents.try_into().ok()?;
     Some(document.root)
 }
@@ -74,6 +113,7 @@ struct Built {
 /// A list or mapping whose end has not come yet. A mapping's keys and values alternate.
 struct Open {
     span: Span,
+    is_sequence: bool,
     anchor: usize,
     children: Vec<Node>,
     values: usize,
@@ -92,6 +132,8 @@ struct Builder<'a> {
     aliased: HashSet<Span>,
     open: Vec<Open>,
     root: Option<Node>,
+    /// Each item of a List becomes a piece of its own.
+    detaches_items: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -105,11 +147,11 @@ impl<'a> Builder<'a> {
             aliased: HashSet::new(),
             open: Vec::new(),
             root: None,
+            detaches_items: false,
         }
     }
 
-    fn run(&mut self, keys: KeyLookup<'_>) -> Result<Vec<Document>, Fault> {
-        let mut documents = Vec::new();
+    fn run(&mut self, keys: KeyLookup<'_>, keep: &mut dyn FnMut(Piece)) -> Result<(), Fault> {
         let mut marker = Span::rest_of_line("", 0);
         for next in Parser::new_from_str_with_options(self.text, options()) {
             let (event, span) = next.map_err(|error| {
@@ -124,12 +166,39 @@ impl<'a> Builder<'a> {
                 Event::DocumentStart { .. } => marker = span,
                 Event::DocumentEnd { .. } => {
                     let root = self.root.take().filter(|root| !matches!(root.value, Value::Null));
-                    documents.extend(root.map(|root| Document { marker, root }));
+                    if let Some(root) = root {
+                        keep(Piece::Document(Document { marker, root }));
+                    }
+                }
+                Event::MappingEnd { .. } if self.detaches_items => {
+                    self.close(span, true)?;
+                    if let Some(item) = self.detach_item() {
+                        keep(Piece::Item(item));
+                    }
                 }
                 event => self.node_event(event, span)?,
             }
         }
-        Ok(documents)
+        Ok(())
+    }
+
+    /// Takes the mapping that has just ended out of its list, if that is the `items` of a List.
+    fn detach_item(&mut self) -> Option<Node> {
+        let [root, list] = &mut self.open[..] else { return None };
+        let is_key = |node: Option<&Node>, key: &str| node.and_then(Node::text) == Some(key);
+        let is_list = is_key(root.children.first(), "apiVersion")
+            && root.children.len() % 2 == 1
+            && is_key(root.children.last(), "items");
+        // An alias of the list, or of the document, must still find every item.
+        if !is_list || root.anchor != 0 || list.anchor != 0 || !list.is_sequence {
+            return None;
+        }
+        let item = list.children.last()?;
+        if item.kind().is_some() && item.get("apiVersion").is_some() {
+            list.children.pop()
+        } else {
+            None
+        }
     }
 
     fn node_event(&mut self, event: Event<'_>, span: Span) -> Result<(), Fault> {
@@ -151,6 +220,7 @@ impl<'a> Builder<'a> {
                 self.check_depth(1, span)?;
                 self.open.push(Open {
                     span,
+                    is_sequence: matches!(event, Event::SequenceStart { .. }),
                     anchor: anchor_id,
                     children: Vec::new(),
                     values: 1,

@@ -5,9 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 
-use super::{Saved, SavedKind};
-use crate::diagnostic::{Code, Problem};
-use crate::model::{Group, Kind, names};
+use super::{Header, SAVE_COMMAND, Saved, SavedKind};
+use crate::diagnostic::{Code, Problem, masking};
+use crate::model::{InfraId, Kind, names};
 
 /// These change from one minute to the next, or with how an object was listed, and none is read. A
 /// must-gather has some objects twice, taken at different times.
@@ -31,8 +31,8 @@ const VOLATILE: [&str; 15] = [
 
 #[derive(PartialEq, Eq, Hash)]
 struct Identity {
-    group: String,
-    kind: String,
+    group: &'static str,
+    kind: &'static str,
     namespace: String,
     name: String,
 }
@@ -41,8 +41,8 @@ struct Identity {
 pub struct Fingerprint {
     identity: Identity,
     digest: u64,
-    /// The infra ID of a control-plane Machine, which only one cluster has.
-    control_plane_of: Option<String>,
+    /// The infra ID of the cluster, if the object can only be of that one.
+    cluster: Option<InfraId>,
 }
 
 fn hash(json: &Value, hasher: &mut DefaultHasher) {
@@ -60,25 +60,29 @@ fn hash(json: &Value, hasher: &mut DefaultHasher) {
     }
 }
 
+/// A MachineSet that was copied from elsewhere may keep another cluster's label, so it tells nothing.
+fn cluster_of(kind: SavedKind, header: &Header, json: &Value) -> Option<InfraId> {
+    let is_master = header.metadata.label(names::ROLE_LABEL) == Some(names::MASTER);
+    match kind {
+        SavedKind::Infrastructure => {
+            json.get("status")?.get("infrastructureName")?.as_str()?.parse().ok()
+        }
+        SavedKind::Ours(Kind::Machine) if is_master => header.infra_id(),
+        _ => None,
+    }
+}
+
 impl Fingerprint {
     pub fn of(saved: &Saved) -> Self {
         let mut hasher = DefaultHasher::new();
-        let mut control_plane_of = None;
+        let mut cluster = None;
         let identity = match saved {
             Saved::Object { kind, header, json } => {
                 hash(json, &mut hasher);
-                let metadata = &header.metadata;
-                if matches!(kind, SavedKind::Ours(Kind::Machine))
-                    && metadata.label(names::ROLE_LABEL) == Some(names::MASTER)
-                {
-                    control_plane_of = metadata.label(names::CLUSTER_LABEL).map(str::to_owned);
-                }
-                Identity {
-                    group: Group::name_in(&header.api_version).to_owned(),
-                    kind: header.kind.clone(),
-                    namespace: metadata.namespace.clone(),
-                    name: metadata.name.clone(),
-                }
+                cluster = cluster_of(*kind, header, json);
+                let namespace = kind.namespace_of(header).to_owned();
+                let (group, kind) = kind.group_and_name();
+                Identity { group, kind, namespace, name: header.metadata.name.clone() }
             }
             Saved::Vm(json) => {
                 // govc has changed the case of its keys from one version to another.
@@ -86,10 +90,10 @@ impl Fingerprint {
                 let name = config.get("name").or(config.get("Name")).and_then(Value::as_str);
                 hash(config, &mut hasher);
                 let name = name.unwrap_or_default().to_owned();
-                Identity { group: String::new(), kind: "VM".into(), namespace: String::new(), name }
+                Identity { group: "", kind: "VM", namespace: String::new(), name }
             }
         };
-        Self { identity, digest: hasher.finish(), control_plane_of }
+        Self { identity, digest: hasher.finish(), cluster }
     }
 }
 
@@ -97,20 +101,21 @@ impl Fingerprint {
 #[derive(Default)]
 pub struct Copies<'a> {
     seen: HashMap<Identity, (u64, &'a str)>,
-    control_plane: Option<(String, &'a str)>,
+    cluster: Option<(InfraId, &'a str)>,
 }
 
 impl<'a> Copies<'a> {
     /// Fails if the object contradicts an earlier one.
     pub fn add(&mut self, object: Fingerprint, file: &'a str) -> Result<(), Problem> {
-        let Fingerprint { identity, digest, control_plane_of } = object;
-        if let Some(infra_id) = control_plane_of {
-            let (first, first_file) = self.control_plane.get_or_insert((infra_id.clone(), file));
+        let Fingerprint { identity, digest, cluster } = object;
+        if let Some(infra_id) = cluster {
+            let (first, first_file) = self.cluster.get_or_insert((infra_id.clone(), file));
             if *first != infra_id {
                 let message = format!(
                     "the saved output is of two clusters: `{infra_id}` here, and `{first}` in `{first_file}`"
                 );
-                let help = "save each cluster into a file or folder of its own";
+                let help =
+                    format!("save each cluster into a file of its own, with `{SAVE_COMMAND}`");
                 return Err(Problem::new(Code::ConflictingOutput, message, help));
             }
         }
@@ -118,10 +123,13 @@ impl<'a> Copies<'a> {
             && *first != digest
         {
             let Identity { kind, name, .. } = identity;
+            let name = if masking::holds_secret(&name) { masking::MASK } else { &name };
             let message = format!(
                 "the {kind} `{name}` is saved twice, here and in `{first_file}`, and the two copies differ"
             );
-            let help = "remove the copy that is older, or of another cluster; or save everything again, with `>` and not `>>`";
+            let help = format!(
+                "remove the copy that is older, or of another cluster; or save everything again, with `{SAVE_COMMAND}`"
+            );
             return Err(Problem::new(Code::ConflictingOutput, message, help));
         }
         self.seen.insert(identity, (digest, file));

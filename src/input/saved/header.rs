@@ -94,6 +94,10 @@ fn or_default<'a, D: Deserializer<'a>, T: Deserialize<'a> + Default>(
 }
 
 impl Metadata {
+    pub fn labels(&self) -> BTreeMap<String, String> {
+        self.labels.iter().map(|(key, value)| (key.clone(), value.0.clone())).collect()
+    }
+
     pub fn label(&self, key: &str) -> Option<&str> {
         self.labels.get(key).map(Text::deref)
     }

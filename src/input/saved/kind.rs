@@ -1,7 +1,7 @@
 //! The kinds of saved object that are read.
 
 use super::Header;
-use crate::model::{Group, Kind};
+use crate::model::{Group, Kind, names};
 
 /// The kinds that are read. Any other object is passed over.
 #[derive(Clone, Copy)]
@@ -16,6 +16,12 @@ pub enum SavedKind {
     Route,
     ConfigMap,
 }
+
+/// The command that saves all that import and drift look at.
+pub const SAVE_COMMAND: &str = "oc get -A -o json infrastructure,clusterversion,clusteroperators,nodes,\
+    configmaps,machines.machine.openshift.io,machinesets.machine.openshift.io,\
+    controlplanemachinesets,machineautoscalers,ipaddresses.ipam.cluster.x-k8s.io,\
+    ipaddressclaims.ipam.cluster.x-k8s.io > cluster.json";
 
 const CONFIG_GROUP: &str = "config.openshift.io";
 const MACHINE_CONFIG_GROUP: &str = "machineconfiguration.openshift.io";
@@ -41,7 +47,7 @@ pub const KINDS: [(SavedKind, &str); 16] = [
 ];
 
 impl SavedKind {
-    fn group_and_name(self) -> (&'static str, &'static str) {
+    pub(super) fn group_and_name(self) -> (&'static str, &'static str) {
         match self {
             Self::Ours(kind) => (kind.group().name(), kind.name()),
             Self::Infrastructure => (CONFIG_GROUP, "Infrastructure"),
@@ -52,6 +58,14 @@ impl SavedKind {
             Self::MachineConfig => (MACHINE_CONFIG_GROUP, "MachineConfig"),
             Self::Route => ("route.openshift.io", "Route"),
             Self::ConfigMap => ("", "ConfigMap"),
+        }
+    }
+
+    /// An object of the Machine API that names no namespace is taken to be in the one where it works.
+    pub fn namespace_of(self, header: &Header) -> &str {
+        match (self, header.metadata.namespace.as_str()) {
+            (Self::Ours(kind), "") if !kind.is_of_cluster_api() => names::MACHINE_API_NAMESPACE,
+            (_, namespace) => namespace,
         }
     }
 

@@ -9,6 +9,6 @@ mod objects;
 
 pub use copies::{Copies, Fingerprint};
 pub use header::{Header, Metadata, Text};
-pub use kind::{KINDS, SavedKind};
+pub use kind::{KINDS, SAVE_COMMAND, SavedKind};
 pub use manifests::{Manifest, infra_id_in, read_manifests};
-pub use objects::{Flaw, Saved, read};
+pub use objects::{Flaw, Saved, read, save_again};

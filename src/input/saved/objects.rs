@@ -8,9 +8,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Header, SavedKind};
+use super::{Header, SAVE_COMMAND, SavedKind};
 use crate::diagnostic::{Code, Problem, Report, SourceId, Span};
-use crate::yaml::{self, Entry, Node, json, limits};
+use crate::yaml::{self, Entry, Node, Piece, json};
 
 pub enum Saved {
     Object { kind: SavedKind, header: Box<Header>, json: Value },
@@ -39,9 +39,13 @@ impl Flaw {
             Self::CutShort => "this List is cut short",
             Self::StrayText => "this List is followed by something else, such as an error message",
         };
-        let help = "save it again with `oc get ... -o json`, and see that the command succeeds";
-        Problem::new(Code::IncompleteOutput, message, help)
+        Problem::new(Code::IncompleteOutput, message, save_again())
     }
+}
+
+/// The remedy for output that is not as a program wrote it.
+pub fn save_again() -> String {
+    format!("save it again, and see that the command succeeds: `{SAVE_COMMAND}`")
 }
 
 /// The type of a list, such as a `NodeList`, whose items may leave out their own.
@@ -128,18 +132,23 @@ pub fn read(
             Err(_) => {}
         }
     }
-    let documents = yaml::documents(source, limits::DUMP_BYTES, &|_| None, report)?;
-    let roots =
-        Vec::from_iter(documents.into_iter().flat_map(|document| unappended(document.root)));
-    if roots.is_empty() {
-        return Some(Err(Flaw::NoData));
-    }
-    if let Some(span) = roots.iter().find_map(repeated_key) {
+    let (mut outcomes, mut repeated) = (Vec::new(), None);
+    yaml::each_piece(source, report, &mut |piece| {
+        let roots = match piece {
+            Piece::Item(item) => vec![item],
+            Piece::Document(document) => unappended(document.root),
+        };
+        for root in roots {
+            repeated = repeated.or_else(|| repeated_key(&root));
+            let mut keep_json = |json| keep_if_read(json, keep);
+            outcomes.push(each_in_tree(&root, &ListType::default(), &mut keep_json));
+        }
+    })?;
+    if let Some(span) = repeated {
         report_repeated_key(source, span, report);
         return None;
     }
-    let mut keep_json = |json| keep_if_read(json, keep);
-    Some(worst(roots.iter().map(|root| each_in_tree(root, &ListType::default(), &mut keep_json))))
+    Some(if outcomes.is_empty() { Err(Flaw::NoData) } else { worst(outcomes.into_iter()) })
 }
 
 /// Goes through every outcome, so that data of another kind hides no object and no graver flaw.
