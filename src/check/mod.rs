@@ -251,8 +251,8 @@ impl<'a> Subject<'a> {
     /// Tells whether a ControlPlaneMachineSet will keep the control plane in its failure domains.
     fn has_active_set(&self) -> bool {
         let is_written = self.plan.sets.contains(&Set::MachineApi);
-        let is_installed = self.uses_machine_api() && !self.plan.disowns_control_plane_set();
-        self.plan.control_plane.machines.len() > 1 && (is_written || is_installed)
+        let is_installed = self.uses_machine_api() && self.plan.has_control_plane_set();
+        self.plan.control_plane_set.is_active() && (is_written || is_installed)
     }
 
     fn is_whole(&self) -> bool {

@@ -8,7 +8,7 @@ use strum::VariantNames;
 use super::disk::Disk;
 use super::{Exit, terminal};
 use crate::diagnostic::Policy;
-use crate::model::{ApiVersion, Include, InfraId, Namespace, Release, WarningCode};
+use crate::model::{ApiVersion, Include, InfraId, Install, Namespace, Release, WarningCode};
 use crate::workspace::{self, Choices, Workspace};
 
 #[derive(clap::Args)]
@@ -38,6 +38,13 @@ pub struct Flags {
     /// The release whose installer to match, 4.17 to 4.23 or 5.0 [default: 4.22]
     #[arg(long, value_name = "RELEASE")]
     pub openshift: Option<Release>,
+    /// The release that the cluster runs now [default: the one that installed it]
+    #[arg(long, value_name = "RELEASE")]
+    pub upgraded_to: Option<Release>,
+    /// How the cluster is installed; under upi and agent you make the VMs [default: ipi]
+    #[arg(long, value_name = "METHOD")]
+    #[arg(value_parser = PossibleValuesParser::new(Install::VARIANTS).try_map(|name| name.parse::<Install>()))]
+    pub install: Option<Install>,
     /// The prefix of every name [default: derived from the cluster's name and domain]
     #[arg(long, value_name = "ID")]
     pub infra_id: Option<InfraId>,
@@ -71,6 +78,8 @@ impl Flags {
     pub fn choices(&self) -> Choices {
         Choices {
             release: self.openshift,
+            upgraded_to: self.upgraded_to,
+            install: self.install,
             infra_id: self.infra_id.clone(),
             pools: self.machine_pool.clone(),
             context: self.context.clone(),

@@ -44,7 +44,9 @@ impl Cluster {
                 cluster.add(machine_set(plan, pool, set, *number, &shared));
                 *number += 1;
             }
-            if let (Role::ControlPlane, [_, .., last]) = (pool.role, &pool.machines[..]) {
+            if let (Role::ControlPlane, [_, .., last]) = (pool.role, &pool.machines[..])
+                && plan.control_plane_set.is_present()
+            {
                 cluster.add(control_plane_set(plan, pool, last, shared));
             }
         }
@@ -244,7 +246,7 @@ fn control_plane_set(plan: &Plan, pool: &Pool, last: &Machine, shared: Spec) -> 
         tags: Stated::list(last.zone.tag_ids.clone(), last.zone.places.tag_ids),
         nics: Some(Vec::from_iter(nic)),
         replicas: Stated::Given(pool.machines.len() as u64, pool.replicas.place()),
-        state: text("Active", None),
+        state: text(plan.control_plane_set.state(), plan.control_plane_set_place),
         failure_domains: Stated::list(zones, pool.places.zones),
         ..shared
     };

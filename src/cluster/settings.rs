@@ -139,6 +139,12 @@ fn planned_settings(plan: &Plan) -> Settings {
     let mut settings = identity(plan);
     settings.add(Reach::Identity, "namespace", plan.namespace(), None);
     settings.add_set(Reach::Management, "unmanaged", plan.unmanaged.keys());
+    settings.add(Reach::Management, "install", plan.install.to_string(), None);
+    let (set, set_place) = (plan.control_plane_set.to_string(), plan.control_plane_set_place);
+    settings.add(Reach::Management, "controlPlaneMachineSet", set, set_place);
+    if plan.running_release != plan.release {
+        settings.add(Reach::Install, "upgradedTo", plan.running_release.to_string(), None);
+    }
 
     let mut add = |path: &str, value: Value| settings.add(Reach::Install, path, value, None);
     add("openshift", plan.release.to_string().into());
@@ -245,6 +251,8 @@ fn failure_domain(index: u64, zone: &Zone) -> Member {
 
 fn pool(plan: &Plan, pool: &Pool, failure_domains: &HashMap<&str, &Zone>) -> Member {
     let (mut settings, places) = (Settings::default(), pool.places);
+    let provisioned_by = pool.provisioned_by.to_string();
+    settings.add(Reach::Management, "provisionedBy", provisioned_by, places.provisioned_by);
     let mut add = |path: &str, value: Value, place: Option<Place>| {
         settings.add(Reach::NewMachines, path, value, place);
     };

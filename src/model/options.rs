@@ -5,12 +5,16 @@ use std::str::FromStr;
 
 use strum::{Display, EnumString, IntoStaticStr, VariantArray, VariantNames};
 
-use super::{InfraId, ParseError, Release, dns};
+use super::{ControlPlaneSet, InfraId, Install, ParseError, Release, dns};
 use crate::diagnostic::{Code, Place, Policy};
 
 #[derive(Clone, Debug)]
 pub struct Options {
     pub release: Release,
+    /// Each of these three comes with its line, unless a flag chose it.
+    pub upgraded_to: Option<(Release, Option<Place>)>,
+    pub install: Option<(Install, Option<Place>)>,
+    pub control_plane_set: Option<(ControlPlaneSet, Option<Place>)>,
     pub infra_id: Option<InfraId>,
     pub sets: BTreeSet<Set>,
     pub api_version: ApiVersion,
@@ -26,6 +30,9 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             release: Release::default(),
+            upgraded_to: None,
+            install: None,
+            control_plane_set: None,
             infra_id: None,
             sets: BTreeSet::from([Set::Machines]),
             api_version: ApiVersion::default(),
@@ -34,6 +41,17 @@ impl Default for Options {
             policy: Policy::default(),
             beside_installer: false,
         }
+    }
+}
+
+impl Options {
+    pub fn install(&self) -> Install {
+        self.install.map(|(install, _)| install).unwrap_or_default()
+    }
+
+    /// The release that the cluster runs now.
+    pub fn running_release(&self) -> Release {
+        self.upgraded_to.map_or(self.release, |(upgraded, _)| upgraded.max(self.release))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The OpenShift releases, and the one table of how their installers differ.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
@@ -246,6 +247,20 @@ impl Default for Release {
     /// This is not the newest release, since an upgrade of capvgen must not change committed files.
     fn default() -> Self {
         Self(&V4_22)
+    }
+}
+
+impl Ord for Release {
+    /// An older release is less than a newer one.
+    fn cmp(&self, other: &Self) -> Ordering {
+        let age = |release: &Self| TABLE.iter().position(|row| row.name == release.0.name);
+        age(self).cmp(&age(other))
+    }
+}
+
+impl PartialOrd for Release {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -9,13 +9,21 @@ use serde::Serialize;
 use super::{DataDisk, Extra, Networks, Setting, Size};
 use crate::diagnostic::Place;
 use crate::model::{
-    AddressRange, ApiVersion, DomainType, HostAddress, InfraId, InventoryPath, Ip, Kind, Namespace,
-    OsStream, Provisioning, Release, Role, Secret, Set, TaintEffect, TypedPath, last_segment,
-    names,
+    AddressRange, ApiVersion, ControlPlaneSet, DomainType, HostAddress, InfraId, Install,
+    InventoryPath, Ip, Namespace, OsStream, ProvisionedBy, Provisioning, Release, Role, Secret,
+    Set, TaintEffect, TypedPath, last_segment, names,
 };
 
 pub struct Plan {
+    /// The release that installs the cluster, which decides names and bytes.
     pub release: Release,
+    /// The release that the cluster runs now, which decides what it allows and does by itself.
+    pub running_release: Release,
+    pub install: Install,
+    /// A control plane of one machine has none, and nor has one that the user makes.
+    pub control_plane_set: ControlPlaneSet,
+    /// The line of `controlPlaneMachineSet`, if that key is given.
+    pub control_plane_set_place: Option<Place>,
     pub sets: BTreeSet<Set>,
     pub api_version: ApiVersion,
     /// The API version of addresses and claims, which a feature gate moves ahead of the other
@@ -119,6 +127,7 @@ pub struct HostGroup {
 pub struct Pool {
     pub name: String,
     pub role: Role,
+    pub provisioned_by: ProvisionedBy,
     /// The place of the pool's name in a pool file, if one gives or overrides the pool.
     pub file: Option<Place>,
     pub replicas: Setting,
@@ -128,10 +137,11 @@ pub struct Pool {
     /// The pool names its zones, rather than taking every failure domain.
     pub lists_zones: bool,
     pub machines: Vec<Machine>,
-    /// The pool's machines are listed one by one in the Machine API, and its MachineSets stay
-    /// empty.
+    /// The pool's machines have static addresses. So the Machine API lists them one by one, and its
+    /// MachineSets stay empty.
     pub is_static: bool,
-    /// A compute pool has one MachineSet for each zone, unless it lists its own.
+    /// A compute pool has one MachineSet for each zone, unless it lists its own or the user makes
+    /// its VMs.
     pub machine_sets: Vec<MachineSet>,
     /// The pool's Cluster API objects are written in the first of these sets that is included.
     pub cluster_api_sets: &'static [Set],
@@ -154,6 +164,7 @@ pub struct Pool {
 /// The lines that gave a pool's values, where the values do not carry their own. A default has none.
 #[derive(Clone, Copy, Default)]
 pub struct PoolPlaces {
+    pub provisioned_by: Option<Place>,
     pub zones: Option<Place>,
     pub data_disks: Option<Place>,
     pub name_prefix: Option<Place>,
@@ -260,13 +271,14 @@ impl Plan {
         !self.unmanaged.contains_key(pool) && !self.unmanaged.contains_key(name)
     }
 
-    /// The cluster has none that acts, as under UPI.
+    /// No ControlPlaneMachineSet acts on what these files say.
     pub fn disowns_control_plane_set(&self) -> bool {
-        !self.manages(names::MASTER, Kind::ControlPlaneMachineSet.name())
+        !self.has_control_plane_set()
     }
 
+    /// Whether an active ControlPlaneMachineSet keeps the control plane as these files say.
     pub fn has_control_plane_set(&self) -> bool {
-        self.control_plane.machines.len() > 1 && !self.disowns_control_plane_set()
+        self.control_plane_set.is_active() && !self.unmanaged.contains_key(names::MASTER)
     }
 
     /// Every pool, with bootstrap first.
@@ -303,7 +315,17 @@ impl Pool {
 
     /// Whether the pool's MachineSets make its machines, and choose their names.
     pub fn is_made_by_sets(&self) -> bool {
-        self.role == Role::Compute && !self.is_static
+        self.role == Role::Compute && !self.is_static && !self.is_made_by_user()
+    }
+
+    /// Whether the user makes the pool's VMs, so that it has no Machine API object.
+    pub fn is_made_by_user(&self) -> bool {
+        self.provisioned_by == ProvisionedBy::User
+    }
+
+    /// Whether each machine is a Machine API Machine of the name that the plan gives it.
+    pub fn has_named_machines(&self) -> bool {
+        self.role != Role::Bootstrap && !self.is_made_by_user() && !self.is_made_by_sets()
     }
 
     /// The number of machines with each autoscaler at its maximum.

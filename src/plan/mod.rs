@@ -27,7 +27,7 @@ pub use size::{DataDisk, Size};
 pub use sources::{DEFAULT_REPLICAS, Demand, Host, PoolSource, PoolSources};
 
 use crate::input::Input;
-use crate::model::{ApiVersion, Feature, InfraId, Options};
+use crate::model::{ApiVersion, ControlPlaneSet, Feature, InfraId, Install, Kind, Options};
 
 /// A plan that has not been checked, with what `check` needs to know of how it came about.
 pub struct Draft<'a> {
@@ -66,6 +66,10 @@ pub fn draft<'a>(
     });
     let plan = Plan {
         release: options.release,
+        running_release: options.running_release(),
+        install: options.install(),
+        control_plane_set: control_plane_set(&control_plane, options),
+        control_plane_set_place: options.control_plane_set.and_then(|(_, place)| place),
         sets: options.sets.clone(),
         api_version: options.api_version,
         ipam_version: if enables(Feature::IpamV1Beta2) {
@@ -97,4 +101,15 @@ pub fn draft<'a>(
         compute,
     };
     Draft { plan, sources, inventory, misses }
+}
+
+fn control_plane_set(control_plane: &Pool, options: &Options) -> ControlPlaneSet {
+    let is_possible = control_plane.machines.len() > 1 && !control_plane.is_made_by_user();
+    let is_disowned = options.unmanaged.contains_key(Kind::ControlPlaneMachineSet.name());
+    match options.control_plane_set {
+        _ if !is_possible || is_disowned => ControlPlaneSet::None,
+        Some((stated, _)) => stated,
+        None if options.install() == Install::Ipi => ControlPlaneSet::Active,
+        None => ControlPlaneSet::None,
+    }
 }

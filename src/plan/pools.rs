@@ -84,6 +84,7 @@ impl Placer<'_, '_> {
         let mut pool = Pool {
             name: source.name.to_owned(),
             role: source.role,
+            provisioned_by: source.provisioned_by(self.options.install()),
             file: source.file.map(|file| file.name.place),
             replicas: source.replicas(),
             size: size::size(source),
@@ -112,7 +113,9 @@ impl Placer<'_, '_> {
             extras: source.extras(),
         };
         pool.ranges = allocator.entries(pool.used_zones());
-        if source.role == Role::Compute && entries.is_empty() {
+        if pool.is_made_by_user() {
+            pool.machine_sets.clear();
+        } else if source.role == Role::Compute && entries.is_empty() {
             pool.machine_sets = sets::spread(&pool, source, self.infra_id);
         }
         pool
@@ -201,6 +204,7 @@ fn bootstrap(machine: Machine, control_plane: &Pool) -> Pool {
     Pool {
         name: Role::Bootstrap.name().to_owned(),
         role: Role::Bootstrap,
+        provisioned_by: control_plane.provisioned_by,
         file: None,
         replicas: Setting::first(None, 1),
         size: control_plane.size,
@@ -233,6 +237,7 @@ fn places(source: &PoolSource<'_>) -> PoolPlaces {
     let Some(file) = source.file else { return of_any_layer };
     // Every key is named, so that a new one does not compile until it has a place in the plan.
     let pool::Pool {
+        provisioned_by,
         name_prefix,
         nameservers,
         labels,
@@ -255,6 +260,7 @@ fn places(source: &PoolSource<'_>) -> PoolPlaces {
         hive_spec: _,
     } = &file.inner;
     PoolPlaces {
+        provisioned_by: provisioned_by.given_place(),
         name_prefix: name_prefix.given_place(),
         nameservers: nameservers.given_place(),
         labels: labels.given_place(),

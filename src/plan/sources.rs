@@ -8,7 +8,7 @@ use crate::input::config::{MachinePlatform, NetworkDevice, Pool, StaticHost, VSp
 use crate::input::pool::PoolFile;
 use crate::input::{Block, Field, Input, List, pool};
 use crate::model::names::{MASTER, WORKER};
-use crate::model::{Role, limits};
+use crate::model::{Install, ProvisionedBy, Role, limits};
 
 pub const DEFAULT_REPLICAS: u64 = 3;
 
@@ -150,6 +150,16 @@ fn most_addresses(file: &pool::Pool) -> u64 {
 impl<'a> PoolSource<'a> {
     fn is_added(&self) -> bool {
         self.name != MASTER && self.name != WORKER
+    }
+
+    pub(super) fn provisioned_by(&self, install: Install) -> ProvisionedBy {
+        let stated = self.file.and_then(|file| file.provisioned_by.get());
+        let has_sets = self.names_its_sets() || self.file.is_some_and(|file| file.is_hive());
+        match stated {
+            Some(stated) => *stated,
+            None if install == Install::Ipi || has_sets => ProvisionedBy::MachineApi,
+            None => ProvisionedBy::User,
+        }
     }
 
     /// The blocks that may set a size or disks, the strongest first.

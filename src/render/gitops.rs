@@ -39,7 +39,7 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
         for machine in pool
             .machines
             .iter()
-            .filter(|machine| pool.is_static && plan.manages(&pool.name, &machine.name))
+            .filter(|machine| pool.has_named_machines() && plan.manages(&pool.name, &machine.name))
         {
             pending.push(Pending::new(Set::Gitops, Kind::Machine, &machine.name, || {
                 let provider = ProviderSpec::with_inline_addresses(plan, pool, machine);

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Pending;
 use super::object::{Empty, Metadata, Named, Object};
 use crate::model::names::{self, MACHINE_API_NAMESPACE};
-use crate::model::{Kind, Role, Set};
+use crate::model::{Kind, Set};
 use crate::plan::{Address, Plan};
 
 pub const POOL_GROUP: &str = "installer.openshift.io";
@@ -58,7 +58,7 @@ impl PoolReference {
 
 pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
     let mut pending = Vec::new();
-    for (_, machine) in plan.machines().filter(|(pool, _)| pool.role != Role::Bootstrap) {
+    for (_, machine) in plan.machines().filter(|(pool, _)| pool.has_named_machines()) {
         for (index, address) in machine.addresses().iter().enumerate() {
             let name = move || names::claim(&machine.name, index);
             pending.extend([

@@ -58,9 +58,15 @@ pub struct MachineSetStatus {
 struct ControlPlaneSetSpec<'a> {
     replicas: usize,
     state: &'static str,
-    strategy: Empty,
+    strategy: Strategy,
     selector: Selector<'a>,
     template: ControlPlaneTemplate<'a>,
+}
+
+#[derive(Serialize)]
+struct Strategy {
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    name: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -94,7 +100,7 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
         let subject = |noun: &str, index: u64, count: usize| {
             format!("{}-{noun}-{index:0width$}", pool.name, width = count.to_string().len())
         };
-        if is_control_plane || pool.is_static {
+        if pool.has_named_machines() {
             pending.extend(pool.machines.iter().map(|planned| {
                 Pending::new(set, Kind::Machine, subject("machines", planned.number, count), || {
                     machine(plan, pool, planned, ProviderSpec::for_machine(plan, pool, planned))
@@ -117,7 +123,9 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
             )
         }));
     }
-    if let [_, .., last] = &plan.control_plane.machines[..] {
+    if let [_, .., last] = &plan.control_plane.machines[..]
+        && plan.control_plane_set.is_present()
+    {
         let (kind, subject) = (Kind::ControlPlaneMachineSet, "master-control-plane-machine-set");
         pending.push(Pending::new(set, kind, subject, || {
             control_plane_set(plan, &plan.control_plane, last)
@@ -211,8 +219,8 @@ fn control_plane_set<'a>(
     };
     let spec = ControlPlaneSetSpec {
         replicas: pool.machines.len(),
-        state: "Active",
-        strategy: Empty {},
+        state: plan.control_plane_set.state(),
+        strategy: Strategy { name: plan.control_plane_set.strategy() },
         selector: Selector { match_labels: role_labels(plan, pool) },
         template: ControlPlaneTemplate {
             machine_type: "machines_v1beta1_machine_openshift_io",

@@ -11,7 +11,7 @@ use super::{Choices, Failure, Files, LoadedCluster, Workspace};
 use crate::diagnostic::Diagnostic;
 use crate::diff::Diff;
 use crate::export::{Export, Overview};
-use crate::model::{ApiVersion, Include, InfraId, Namespace, Release, Set, WarningCode};
+use crate::model::{ApiVersion, Include, InfraId, Install, Namespace, Release, Set, WarningCode};
 use crate::render::Manifest;
 
 /// The files and options of one cluster.
@@ -79,6 +79,18 @@ impl Request {
     /// Sets the release whose installer to match. The default is 4.22.
     pub fn release(mut self, release: Release) -> Self {
         self.choices.release = Some(release);
+        self
+    }
+
+    /// Sets the release that the cluster runs now. By default it is the one that installed it.
+    pub fn upgraded_to(mut self, release: Release) -> Self {
+        self.choices.upgraded_to = Some(release);
+        self
+    }
+
+    /// Says how the cluster is installed. The default is [`Install::Ipi`].
+    pub fn install(mut self, install: Install) -> Self {
+        self.choices.install = Some(install);
         self
     }
 

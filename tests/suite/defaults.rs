@@ -163,6 +163,9 @@ fn a_control_plane_without_an_active_set_may_have_its_own_topology_and_count() {
     sandbox
         .write("capvgen.yaml", "{machinePools: pools.yaml, unmanaged: [ControlPlaneMachineSet]}");
     sandbox.run("generate --strict").ok();
+    let written = sandbox.run("generate --include machine-api --stdout").ok();
+    assert!(!written.stdout.contains("ControlPlaneMachineSet"));
+    sandbox.write("capvgen.yaml", "{machinePools: pools.yaml}");
     let run = sandbox.run("generate --include machine-api").exits(3);
     assert_eq!(run.codes(), ["control-plane-count", "overridden-topology"]);
 }

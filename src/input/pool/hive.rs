@@ -131,6 +131,7 @@ pub(super) fn read(
         };
         Pool {
             name: spec.name,
+            provisioned_by: absent(place),
             replicas: spec.replicas,
             retired: none(place),
             name_prefix: absent(place),

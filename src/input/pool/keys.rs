@@ -9,8 +9,8 @@ use crate::input::config::options::{Architecture, Hyperthreading};
 use crate::input::config::{self, MOST_NAMESERVERS, MachinePlatform, NetworkDevice, PoolPlatform};
 use crate::input::{Block, Field, List};
 use crate::model::{
-    AddressRange, Ip, LabelValue, MachineName, NamePrefix, PoolName, SetName, TagId, TaintEffect,
-    limits,
+    AddressRange, Ip, LabelValue, MachineName, NamePrefix, PoolName, ProvisionedBy, SetName, TagId,
+    TaintEffect, limits,
 };
 
 const POOL_EXTRAS: &str = "diskSetup|fencing|management";
@@ -28,6 +28,10 @@ pub struct Pool {
     /// `master` or `worker` overrides that pool of the install-config; another name adds a pool.
     #[schemars(extend("x-required" = "name the pool, as in `name: infra`"))]
     pub name: Field<PoolName>,
+    /// Who makes its VMs. The default is `machine-api` under `install: ipi`, and for a pool with
+    /// `machineSets` or `autoscaling`; otherwise it is `user`.
+    #[schemars(example = &"user")]
+    pub provisioned_by: Field<ProvisionedBy>,
     /// For a new pool: as many as `hosts` lists, or else 3.
     pub replicas: Field<u64>,
     /// Numbers that no machine has. Each keeps its turn of zone and address, so that no other

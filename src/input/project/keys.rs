@@ -9,7 +9,9 @@ use crate::diagnostic::{Report, SourceId};
 use crate::input::file_kind::FileKind;
 use crate::input::schema::{Dialect, Shape, Written};
 use crate::input::{Block, Field, List};
-use crate::model::{ApiVersion, Include, InfraId, Namespace, Release, WarningCode};
+use crate::model::{
+    ApiVersion, ControlPlaneSet, Include, InfraId, Install, Namespace, Release, WarningCode,
+};
 
 pub const FILE_NAME: &str = "capvgen.yaml";
 
@@ -24,6 +26,18 @@ pub struct Project {
     pub install_config: Field<String>,
     /// The release whose installer to match, such as `4.20`.
     pub openshift: Field<Written<Release>>,
+    /// The release that the cluster runs now, which decides what it allows and does by itself;
+    /// `openshift` by default, and never lower.
+    #[schemars(example = &"4.22")]
+    pub upgraded_to: Field<Written<Release>>,
+    /// How the cluster is installed; `ipi` by default. Under `upi` and `agent` the user makes the
+    /// VMs, and there is no ControlPlaneMachineSet.
+    #[schemars(example = &"upi")]
+    pub install: Field<Written<Install>>,
+    /// The ControlPlaneMachineSet that the running cluster has; by default `active` under `ipi`, and
+    /// otherwise `none`.
+    #[schemars(example = &"on-delete")]
+    pub control_plane_machine_set: Field<ControlPlaneSet>,
     /// By default derived from the cluster's name and domain.
     #[serde(rename = "infraID")]
     pub infra_id: Field<Written<InfraId>>,
@@ -39,8 +53,8 @@ pub struct Project {
     pub namespace: Field<Written<Namespace>>,
     /// The folder to write into; by default that of this file.
     pub output: Field<String>,
-    /// Names of pools, MachineSets and Machines that are kept out of `gitops`, and have no drift; and
-    /// `ControlPlaneMachineSet`, if the cluster has no active one.
+    /// Names of pools, MachineSets and Machines that are kept out of `gitops`, and have no drift.
+    /// `ControlPlaneMachineSet` here means `controlPlaneMachineSet: none`.
     pub unmanaged: List<Field<String>>,
     /// Whether warnings count as errors.
     pub strict: Field<bool>,

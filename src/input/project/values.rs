@@ -7,7 +7,7 @@ use strum::VariantNames;
 use crate::diagnostic::{Code, Problem};
 use crate::input::schema::Written;
 use crate::model::{
-    ApiVersion, Include, InfraId, Namespace, Parse, ParseError, Release, WarningCode,
+    ApiVersion, Include, InfraId, Install, Namespace, Parse, ParseError, Release, WarningCode,
 };
 
 fn invalid(text: &str, help: String) -> Problem {
@@ -50,6 +50,16 @@ impl Parse for Written<ApiVersion> {
 
     fn choices() -> Vec<&'static str> {
         ApiVersion::VARIANTS.into()
+    }
+}
+
+impl Parse for Written<Install> {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        written(text)
+    }
+
+    fn choices() -> Vec<&'static str> {
+        Install::VARIANTS.into()
     }
 }
 

@@ -3,8 +3,8 @@
 use crate::diagnostic::Problem;
 use crate::model::{
     AddressRange, ApiVersion, BaseDomain, Cidr, ClusterName, DiskName, HostAddress, Include,
-    InfraId, InventoryPath, Ip, LabelValue, MachineName, NamePrefix, Namespace, NoProxy, Parse,
-    PoolName, Release, Repository, Server, ServerReference, SetName, TagId, WarningCode,
+    InfraId, Install, InventoryPath, Ip, LabelValue, MachineName, NamePrefix, Namespace, NoProxy,
+    Parse, PoolName, Release, Repository, Server, ServerReference, SetName, TagId, WarningCode,
 };
 
 /// Checks text during the walk, which can report a problem; serde, which comes after, cannot.
@@ -74,6 +74,7 @@ formats!(
     Written<ApiVersion>,
     Written<Include>,
     Written<InfraId>,
+    Written<Install>,
     Written<Namespace>,
     Written<Release>,
 );

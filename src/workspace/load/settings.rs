@@ -11,7 +11,9 @@ use crate::input::installer::state::State;
 use crate::input::project::{self, Project};
 use crate::input::schema::Written;
 use crate::input::{Block, Field};
-use crate::model::{ApiVersion, Include, InfraId, Namespace, Options, Release, Set};
+use crate::model::{
+    ApiVersion, ControlPlaneSet, Include, InfraId, Install, Namespace, Options, Release, Set,
+};
 use crate::workspace::{Files, files};
 use crate::yaml::limits;
 
@@ -20,6 +22,8 @@ use crate::yaml::limits;
 #[derive(Clone, Debug, Default)]
 pub struct Choices {
     pub release: Option<Release>,
+    pub upgraded_to: Option<Release>,
+    pub install: Option<Install>,
     pub infra_id: Option<InfraId>,
     pub pools: Vec<PathBuf>,
     pub context: Option<PathBuf>,
@@ -44,6 +48,9 @@ pub struct Settings {
     pub names_output: bool,
     pub include: Option<Vec<(Include, Option<Place>)>>,
     release: Chosen<Release>,
+    upgraded_to: Chosen<Release>,
+    install: Chosen<Install>,
+    control_plane_set: Chosen<ControlPlaneSet>,
     infra_id: Chosen<InfraId>,
     api_version: Chosen<ApiVersion>,
     namespace: Chosen<Namespace>,
@@ -69,6 +76,8 @@ impl Settings {
             None => Self { output: folder, ..Self::default() },
         };
         settings.release = choices.release.as_ref().map(chosen).or(settings.release);
+        settings.upgraded_to = choices.upgraded_to.as_ref().map(chosen).or(settings.upgraded_to);
+        settings.install = choices.install.as_ref().map(chosen).or(settings.install);
         settings.infra_id = choices.infra_id.as_ref().map(chosen).or(settings.infra_id);
         settings.api_version = choices.api_version.as_ref().map(chosen).or(settings.api_version);
         settings.namespace = choices.namespace.as_ref().map(chosen).or(settings.namespace);
@@ -101,6 +110,12 @@ impl Settings {
             include: (!project.include.is_empty())
                 .then(|| project.include.iter().filter_map(written).collect()),
             release: written(&project.openshift),
+            upgraded_to: written(&project.upgraded_to),
+            install: written(&project.install),
+            control_plane_set: project
+                .control_plane_machine_set
+                .placed()
+                .map(|(set, place)| (*set, Some(place))),
             infra_id: written(&project.infra_id),
             api_version: written(&project.api_version),
             namespace: written(&project.namespace),
@@ -130,6 +145,9 @@ impl Settings {
             context: self.context.as_ref().map(unplaced),
             include: self.include.as_ref().map(|words| words.iter().map(unplaced).collect()),
             release: self.release.as_ref().map(unplaced),
+            upgraded_to: self.upgraded_to.as_ref().map(unplaced),
+            install: self.install.as_ref().map(unplaced),
+            control_plane_set: self.control_plane_set.as_ref().map(unplaced),
             infra_id: self.infra_id.as_ref().map(unplaced),
             api_version: self.api_version.as_ref().map(unplaced),
             namespace: self.namespace.as_ref().map(unplaced),
@@ -163,6 +181,9 @@ impl Settings {
                 .and_then(|state| state.release)
                 .or(self.release.map(|release| release.0))
                 .unwrap_or_default(),
+            upgraded_to: self.upgraded_to,
+            install: self.install,
+            control_plane_set: self.control_plane_set,
             infra_id: state
                 .and_then(|state| state.infra_id.clone())
                 .or(self.infra_id.clone().map(|id| id.0)),

@@ -89,6 +89,8 @@ infra/machineLabels | {resources: on-machines} | on-machines
 infra/taints | [{key: reserved, value: for-infra, effect: NoExecute}] | for-infra
 infra/machineRole | storage-role | storage-role
 infra/userDataSecret | other-ignition | other-ignition
+project/upgradedTo | 4.23 | upgradedTo
+project/controlPlaneMachineSet | on-delete | on-delete
 project/openshift | 4.21 | 4.21
 project/infraID | demo-b4n8w | b4n8w
 project/include | [all, gitops, credentials] | credentials
@@ -102,7 +104,7 @@ project/allow/- | uneven-memory | uneven-memory
 
 /// These keys of a pool or a project decide nothing themselves: they name it, or name other files,
 /// or take effect only in the config's own pools.
-const WITHOUT_EDIT: &str = "name architecture hyperthreading diskSetup fencing management installConfig machinePools context";
+const WITHOUT_EDIT: &str = "name architecture hyperthreading diskSetup fencing management installConfig machinePools context install provisionedBy";
 
 /// The ways in which the pool `infra` can count its machines.
 const INFRA_POOLS: [&str; 6] = [
