@@ -20,6 +20,7 @@ pub mod running;
 mod settings;
 mod spec;
 pub mod spelling;
+pub mod spread;
 pub mod status;
 mod trouble;
 
