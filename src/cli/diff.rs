@@ -11,6 +11,7 @@ use crate::workspace::{Failure, Other, Review};
 #[command(after_help = "Examples:
   capvgen diff mycluster --against old-install-config.yaml
   capvgen diff mycluster --cluster cluster.json
+  capvgen diff -r clusters --cluster saved
   capvgen diff -r clusters --base origin/main --format markdown")]
 pub struct Args {
     #[command(flatten)]
@@ -22,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "REV", conflicts_with_all = ["output", "against"])]
     base: Option<String>,
 
-    /// Compare with saved output of `oc get` or `govc vm.info -json`, or a must-gather; give INPUT before these
+    /// Compare with saved output of `oc get` or `govc vm.info -json`, or a must-gather; give INPUT before these. With -r, a folder with one file or folder for each cluster
     #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with_all = ["output", "against", "base"])]
     cluster: Vec<PathBuf>,
 
@@ -46,10 +47,14 @@ enum Format {
 
 pub fn run(args: &Args) -> Outcome {
     let choices = args.flags.writing_to(args.output.as_ref());
+    let is_fleet = args.inputs.recursive;
     let (workspace, paths) = args.inputs.open(
         &args.flags,
         choices,
-        &[("--against", args.against.is_some()), ("--cluster", !args.cluster.is_empty())],
+        &[
+            ("--against", args.against.is_some()),
+            ("--cluster", !args.cluster.is_empty() && !is_fleet),
+        ],
     )?;
     let given = &args.inputs.paths;
     let revision = args.base.as_ref().map(|name| Revision::open(name, &args.inputs)).transpose()?;
@@ -57,14 +62,20 @@ pub fn run(args: &Args) -> Outcome {
         (Some(files), _) => Other::Base { files, given },
         (None, Some(path)) => Other::Path(path),
         (None, None) if args.cluster.is_empty() => Other::Output,
+        (None, None) if is_fleet => Other::RunningFleet(&args.cluster),
         (None, None) => Other::Running(&args.cluster),
     };
-    let Review { diff, inputs } = progress::shown("Comparing", paths.len(), |progress| {
-        workspace.review(&paths, other, progress)
-    });
+    let Review { diff, inputs, unreadable } =
+        progress::shown("Comparing", paths.len(), |progress| {
+            workspace.review(&paths, other, progress)
+        });
     revision.map(Revision::close).transpose()?;
     let mut exit = if diff.is_empty() { Exit::DONE } else { Exit::DIFFERENT };
     let has_any = !diff.is_empty() || inputs.iter().any(|(_, failure)| failure.is_none());
+    if !unreadable.is_empty() {
+        terminal::findings(&unreadable);
+        exit = Exit::INVALID;
+    }
     for (findings, failure) in inputs {
         terminal::findings(&findings);
         exit = exit.max(match failure {

@@ -154,7 +154,7 @@ impl Key {
     pub fn kind_name(&self) -> &str {
         match &self.source {
             Source::Foreign { kind, .. } => kind,
-            Source::Node => "Node",
+            Source::Node => Source::NODE,
             _ => self.kind().map_or("", Kind::name),
         }
     }
@@ -166,6 +166,11 @@ impl Key {
             Some(Kind::IpAddress | Kind::IpAddressClaim | Kind::MachineAutoscaler)
         )
     }
+}
+
+impl Source {
+    /// The `kind` of a Node.
+    pub const NODE: &str = "Node";
 }
 
 impl Class {

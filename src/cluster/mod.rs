@@ -9,6 +9,7 @@
 mod cluster_api;
 mod document;
 pub mod expected;
+pub mod fact;
 mod govc;
 pub mod infrastructure;
 mod machine_api;

@@ -15,6 +15,8 @@ pub struct Node {
     pub name: String,
     pub role: Role,
     pub is_ready: bool,
+    /// It has a condition Ready that is not true, rather than none.
+    pub is_not_ready: bool,
     pub addresses: Vec<IpAddr>,
     /// All its labels and taints; its CPUs; and the memory that the kernel leaves of its VM's. The
     /// last two are unknown if they were not saved.
@@ -90,6 +92,7 @@ impl Node {
         let has_role =
             |role: &str| metadata.label(&format!("node-role.kubernetes.io/{role}")).is_some();
         let is_control_plane = has_role("master") || has_role("control-plane");
+        let is_ready = status.conditions.status_of("Ready") == Some(true);
         let taints = own.taints.into_iter().map(|SavedTaint { key, value, effect }| Taint {
             key: key.0,
             value: value.0,
@@ -109,7 +112,8 @@ impl Node {
         Self {
             name: metadata.name.clone(),
             role: if is_control_plane { Role::ControlPlane } else { Role::Compute },
-            is_ready: status.conditions.status_of("Ready") == Some(true),
+            is_ready,
+            is_not_ready: !is_ready && status.conditions.get("Ready").is_some(),
             addresses: status
                 .addresses
                 .iter()

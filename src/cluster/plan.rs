@@ -140,6 +140,16 @@ pub(super) fn in_zone(spec: Spec, zone: &Zone) -> Spec {
     }
 }
 
+/// The spec of a machine that is in another zone, and keeps its addresses.
+pub(super) fn moved_to(spec: Spec, zone: &Zone) -> Spec {
+    let first = spec.nics().first().cloned();
+    let mut moved = Spec { zone: text(&zone.name, None), ..in_zone(spec, zone) };
+    if let Some((nic, first)) = moved.nics.iter_mut().flatten().next().zip(first) {
+        *nic = Nic { network: nic.network.clone(), ..first };
+    }
+    moved
+}
+
 fn nameservers(network: Option<&StaticNetwork>) -> Stated<Vec<Address>> {
     let Some(network) = network else { return Stated::Absent };
     let addresses = network.nameservers.iter().map(|server| Address::new(server.addr, None));

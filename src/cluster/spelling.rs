@@ -19,8 +19,8 @@ pub(super) fn respell(spec: &mut Spec) {
     if matches!(spec.min_replicas, Stated::Absent) {
         spec.min_replicas = Stated::Given(0, None);
     }
-    // The set of an older release names no failure domains.
-    if matches!(spec.failure_domains, Stated::Absent) {
+    // The set of an older release has a place of its own, and names no failure domains.
+    if matches!(spec.failure_domains, Stated::Absent) && spec.server.get().is_some() {
         spec.failure_domains = Stated::Unknown;
     }
     for nic in spec.nics.iter_mut().flatten() {

@@ -83,9 +83,3 @@ impl MachineStatus {
         })
     }
 }
-
-impl Trouble {
-    pub fn is_failure(self) -> bool {
-        matches!(self, Self::VmNotFound | Self::Failed)
-    }
-}

@@ -63,12 +63,14 @@ pub struct Change {
     pub path: Option<FieldPath>,
     /// The line that gave the planned value. It is looked up only for drift.
     pub source: Option<SourceLine>,
+    /// It is drift that a Node shows, and no object that could be applied.
+    pub is_of_node: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct SourceLine {
-    file: String,
-    line: u32,
+    pub file: String,
+    pub line: u32,
 }
 
 /// Only a planned member has a size and a zone here.
@@ -94,8 +96,10 @@ impl Deref for Change {
 impl MemberChange {
     /// Whether the machine, set or other object itself is added, removed or renamed.
     pub fn comes_or_goes(&self) -> bool {
-        let is_handed_over = self.changes.iter().any(|change| change.field == Field::Owner);
-        self.verb != Verb::Changed && !self.key.is_accessory() && !is_handed_over
+        // It is only handed over, or only its Node is missing.
+        let stays =
+            self.changes.iter().any(|change| change.field == Field::Owner || change.is_of_node);
+        self.verb != Verb::Changed && !self.key.is_accessory() && !stays
     }
 
     pub fn change_of(&self, field: &Field) -> Option<&Change> {
@@ -306,7 +310,7 @@ impl<'a> Sides<'a> {
             let location = self.new.sources.locate(place);
             source = Some(SourceLine { file: location.file, line: location.line });
         }
-        Change { difference, effect, path, source }
+        Change { difference, effect, path, source, is_of_node: false }
     }
 }
 

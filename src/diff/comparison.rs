@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::changes::{Change, MemberChange, Sides, SourceLine};
 use super::effect::{Effect, Verb};
 use super::merge;
+use crate::cluster::fact::Fact;
 use crate::cluster::{Class, Datum, Field, Key, Position, Reach, Subject};
 use crate::diagnostic::{FieldPath, words};
 use crate::input::config::Leaf;
@@ -25,6 +26,8 @@ pub struct Diff {
     pub(crate) removed: Vec<WholeCluster>,
     /// The inputs that could not be compared.
     pub(crate) failed: Vec<String>,
+    /// The saved output in a fleet's folder that is of none of its clusters.
+    pub(crate) unmatched: Vec<String>,
 }
 
 /// The outcome for one input.
@@ -51,6 +54,8 @@ pub struct Comparison {
     pub is_doubtful: bool,
     /// The other side is a running cluster.
     pub is_drift: bool,
+    /// What else is true of a running cluster. The notes say it in words.
+    pub facts: Vec<Fact>,
 }
 
 /// A cluster that only one side has.
@@ -77,7 +82,7 @@ pub struct SettingChange {
     pub new: Option<Datum>,
     pub effect: Effect,
     #[serde(skip_serializing_if = "Option::is_none")]
-    source: Option<SourceLine>,
+    pub source: Option<SourceLine>,
 }
 
 impl Diff {
@@ -262,7 +267,7 @@ fn unwritten(subjects: &[MemberChange]) -> Vec<SettingChange> {
         let is_unwritten = |change: &&Change| match change.field {
             Field::Name => merged.key.is_planned(),
             Field::Owner | Field::Accessory => false,
-            _ => change.path.is_none(),
+            _ => change.path.is_none() && !change.is_of_node,
         };
         let fields = merged.changes.iter().filter(is_unwritten);
         for setting in

@@ -3,198 +3,115 @@
 use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 
-use super::changes::{OldSide, PlanSide, Sides};
-use super::compare::{self, Equality};
-use super::comparison::Comparison;
-use super::effect::Verb;
-use super::redact::Secrets;
-use crate::cluster::expected::Expectation;
-use crate::cluster::infrastructure::FailureDomain;
-use crate::cluster::{Cluster, Field, Member, View, spelling};
-use crate::diagnostic::{Problem, Sources, words};
-use crate::model::{Kind, names};
-use crate::plan::{Plan, Zone};
+use indexmap::IndexSet;
 
-/// More names in a note are counted rather than listed.
-const MOST_NAMED: usize = 10;
+use super::changes::{Change, MemberChange, OldSide, PlanSide, Sides};
+use super::compare::{self, Difference, Equality};
+use super::comparison::Comparison;
+use super::effect::{Effect, Verb};
+use super::words::facts;
+use crate::cluster::fact::Fact;
+use crate::cluster::{Cluster, Datum, Field, Member, Source, View, expected};
+use crate::diagnostic::{Problem, Sources};
+use crate::model::Kind;
+use crate::plan::Plan;
 
 /// Fails if the saved output lacks what the comparison needs.
 pub fn compare(plan: &Plan, running: &Cluster, sources: &Sources) -> Result<Comparison, Problem> {
-    let (cluster, identity) = (&Cluster::of_plan(plan, View::Both), running.running_settings());
-    let expectation = Expectation::new(plan, cluster, running, &identity)?;
+    let cluster = &Cluster::of_plan(plan, View::Both);
     let has_machine_api = running.is_seen_through_the_machine_api();
     let sides =
         Sides { old: OldSide::Running, new: PlanSide { plan, cluster, sources }, has_machine_api };
-    let mut comparison = Comparison::new(
-        sides.changes(expectation.found.iter().copied(), &expectation.expected),
-        &sides,
-    );
+    let mut members = Vec::new();
+    let mut survey = expected::survey(plan, cluster, running, &mut |found, expected| {
+        members.extend(sides.changes(found, expected));
+    })?;
+    members.iter_mut().filter(|member| member.key.source == Source::Node).for_each(as_a_node);
+    let mut comparison = Comparison::new(members, &sides);
 
-    let mut notes = Notes { plan, running, secrets: sides.secrets(), all: Vec::new() };
-    if has_machine_api {
-        notes.add_lagging_machines();
-        notes.add(
-            "No MachineAutoscaler was saved, so none was compared for",
-            &expectation.without_autoscaler,
-        );
-        notes.add_control_plane_set();
-        notes.add_failure_domains();
-        notes.add_trouble();
-        notes.add_taken_addresses(&comparison);
-    }
-    notes.add(
-        &format!("Not compared, since they do nothing outside {}", names::MACHINE_API_NAMESPACE),
-        &running.misplaced,
-    );
-    notes.add(
-        "In no included set, and without Cluster API objects",
-        &expectation.without_cluster_api,
-    );
-    notes.add("Not of this cluster, by their names", &expectation.foreign_vms);
-    if running.has(Kind::VirtualMachine) {
-        notes.all.push("A VM's folder, resource pool, template and distributed port groups are not in this output, and were not compared.".to_owned());
-    }
-    notes.add("Unmanaged, and not compared", plan.unmanaged.keys());
-    comparison.notes = notes.all;
-    comparison.scope = Some(scope(&expectation, running));
+    let facts = &mut survey.facts;
+    facts.extend(running.objects(Kind::Machine).filter_map(|machine| lag(machine, running)));
+    facts.extend(taken_addresses(plan, running, &comparison));
+    facts.extend(running.misplaced.iter().map(|name| Fact::Misplaced { object: name.clone() }));
+    facts.extend(plan.unmanaged.keys().map(|name| Fact::Unmanaged { name: name.clone() }));
+    comparison.notes = facts::notes(facts, sides.secrets());
+    comparison.scope = Some(facts::scope(&survey, running.infrastructure.is_some()));
+    comparison.facts = survey.facts;
     Ok(comparison)
 }
 
-fn scope(expectation: &Expectation<'_>, running: &Cluster) -> String {
-    let kinds = [
-        Kind::Machine,
-        Kind::MachineSet,
-        Kind::ControlPlaneMachineSet,
-        Kind::VSphereMachine,
-        Kind::VirtualMachine,
-    ];
-    let counted = kinds.into_iter().filter_map(|kind| {
-        let noun = if kind == Kind::VirtualMachine { "VM" } else { kind.name() };
-        Some(words::count(*expectation.counts.get(&kind)?, noun))
+/// Gives a Node's changes the effects that would repair them. Its Machine is already as planned, so
+/// no controller will.
+fn as_a_node(node: &mut MemberChange) {
+    if node.verb != Verb::Changed {
+        return;
+    }
+    join_taints(&mut node.changes);
+    for change in &mut node.changes {
+        change.is_of_node = true;
+        change.effect = match change.field {
+            Field::NodeLabel | Field::Taint => Effect::InPlace,
+            _ => Effect::NewVm,
+        };
+        if matches!(change.field, Field::Accessory | Field::Replicas) {
+            node.verb = Verb::Added;
+        }
+    }
+    node.effect = Effect::worst(node.changes.iter().map(|change| change.effect));
+}
+
+/// A Node has one taint of each key and effect, so one with another value is a single change.
+fn join_taints(changes: &mut Vec<Change>) {
+    let identity = |datum: &Option<Datum>| match datum {
+        Some(Datum::Taint(taint)) => Some((taint.key.clone(), taint.effect.clone())),
+        _ => None,
+    };
+    let mut found = HashMap::new();
+    changes.retain(|change| match identity(&change.old) {
+        Some(taint) => {
+            found.insert(taint, change.old.clone());
+            false
+        }
+        None => true,
     });
-    let infrastructure =
-        running.infrastructure.as_ref().map(|_| "the Infrastructure's name and VIPs".to_owned());
-    format!("Compared: {}.", words::list(counted.chain(infrastructure), "and"))
+    for change in changes {
+        if let Some(taint) = identity(&change.new) {
+            change.difference.old = found.remove(&taint).flatten();
+        }
+    }
 }
 
-/// What is no drift, and yet must not be left unsaid beside "No changes".
-struct Notes<'a> {
-    plan: &'a Plan,
-    running: &'a Cluster,
-    secrets: Secrets<'a>,
-    all: Vec<String>,
+/// A MachineSet copies its template once, into each Machine that it makes.
+fn lag(machine: &Member, running: &Cluster) -> Option<Fact> {
+    let set = running.object(Kind::MachineSet, machine.state().set.as_ref()?)?;
+    let is_lag = |difference: &Difference| match difference.field {
+        // Controllers put labels of their own on a Machine.
+        Field::MachineLabel => difference.new.is_some(),
+        _ => true,
+    };
+    let differences = compare::specs(&machine.spec, &set.spec, Equality::ByMeaning);
+    let fields: IndexSet<Field> =
+        differences.into_iter().filter(is_lag).map(|difference| difference.field).collect();
+    (!fields.is_empty()).then(|| Fact::Lags {
+        machine: machine.name().to_owned(),
+        set: set.name().to_owned(),
+        fields: fields.into_iter().collect(),
+    })
 }
 
-impl Notes<'_> {
-    /// Adds a note on these names, if there are any.
-    fn add(&mut self, what: &str, names: impl IntoIterator<Item = impl AsRef<str>>) {
-        let names =
-            Vec::from_iter(names.into_iter().map(|name| self.secrets.mask_name(name.as_ref())));
-        if !names.is_empty() {
-            self.all.push(format!("{what}: {}.", words::some_of(names, MOST_NAMED)));
-        }
-    }
+/// A machine that is yet to be made may be planned at an address that DHCP has given away.
+fn taken_addresses(plan: &Plan, running: &Cluster, comparison: &Comparison) -> Vec<Fact> {
+    let added = comparison.subjects.iter().filter(|merged| merged.verb == Verb::Added);
+    let added: HashSet<&str> = added.map(|merged| merged.subject.name.as_str()).collect();
+    let nodes = running.nodes.values();
+    let holders: HashMap<IpAddr, &String> = nodes
+        .flat_map(|node| node.addresses.iter().map(|address| (*address, &node.name)))
+        .collect();
 
-    fn add_lagging_machines(&mut self) {
-        let running = self.running;
-        let lags = |machine: &&Member| {
-            let set =
-                machine.state().set.as_ref().and_then(|set| running.object(Kind::MachineSet, set));
-            let differences =
-                set.map(|set| compare::specs(&machine.spec, &set.spec, Equality::ByMeaning));
-            // Controllers and people change these on a Machine, which needs no new VM for them.
-            let own = [Field::NodeLabel, Field::MachineLabel, Field::Taint, Field::AddressPool];
-            differences.iter().flatten().any(|difference| !own.contains(&difference.field))
-        };
-        let lagging = running.objects(Kind::Machine).filter(lags).map(Member::name);
-        self.add("These Machines lag their MachineSet, which changes none that exists", lagging);
-    }
-
-    fn add_trouble(&mut self) {
-        let running = self.running;
-        let all = || running.objects(Kind::MachineSet).chain(running.objects(Kind::Machine));
-        self.add(
-            "Being deleted",
-            all().filter(|member| member.state().is_being_deleted).map(Member::name),
-        );
-        self.add(
-            "These Machines have failed",
-            all()
-                .filter(|member| member.state().trouble.is_some_and(|trouble| trouble.is_failure()))
-                .map(Member::name),
-        );
-
-        let mut made: HashMap<&str, u64> = HashMap::new();
-        for set in
-            running.objects(Kind::Machine).filter_map(|machine| machine.state().set.as_deref())
-        {
-            *made.entry(set).or_default() += 1;
-        }
-        let is_short =
-            |set: &&Member| set.spec.replicas.get() > Some(made.get(set.name()).unwrap_or(&0));
-        let short = running.objects(Kind::MachineSet).filter(is_short).map(Member::name);
-        self.add("Fewer Machines were saved than these MachineSets ask for", short);
-    }
-
-    fn add_control_plane_set(&mut self) {
-        let kind = Kind::ControlPlaneMachineSet.name();
-        match self.running.objects(Kind::ControlPlaneMachineSet).next() {
-            _ if !self.plan.has_control_plane_set() => {}
-            None => self.all.push(format!(
-                "No {kind} was saved, so none was compared. If the cluster has none, list `{kind}` as `unmanaged`."
-            )),
-            Some(set) if set.state().replaces_on_delete => self.all.push(format!(
-                "The {kind} has the strategy OnDelete: it replaces a Machine only once that is deleted."
-            )),
-            Some(_) => {}
-        }
-    }
-
-    /// The control plane follows the Infrastructure's failure domains, whatever its Machines say.
-    fn add_failure_domains(&mut self) {
-        let zones: HashMap<&str, &Zone> =
-            self.plan.zones.iter().map(|zone| (&*zone.name, &**zone)).collect();
-        let differs = |FailureDomain { name, topology, .. }: &&FailureDomain| {
-            let Some(zone) = zones.get(&**name) else { return false };
-            let is_other = |field: Field, theirs: &str, ours: &str| {
-                !theirs.is_empty() && !spelling::is_same(&field, Some(theirs), Some(ours))
-            };
-            let networks = topology.networks.first().zip(zone.networks.first());
-            is_other(Field::Datastore, &topology.datastore, zone.datastore.as_str())
-                || is_other(
-                    Field::ResourcePool,
-                    &topology.resource_pool,
-                    zone.resource_pool.as_str(),
-                )
-                || is_other(Field::Folder, &topology.folder, zone.folder.path.as_str())
-                || is_other(Field::Template, &topology.template, &zone.template)
-                || networks
-                    .is_some_and(|(theirs, ours)| is_other(Field::Network, theirs, &ours.name))
-        };
-        let domains = self.running.infrastructure.iter().flat_map(|found| found.failure_domains());
-        let what = "The Infrastructure has another topology than the plan, and gives that to new control-plane machines, in";
-        self.add(what, domains.filter(differs).map(|domain| &*domain.name));
-    }
-
-    /// A machine that is yet to be made may be planned at an address that DHCP has given away.
-    fn add_taken_addresses(&mut self, comparison: &Comparison) {
-        let added = comparison.subjects.iter().filter(|merged| merged.verb == Verb::Added);
-        let added: HashSet<&str> = added.map(|merged| merged.subject.name.as_str()).collect();
-        let nodes = self.running.nodes.values();
-        let holders: HashMap<IpAddr, &str> = nodes
-            .flat_map(|node| node.addresses.iter().map(|address| (*address, &*node.name)))
-            .collect();
-
-        let machines = self.plan.machines().filter(|(_, machine)| added.contains(&*machine.name));
-        let addresses = machines
-            .flat_map(|(_, machine)| machine.addresses())
-            .map(|address| address.host.net.addr());
-        let taken = addresses.filter_map(|address| Some((address, *holders.get(&address)?)));
-        for (address, node) in taken.take(MOST_NAMED) {
-            let node = self.secrets.mask_name(node);
-            self.all.push(format!(
-                "A new machine is planned at {address}, which the node {node} has now."
-            ));
-        }
-    }
+    let machines = plan.machines().filter(|(_, machine)| added.contains(&*machine.name));
+    let addresses = machines.flat_map(|(_, machine)| machine.addresses());
+    let taken = |address: IpAddr| {
+        Some(Fact::AddressTaken { address, node: (*holders.get(&address)?).clone() })
+    };
+    addresses.filter_map(|address| taken(address.host.net.addr())).collect()
 }

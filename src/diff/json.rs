@@ -20,6 +20,8 @@ struct Report<'a> {
     notes: Vec<OfInput<'a, Note<'a>>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     failed: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    unmatched: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -85,6 +87,7 @@ impl Serialize for Diff {
                 cluster.notes.iter().map(|message| Note { message })
             }),
             failed: &self.failed,
+            unmatched: &self.unmatched,
         };
         report.serialize(serializer)
     }

@@ -86,12 +86,15 @@ pub fn by_subject(members: &[MemberChange], sides: &Sides<'_>) -> Vec<MemberChan
             groups.entry((subject.class, (kind, &subject.name))).or_default().push(member);
         }
     }
-    let mut subjects = Vec::from_iter(groups.values().filter_map(|group| merge(group)));
+    let mut subjects = Vec::from_iter(groups.values().filter_map(|group| merge(group, sides)));
     // Effects spread first, so that a change that is then left out has still had its say.
     subjects.iter_mut().for_each(give_zone_its_effect);
     spread_effects(&mut subjects);
     subjects.iter_mut().for_each(|subject| fold_into_zone(subject, sides));
-    drop_repeats(&mut subjects);
+    // In drift a setting is the Infrastructure's, which is wrong apart from any machine.
+    if !sides.is_drift() {
+        drop_repeats(&mut subjects);
+    }
     for MemberChange { verb, effect, changes, .. } in &mut subjects {
         let own = (*verb != Verb::Changed).then_some(*effect);
         *effect = Effect::worst(changes.iter().map(|change| change.effect).chain(own));
@@ -99,7 +102,7 @@ pub fn by_subject(members: &[MemberChange], sides: &Sides<'_>) -> Vec<MemberChan
     subjects
 }
 
-fn merge(group: &[&MemberChange]) -> Option<MemberChange> {
+fn merge(group: &[&MemberChange], sides: &Sides<'_>) -> Option<MemberChange> {
     let planned = group.iter().find(|member| member.key.is_planned());
     let lifecycle_changes = || group.iter().filter(|member| member.comes_or_goes());
     let lifecycle =
@@ -128,7 +131,9 @@ fn merge(group: &[&MemberChange]) -> Option<MemberChange> {
         }
     }
     let mut changes = Vec::from_iter(changes.into_values());
-    if lifecycle.is_some() || !changes.iter().all(follows_from_another) {
+    // In drift any value may be wrong by itself.
+    let has_a_cause = !sides.is_drift() && !changes.iter().all(follows_from_another);
+    if lifecycle.is_some() || has_a_cause {
         changes.retain(|change| !follows_from_another(change));
     }
 

@@ -60,8 +60,12 @@ pub struct Plan {
 
 pub struct VCenter {
     pub server: String,
+    /// The line of `server`.
+    pub place: Option<Place>,
+    pub datacenters: Vec<(String, Place)>,
     /// `None` for 443. The installer ignores it, and the exports connect to it.
     pub port: Option<u64>,
+    pub port_place: Option<Place>,
     /// The user and the password, if the config has both.
     pub login: Option<(Secret, Secret)>,
 }
@@ -99,6 +103,9 @@ pub struct Zone {
 /// The lines that gave a zone's values. A default has none.
 #[derive(Clone, Copy)]
 pub struct ZonePlaces {
+    pub region: Option<Place>,
+    pub zone: Option<Place>,
+    pub host_group: Option<Place>,
     pub server: Option<Place>,
     pub datacenter: Option<Place>,
     pub cluster: Option<Place>,

@@ -61,6 +61,13 @@ pub fn draft<'a>(
         config.os_image_stream.get().copied().unwrap_or(options.release.traits().os_stream);
     let vcenters = vsphere.vcenters.iter().map(|vcenter| VCenter {
         server: vcenter.server.get().map(|server| server.0.clone()).unwrap_or_default(),
+        place: vcenter.server.given_place(),
+        datacenters: vcenter
+            .datacenters
+            .placed()
+            .map(|(name, place)| (name.clone(), place))
+            .collect(),
+        port_place: vcenter.port.given_place(),
         port: vcenter.port.get().copied().filter(|port| ![0, 443].contains(port)),
         login: vcenter.user.get().cloned().zip(vcenter.password.get().cloned()),
     });

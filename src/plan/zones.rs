@@ -80,6 +80,9 @@ impl<'a> Resolver<'a> {
 
 fn places(domain: &FailureDomain, topology: &Topology) -> ZonePlaces {
     ZonePlaces {
+        region: domain.region.given_place(),
+        zone: domain.zone.given_place(),
+        host_group: domain.topology.host_group.given_place(),
         server: domain.server.given_place(),
         datacenter: topology.datacenter.given_place(),
         cluster: topology.compute_cluster.given_place(),

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 
 use super::verdict::Check;
-use crate::cluster::{Cluster, Field, Node, Spec};
+use crate::cluster::{Cluster, Node, Spec};
 use crate::diagnostic::words;
-use crate::diff::compare::{self, Equality};
 use crate::model::Role;
 use crate::plan::{Machine, Plan, Pool};
 
@@ -25,13 +24,8 @@ fn lasting_machines(plan: &Plan) -> impl Iterator<Item = (&Pool, &Machine)> {
 
 /// A node may be larger than planned, and the kernel keeps up to a tenth of its memory.
 fn is_large_enough(node: &Node, planned: &Spec) -> bool {
-    let differences = compare::specs(&node.spec, planned, Equality::ByMeaning);
-    differences.iter().all(|difference| match (&difference.field, difference.numbers()) {
-        (Field::Memory, [Some(has), Some(planned)]) => {
-            has.saturating_mul(10) >= planned.saturating_mul(9)
-        }
-        (_, [has, planned]) => has >= planned,
-    })
+    planned.memory_mib.get().is_none_or(|planned| node.has_memory_of(*planned))
+        && node.spec.cpus.get().is_none_or(|cpus| Some(cpus) >= planned.cpus.get())
 }
 
 impl<'a> Nodes<'a> {

@@ -33,7 +33,7 @@ fn one_difference_is_one_entry() {
     let run = drift("static-ipv4", "", |live| {
         find(live, "IPAddress", "worker-1-claim-0-0")["spec"]["address"] = "192.168.10.99".into()
     });
-    let run = run.exits(1).says("~ address 192.168.10.99/24 to 192.168.10.25/24 on 1 machine");
+    let run = run.exits(1).says("~ address on 1 machine: the cluster has 192.168.10.99/24, and install-config.yaml:76 says 192.168.10.25/24");
     assert_eq!(run.stdout.matches("\n~ ").count(), 1);
 }
 
@@ -46,12 +46,12 @@ fn replicas_may_be_anywhere_within_an_autoscalers_bounds() {
         })
     };
     scaled(4).ok();
-    scaled(5).exits(1).says("replicas 5 to 1");
+    scaled(5).exits(1).says("the cluster has 5, and pools.yaml:1 says 1");
     drift("minimal", pools, |live| {
         find(live, "MachineAutoscaler", "")["spec"]["maxReplicas"] = 9.into()
     })
     .exits(1)
-    .says("autoscaling maximum 9 to 4");
+    .says("autoscaling maximum on 1 MachineSet: the cluster has 9, and pools.yaml:1 says 4");
 }
 
 #[test]
@@ -80,7 +80,8 @@ fn the_control_plane_is_matched_by_index() {
         provider(replaced)["memoryMiB"] = 8192.into();
     })
     .exits(1)
-    .says("1 machine needs a new VM.");
+    .says("Drift: 1 machine differs.")
+    .says("master-1 (as demo-x7k2p-master-w8k2d-1)");
 }
 
 #[test]
@@ -90,7 +91,7 @@ fn another_cluster_or_no_machines_never_pass() {
             "https://api.other.example.com:6443".into()
     })
     .exits(1)
-    .says("domain other.example.com to demo.example.com");
+    .says("domain: the cluster has other.example.com, and install-config.yaml:4 says demo");
     drift("minimal", "", |live| live.retain(|it| it["kind"] == "Infrastructure"))
         .exits(3)
         .says("`oc get machines");
@@ -104,12 +105,12 @@ fn a_set_that_leaves_dhcp_and_an_inactive_control_plane_set_are_drift() {
             json!([{"name": "mine"}]);
     })
     .exits(1)
-    .says("address pool mine removed");
+    .says("address pool on 1 MachineSet: the cluster has mine, and the plan does not");
     drift("minimal", "", |live| {
         find(live, "ControlPlaneMachineSet", "")["spec"]["state"] = "Inactive".into()
     })
     .exits(1)
-    .says("state Inactive to Active");
+    .says("the cluster has Inactive, and the plan says Active");
 }
 
 #[test]
@@ -121,22 +122,18 @@ fn trouble_that_is_no_drift_is_told_beside_no_changes() {
         find(live, "Machine", "q0000")["status"]["phase"] = "Failed".into();
         find(live, "Machine", "master-1")["metadata"]["deletionTimestamp"] =
             "2026-01-01T00:00:00Z".into();
-        let domain = json!({"name": "east-1", "topology": {"datastore": "/dc-east/datastore/new"}});
-        find(live, "Infrastructure", "")["spec"] =
-            json!({"platformSpec": {"vsphere": {"failureDomains": [domain]}}});
     });
     run.ok()
-        .says("No ControlPlaneMachineSet was saved")
-        .says("have failed: demo-x7k2p-worker-0-q0000.")
-        .says("Being deleted: demo-x7k2p-master-1.")
-        .says("Fewer Machines were saved")
-        .says("another topology than the plan");
+        .says("not compared: the Nodes and the ControlPlaneMachineSet.")
+        .says("Failed: demo-x7k2p-worker-0-q0000.")
+        .says("Deleting, and not drained yet: demo-x7k2p-master-1.")
+        .says("Fewer Machines were saved");
     drift("static-ipv4", "", |live| {
         live.retain(|it| it["metadata"]["name"] != "demo-x7k2p-worker-1");
         live.push(json!({"kind": "Node", "metadata": {"name": "other"}, "status": {"addresses": [{"address": "192.168.10.25"}]}}));
     })
     .exits(1)
-    .says("planned at 192.168.10.25, which the node other has now");
+    .says("an address that a Node has now: 192.168.10.25 on other.");
 }
 
 #[test]
@@ -148,7 +145,7 @@ fn a_sets_surplus_vms_are_drift_unless_it_is_unmanaged() {
         "vms.json",
         json!({"virtualMachines": Vec::from_iter((0..4).map(vm).chain([master]))}).to_string(),
     );
-    sandbox.run("diff --cluster vms.json").exits(1).says("1 machine removed");
+    sandbox.run("diff --cluster vms.json").exits(1).says("1 machine is not planned");
     sandbox.write("capvgen.yaml", "infraID: demo-x7k2p\nunmanaged: [worker]");
     assert!(!sandbox.run("diff --cluster vms.json").exits(1).stdout.contains("worker-"));
 }
@@ -164,7 +161,10 @@ fn an_object_is_known_by_its_api_group_and_namespace() {
         find(live, "MachineSet", "worker-0")["spec"]["replicas"] = 9.into();
         live.extend([misplaced, foreign]);
     });
-    let run = run.exits(1).says("replicas 9 to 3").says(": default/demo-x7k2p-worker-0.");
+    let run = run
+        .exits(1)
+        .says("the cluster has 9, and the plan says 3")
+        .says(": default/demo-x7k2p-worker-0.");
     assert!(!run.stdout.contains("of-another-api"), "{}", run.stdout);
 }
 

@@ -206,7 +206,10 @@ fn a_cluster_is_adopted_from_a_real_server_and_its_drift_found() {
 
     server.kubectl(r#"patch machineautoscaler demo-x7k2p-infra-0 -n openshift-machine-api --type merge -p {"spec":{"maxReplicas":8}}"#, "").ok();
     save();
-    sandbox.run("diff adopted --cluster saved.json").exits(1).says("autoscaling maximum 8 to 3");
+    sandbox
+        .run("diff adopted --cluster saved.json")
+        .exits(1)
+        .says("autoscaling maximum on 1 MachineSet: the cluster has 8");
 }
 
 #[test]

@@ -55,10 +55,9 @@ fn what_real_controllers_added_is_no_drift() {
             format!("diff --cluster {}", path(&format!("capv/static-ipv4.kubectl-get.{version}")));
         sandbox.run(&command).ok().says("6 VSphereMachines");
         sandbox.edit("install-config.yaml", ".25/24", ".35/24");
-        sandbox
-            .run(&command)
-            .exits(1)
-            .says("~ address 192.168.10.25/24 to 192.168.10.35/24 on 1 machine");
+        sandbox.run(&command).exits(1).says(
+            "~ address on 1 machine: the cluster has 192.168.10.25/24, and install-config.yaml:",
+        );
     }
 }
 

@@ -1,10 +1,10 @@
 //! The entries of a report: each change once, with the machines and sets that it is made to.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::values;
+use super::{drift, values};
 use crate::cluster::{Class, Field};
 use crate::diagnostic::words;
 use crate::diff::changes::{Change, MemberChange};
@@ -89,7 +89,11 @@ pub fn entries(comparison: &Comparison) -> Vec<Entry> {
                 member,
                 change: Some(change),
                 effect: change.effect,
-                detail: values::transition(change),
+                detail: if comparison.is_drift {
+                    drift::contrast(change, &member.subject)
+                } else {
+                    values::transition(change)
+                },
             };
             topics.entry(Topic::Change(key.into())).or_default().push(mention);
         }
@@ -97,22 +101,28 @@ pub fn entries(comparison: &Comparison) -> Vec<Entry> {
 
     let settings = comparison.settings.iter().map(|setting| Entry {
         verb: Verb::Changed,
-        title: format!(
-            "{} {}",
-            setting.path,
-            values::between(setting.old.as_ref(), setting.new.as_ref())
-        ),
+        title: if comparison.is_drift {
+            drift::setting(setting)
+        } else {
+            let change = values::between(setting.old.as_ref(), setting.new.as_ref());
+            format!("{} {change}", setting.path)
+        },
         effect: setting.effect,
         effect_words: values::effect(setting.effect),
         rows: Vec::new(),
     });
-    let mut entries =
-        Vec::from_iter(settings.chain(topics.values().filter_map(|mentions| entry(mentions))));
+    let running_names = drift::running_names(comparison);
+    let entry = |mentions: &Vec<Mention<'_>>| entry(mentions, comparison.is_drift, &running_names);
+    let mut entries = Vec::from_iter(settings.chain(topics.values().filter_map(entry)));
     entries.sort_by_key(|entry| (entry.effect, (!entry.rows.is_empty(), entry.verb)));
     entries
 }
 
-fn entry(mentions: &[Mention<'_>]) -> Option<Entry> {
+fn entry(
+    mentions: &[Mention<'_>],
+    is_drift: bool,
+    running_names: &HashMap<&str, &str>,
+) -> Option<Entry> {
     let first = mentions.first()?;
     let effect = Effect::worst(mentions.iter().map(|mention| mention.effect));
     let verb = if first.change.is_some() { Verb::Changed } else { first.member.verb };
@@ -127,7 +137,7 @@ fn entry(mentions: &[Mention<'_>]) -> Option<Entry> {
         let detail = if has_one_detail { "" } else { detail };
         rows.entry(RowKey { effect, pool: &subject.pool, detail })
             .or_default()
-            .insert(name(member));
+            .insert(name(member, running_names));
     }
     rows.sort_by_key(|key, _| key.effect);
 
@@ -137,6 +147,11 @@ fn entry(mentions: &[Mention<'_>]) -> Option<Entry> {
     });
     let counts = words::list(counts, "and");
     let title = match (first.change, verb) {
+        (Some(change), _) if is_drift => {
+            let detail = if has_one_detail { first.detail.as_str() } else { "" };
+            join_given(&[&format!("{} on {counts}", drift::label(change)), detail], ": ")
+        }
+        (None, _) if is_drift => drift::whole(verb, &counts),
         (Some(change), _) if has_one_detail => {
             format!("{} {} on {counts}", values::label(change), first.detail)
         }
@@ -179,9 +194,12 @@ fn noun(member: &MemberChange) -> &str {
     }
 }
 
-fn name(member: &MemberChange) -> String {
+fn name(member: &MemberChange, running_names: &HashMap<&str, &str>) -> String {
+    let planned = member.subject.name.as_str();
     match member.subject.class {
-        Class::Machine => member.subject.name.clone(),
+        Class::Machine => running_names
+            .get(planned)
+            .map_or_else(|| planned.to_owned(), |running| format!("{planned} (as {running})")),
         Class::ControlPlaneSet => format!("its {}", noun(member)),
         _ => join_given(&[noun(member), &member.subject.name], " "),
     }

@@ -2,14 +2,16 @@
 
 use indexmap::IndexSet;
 
+use super::drift;
 use crate::cluster::Class;
 use crate::diagnostic::words;
-use crate::diff::comparison::{Diff, WholeCluster};
+use crate::diff::comparison::{Comparison, Diff, WholeCluster};
 use crate::diff::effect::{Effect, Verb};
 
 /// `escape` makes the user's own text safe.
 pub fn headline(diff: &Diff, escape: fn(&str) -> String) -> String {
-    let mut headline = worst_changes(diff).join("; ");
+    let is_drift = diff.comparisons.iter().any(|cluster| cluster.is_drift);
+    let mut headline = if is_drift { drift::summary(diff) } else { worst_changes(diff).join("; ") };
     if headline.is_empty() {
         headline = lesser_changes(diff);
     }
@@ -89,9 +91,16 @@ fn lesser_changes(diff: &Diff) -> String {
 }
 
 /// Says what was compared, where that was not everything and nothing was found.
-pub fn scopes(diff: &Diff) -> IndexSet<&str> {
+pub fn scopes(diff: &Diff) -> IndexSet<String> {
     let unchanged = diff.comparisons.iter().filter(|cluster| !cluster.differs());
-    unchanged.filter_map(|cluster| cluster.scope.as_deref()).collect()
+    let is_of_several = diff.comparisons.len() + diff.failed.len() > 1;
+    let scope = |cluster: &Comparison| match &cluster.scope {
+        Some(scope) if cluster.is_drift && is_of_several => {
+            Some(format!("{}: {scope}", cluster.input))
+        }
+        scope => scope.clone(),
+    };
+    unchanged.filter_map(scope).chain(drift::unmatched(diff)).collect()
 }
 
 /// A line for each cluster that only one side has, or that has moved, with its verb.

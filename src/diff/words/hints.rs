@@ -11,7 +11,6 @@ use crate::diff::comparison::Comparison;
 use crate::diff::effect::{Effect, Verb};
 use crate::model::Kind;
 
-const DIRECTION: &str = "The cluster differs from the plan. Each line goes from the first to the second: the cluster lacks what is added, and the plan lacks what is removed.";
 const SET_ALONE: &str = "Apply the ControlPlaneMachineSet alone: if its Machines are changed too, nothing rolls and no VM changes.";
 const INFRASTRUCTURE_TOO: &str = "New control-plane machines take their place from the failure domains of the cluster's Infrastructure object. Change it too, with `oc edit infrastructure cluster`, or they get the old values.";
 const REPLICAS_RESET: &str = "A MachineSet that was applied with `replicas` is reset to 1 when the field goes. First take it out of the last applied configuration, with `oc apply edit-last-applied`.";
@@ -21,9 +20,6 @@ pub fn before(comparison: &Comparison) -> Vec<String> {
     let mut hints = Vec::new();
     if let Some(id) = &comparison.infra_id {
         hints.push(format!("The infra ID differs, {} to {}; that is set aside.", id.old, id.new));
-    }
-    if comparison.is_drift && comparison.differs() {
-        hints.push(DIRECTION.to_owned());
     }
     hints
 }

@@ -18,7 +18,7 @@ fn sign(verb: Verb) -> char {
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut paragraphs = Vec::from_iter(self.comparisons.iter().map(hints::before));
-        let scopes = headline::scopes(self).into_iter().map(str::to_owned);
+        let scopes = headline::scopes(self);
         paragraphs
             .push([headline::headline(self, str::to_owned)].into_iter().chain(scopes).collect());
         let clusters = headline::whole_clusters(self);

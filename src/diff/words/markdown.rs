@@ -56,7 +56,7 @@ fn pieces(diff: &Diff) -> Vec<Piece<'_>> {
     let mut pieces = Vec::from_iter(before.map(|hint| paragraph(&hint)));
     let text = format!("**{}**\n\n", headline::headline(diff, cell));
     pieces.push(Piece { text, cluster: None, is_change: false });
-    pieces.extend(headline::scopes(diff).into_iter().map(paragraph));
+    pieces.extend(headline::scopes(diff).iter().map(|scope| paragraph(scope)));
     for (_, line) in headline::whole_clusters(diff) {
         pieces.push(Piece {
             text: format!("- {}\n\n", cell(&line)),

@@ -1,6 +1,8 @@
 //! A comparison in words, for a terminal and for a pull request. Nothing is decided here.
 
+mod drift;
 mod entries;
+pub(super) mod facts;
 mod headline;
 mod hints;
 mod human;

@@ -79,7 +79,7 @@ pub fn between(old: Option<&Datum>, new: Option<&Datum>) -> String {
     }
 }
 
-fn value(datum: &Datum) -> String {
+pub fn value(datum: &Datum) -> String {
     match datum {
         // Quotes are kept where the text alone would not show the difference.
         Datum::Text(text) | Datum::Json(Value::String(text))

@@ -16,6 +16,7 @@ use crate::input::saved::Manifest;
 use crate::plan::Plan;
 use crate::render;
 use crate::workspace::load::target::{CONFIG_NAME, Target};
+use crate::workspace::running::drift::FleetDrift;
 use crate::workspace::{Files, LoadedCluster, Progress, Purpose, Workspace, parallel};
 
 const SHARED_OPTIONS: &str =
@@ -29,6 +30,8 @@ pub enum Other<'a> {
     Path(&'a Path),
     /// Saved output of the running cluster.
     Running(&'a [PathBuf]),
+    /// Folders in which each file or folder is the saved output of one cluster.
+    RunningFleet(&'a [PathBuf]),
     /// The same paths in other files. `given` are those that the inputs were found from.
     Base {
         files: &'a dyn Files,
@@ -40,6 +43,8 @@ pub struct Review {
     pub diff: Diff,
     /// For each input, in order: its findings, and why it could not be compared if it could not.
     pub inputs: Vec<(Vec<Diagnostic>, Option<Failure>)>,
+    /// The errors in a fleet's saved output that is not known to be of any one input.
+    pub unreadable: Vec<Diagnostic>,
 }
 
 struct ReviewedInput {
@@ -83,7 +88,8 @@ fn compare_manifests(
 
 impl Workspace<'_> {
     pub fn review(&self, inputs: &[PathBuf], other: Other<'_>, progress: Progress<'_>) -> Review {
-        let mut review = Review { diff: Diff::default(), inputs: Vec::new() };
+        let mut review =
+            Review { diff: Diff::default(), inputs: Vec::new(), unreadable: Vec::new() };
         let mut inputs = inputs.to_vec();
         let mut base = None;
         if let Other::Base { files, given } = other {
@@ -92,7 +98,13 @@ impl Workspace<'_> {
             inputs.retain(|input| self.is_cluster(input) || !base.has_cluster_within(input));
         }
 
-        let clusters = self.fleet(&inputs, Purpose::Reading, &|| {});
+        let mut clusters = self.fleet(&inputs, Purpose::Reading, &|| {});
+        let mut fleet = FleetDrift::default();
+        if let Other::RunningFleet(saved) = other {
+            fleet = self.fleet_drift(&mut clusters, saved);
+            review.diff.unmatched = std::mem::take(&mut fleet.unmatched);
+            review.unreadable = std::mem::take(&mut fleet.unreadable);
+        }
         let pairs = match &base {
             Some(base) => {
                 let Pairing { pairs, removed } = base.pair_with(clusters);
@@ -103,7 +115,8 @@ impl Workspace<'_> {
         };
         let outcomes = parallel::clusters(pairs, progress, |(mut cluster, old)| {
             // Two comparisons add findings. Any other may plan again, which would lose those there are.
-            let adds_findings = matches!(other, Other::Output | Other::Running(_));
+            let adds_findings =
+                matches!(other, Other::Output | Other::Running(_) | Other::RunningFleet(_));
             let earlier = (!adds_findings).then(|| cluster.diagnostics());
             let outcome = match (other, &base, old) {
                 _ if cluster.plan().is_none() => Outcome::Compared(Err(Failure::Invalid)),
@@ -115,6 +128,7 @@ impl Workspace<'_> {
                 }
                 (Other::Path(path), ..) => Outcome::Compared(self.with_path(&mut cluster, path)),
                 (Other::Running(saved), ..) => Outcome::Compared(self.drift(&mut cluster, saved)),
+                (Other::RunningFleet(_), ..) => Outcome::Compared(fleet.take(&mut cluster)),
                 _ => Outcome::Compared(self.with_output(&mut cluster)),
             };
             let findings = earlier.unwrap_or_else(|| cluster.diagnostics());

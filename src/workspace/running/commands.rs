@@ -1,4 +1,4 @@
-//! What is made of other programs' saved output: a verdict, drift, a project or a context.
+//! What is made of other programs' saved output: a verdict, a project or a context.
 
 use std::path::{Path, PathBuf};
 
@@ -6,13 +6,12 @@ use jiff::Timestamp;
 
 use crate::cluster;
 use crate::diagnostic::{Code, Diagnostic, Policy, Problem, Report, Severity};
-use crate::diff::{IdChange, drift};
+use crate::diff::drift;
 use crate::import::{self, Adoption, NeedsServer, NewFile};
-use crate::model::{Kind, Server};
+use crate::model::Server;
 use crate::verify::{self, Verdict};
 use crate::workspace::load::target::Target;
 use crate::workspace::memory::Memory;
-use crate::workspace::review::compared::{Compared, Failure, other_invalid};
 use crate::workspace::{Choices, LoadedCluster, Workspace, files};
 use crate::yaml::limits::DUMP_BYTES;
 
@@ -27,7 +26,7 @@ pub struct NewProject {
 
 impl Workspace<'_> {
     /// Reports a problem with the saved output as a whole, under the name of its first file.
-    fn report_saved(&self, problem: Problem, saved: &[PathBuf], report: &mut Report) {
+    pub(super) fn report_saved(&self, problem: Problem, saved: &[PathBuf], report: &mut Report) {
         let name = saved.first().map(|path| self.files.name(path)).unwrap_or_default();
         report.push_for_file(&name, problem);
     }
@@ -45,34 +44,6 @@ impl Workspace<'_> {
                 .map_err(|problem| self.report_saved(problem, saved, report))
                 .ok()
         })
-    }
-
-    /// Findings about the saved files go into the cluster's own report.
-    pub(crate) fn drift(&self, cluster: &mut LoadedCluster, saved: &[PathBuf]) -> Compared {
-        let running = self.read_saved(saved, &mut cluster.report).ok_or(Failure::Invalid)?;
-        let plan = cluster.plan().ok_or(Failure::Invalid)?;
-
-        // A derived ID was never meant to be the cluster's, so it is set aside.
-        let machines = running.objects(Kind::ClusterApiMachine);
-        let mut ids = machines.filter_map(|machine| machine.state().infra_id.clone());
-        let mut id_change = None;
-        if plan.infra_id_is_derived
-            && let Some(theirs) = running.infra_id().or_else(|| ids.find(|id| id.suits(&plan.name)))
-            && let Some(change) = IdChange::between(&theirs, &plan.infra_id)
-        {
-            id_change = Some(change);
-            cluster.replan(&theirs, cluster.options.beside_installer);
-        }
-
-        let plan = cluster.plan().ok_or(Failure::Invalid)?;
-        let mut comparison =
-            drift::compare(plan, &running, &cluster.report.sources).map_err(|problem| {
-                let mut report = Report::default();
-                self.report_saved(problem, saved, &mut report);
-                other_invalid(&report)
-            })?;
-        (comparison.input, comparison.infra_id) = (cluster.label.clone(), id_change);
-        Ok(comparison)
     }
 
     /// Returns the findings, and a project unless the saved output is at fault. If the findings have

@@ -1,4 +1,5 @@
 //! What is made of a running cluster's saved output.
 
 pub(super) mod commands;
+pub(super) mod drift;
 pub(super) mod saved;

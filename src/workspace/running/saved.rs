@@ -102,12 +102,14 @@ impl Workspace<'_> {
         Err(report.diagnostics(&Policy::default()))
     }
 
+    /// Whether a folder is itself the top of a must-gather's objects.
+    pub(super) fn is_must_gather(&self, folder: &Path) -> bool {
+        [CLUSTER_SCOPED, NAMESPACED].iter().any(|name| self.has(folder, name))
+    }
+
     fn list_saved(&self, folder: &Path, listed: &mut Vec<Listed>) {
-        let entries = self.files.walk(folder, 1);
-        let is_must_gather = entries
-            .iter()
-            .any(|(path, _)| path.ends_with(CLUSTER_SCOPED) || path.ends_with(NAMESPACED));
-        for (path, found) in entries {
+        let is_must_gather = self.is_must_gather(folder);
+        for (path, found) in self.files.walk(folder, 1) {
             match found {
                 Ok(Found::Folder) if path.ends_with(CLUSTER_SCOPED) => {
                     self.list_resources(&path, listed)

@@ -1,0 +1,163 @@
+//! What a plan expects of the control plane: which Machine is which, and the ControlPlaneMachineSet.
+
+use std::collections::HashMap;
+
+use super::{Expectation, untyped};
+use crate::cluster::fact::{Fact, Unsaved};
+use crate::cluster::{Class, Field, Member, Nic, Spec, Stated, plan, spelling, spread};
+use crate::model::{ControlPlaneSet, Kind, names};
+use crate::plan::Zone;
+
+impl<'a> Expectation<'a> {
+    /// Finds the Machine of each planned master. A replacement has a new name with the same number.
+    /// Returns the names of those that a ControlPlaneMachineSet has beside them, while it replaces one.
+    pub(super) fn find_control_plane(&mut self) -> Vec<&'a str> {
+        let (pool, running) = (&self.plan.control_plane, self.running);
+        if !pool.has_named_machines() {
+            return Vec::new();
+        }
+        let mut replacements: HashMap<u64, Vec<&Member>> = HashMap::new();
+        for found in running.single_machines().filter(|found| found.is_control_plane()) {
+            if let Some(number) = names::number_of(found.name())
+                && self.planned.planned(Class::Machine, found.name()).is_none()
+            {
+                replacements.entry(number).or_default().push(found);
+            }
+        }
+
+        let mut second_machines = Vec::new();
+        for machine in &pool.machines {
+            let mut candidates = Vec::from_iter(running.object(Kind::Machine, &machine.name));
+            candidates.extend(replacements.remove(&machine.number).unwrap_or_default());
+            candidates.sort_by_key(|found| found.state().trouble.is_some());
+            let Some((found, others)) = candidates.split_first() else { continue };
+            self.machines.insert(&machine.name, found);
+            let planned = || machine.name.clone();
+            if found.name() != machine.name {
+                self.note(Fact::Renamed { planned: planned(), running: found.name().to_owned() });
+            }
+            if self.plan.control_plane_set.is_active() {
+                for other in others {
+                    second_machines.push(other.name());
+                    self.note(Fact::Replacing { planned: planned(), by: other.name().to_owned() });
+                }
+            }
+        }
+        second_machines
+    }
+
+    /// Under an active set, a machine keeps its zone while the spread is even. Returns the zone of
+    /// each master for which that is not the planned one.
+    pub(super) fn masters_in_other_zones(&self) -> HashMap<&'a str, &'a Zone> {
+        let (plan, pool) = (self.plan, &self.plan.control_plane);
+        if !plan.has_control_plane_set() {
+            return HashMap::new();
+        }
+        let (mut planned, mut current) = (Vec::new(), Vec::new());
+        for machine in &pool.machines {
+            // Of two zones that fit as well, the planned one comes first.
+            let zones = [&machine.zone].into_iter().chain(&pool.zones).chain(&plan.zones);
+            let found = self.machines.get(machine.name.as_str());
+            let zone = found.and_then(|found| zones.min_by_key(|zone| distance(&found.spec, zone)));
+            planned.push(machine.zone.name.as_str());
+            current.push(zone.map(|zone| zone.name.as_str()));
+        }
+        let zones: HashMap<&str, &Zone> =
+            pool.machines.iter().map(|machine| (&*machine.zone.name, &*machine.zone)).collect();
+        let kept = pool.machines.iter().zip(spread::kept_zones(&current, &planned));
+        kept.filter(|(machine, zone)| machine.zone.name != *zone)
+            .filter_map(|(machine, zone)| Some((machine.name.as_str(), *zones.get(zone)?)))
+            .collect()
+    }
+
+    pub(super) fn control_plane_set(&mut self) {
+        let (plan, running, name) = (self.plan, self.running, names::CONTROL_PLANE_SET);
+        if !plan.manages(names::MASTER, Kind::ControlPlaneMachineSet.name()) {
+            return;
+        }
+        let found = running.object(Kind::ControlPlaneMachineSet, name);
+        let active = self.planned.planned(Class::ControlPlaneSet, name);
+        match (found, active.filter(|_| plan.control_plane_set.is_active())) {
+            (Some(found), Some(member)) => {
+                let spec = self.as_the_set_has_it(member.spec.clone(), &found.spec);
+                let expected = Member::planned(member.subject.clone(), spec);
+                self.pair_whole(found, expected, &untyped::Patched::control_plane_set(plan));
+            }
+            // The operator makes an inactive set by itself, and keeps it like the Machines.
+            (Some(found), None) => {
+                let state = ControlPlaneSet::Inactive.state();
+                let state = plan::text(state, plan.control_plane_set_place);
+                self.pair(found, &found.subject, Spec { state, ..Spec::default() });
+            }
+            (None, Some(member)) if running.lacks_active_control_plane_set() => {
+                self.lack(Kind::ControlPlaneMachineSet, name, &member.subject, member.spec.clone());
+            }
+            (None, _) if plan.control_plane_set.is_present() => {
+                self.not_saved(Unsaved::ControlPlaneSet);
+            }
+            (None, _) => {}
+        }
+    }
+
+    /// The set of an older release has a place of its own where a newer one names failure domains.
+    /// Whatever it says of a place must be that of a planned master.
+    fn as_the_set_has_it(&self, mut expected: Spec, found: &Spec) -> Spec {
+        // A set that the operator made has no labels of its own.
+        if found.set_labels.get().is_none() && expected.set_labels.place().is_none() {
+            expected.set_labels = Stated::Unknown;
+        }
+        let zones = self.plan.control_plane.machines.iter().map(|machine| &machine.zone);
+        let Some(zone) = zones.min_by_key(|zone| distance(found, zone)) else { return expected };
+        let placed = plan::in_zone(Spec::default(), zone);
+        let fields = [
+            (&mut expected.server, &found.server, placed.server),
+            (&mut expected.datacenter, &found.datacenter, placed.datacenter),
+            (&mut expected.datastore, &found.datastore, placed.datastore),
+            (&mut expected.folder, &found.folder, placed.folder),
+            (&mut expected.resource_pool, &found.resource_pool, placed.resource_pool),
+            (&mut expected.vm_group, &found.vm_group, placed.vm_group),
+            (&mut expected.template, &found.template, placed.template),
+        ];
+        for (expected, found, placed) in fields {
+            if found.get().is_some() && expected.get().is_none() {
+                *expected = placed;
+            }
+        }
+
+        let nics = expected.nics.get_or_insert_default();
+        for (index, (found, placed)) in
+            found.nics().iter().zip(placed.nics.iter().flatten()).enumerate()
+        {
+            if index == nics.len() {
+                nics.push(Nic::absent());
+            }
+            if let Some(nic) = nics.get_mut(index)
+                && found.network.get().is_some()
+                && nic.network.get().is_none()
+            {
+                nic.network = placed.network.clone();
+            }
+        }
+        expected
+    }
+}
+
+/// In how many of the values that a zone decides a machine is not in that zone.
+fn distance(found: &Spec, zone: &Zone) -> usize {
+    let vm_group = zone.host_group.as_ref().map(|group| group.vm_group.as_str());
+    let network = found.nics().first().and_then(|nic| nic.network.get());
+    let fields = [
+        (Field::Server, found.server.get(), Some(zone.server.as_str())),
+        (Field::Datacenter, found.datacenter.get(), Some(zone.datacenter.typed.as_str())),
+        (Field::Datastore, found.datastore.get(), Some(zone.datastore.as_str())),
+        (Field::Folder, found.folder.get(), Some(zone.folder.typed.as_str())),
+        (Field::ResourcePool, found.resource_pool.get(), Some(zone.resource_pool.as_str())),
+        (Field::VmGroup, found.vm_group.get(), vm_group),
+        (Field::Template, found.template.get(), Some(zone.template.as_str())),
+        (Field::Network, network, zone.networks.first().map(|network| network.name.as_str())),
+    ];
+    let differs = |(field, theirs, ours): &(Field, Option<&String>, Option<&str>)| {
+        !spelling::is_same(field, theirs.map(String::as_str), *ours)
+    };
+    fields.iter().filter(|field| differs(field)).count()
+}

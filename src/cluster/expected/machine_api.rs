@@ -1,0 +1,237 @@
+//! What a plan expects of Machines, MachineSets, their autoscalers and their addresses.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Expectation, untyped};
+use crate::cluster::fact::{Fact, Unsaved};
+use crate::cluster::running::{self, Claims, MACHINE_RESOURCES};
+use crate::cluster::{Class, Field, Member, Nic, Spec, Stated, Trouble, plan, spelling};
+use crate::diagnostic::Problem;
+use crate::model::{InventoryPath, Kind, Role, names};
+use crate::plan::{Machine, MachineSet, Pool};
+
+fn unsaved(kind: Kind) -> Problem {
+    running::missing([kind.name()], MACHINE_RESOURCES)
+}
+
+impl<'a> Expectation<'a> {
+    pub(super) fn machine_api(&mut self) -> Result<(), Problem> {
+        let (plan, running) = (self.plan, self.running);
+        let (claims, autoscalers) = (running.claims(), running.autoscalers());
+        let mut known_machines: HashSet<&str> = self.find_control_plane().into_iter().collect();
+        let mut known_sets: HashSet<&str> = HashSet::new();
+
+        for pool in plan.pools() {
+            if pool.has_named_machines() {
+                self.named_machines(pool, &claims)?;
+            }
+            for set in &pool.machine_sets {
+                known_sets.insert(&set.name);
+                self.machine_set(pool, set, autoscalers.get(set.name.as_str()).copied())?;
+            }
+        }
+        self.control_plane_set();
+
+        known_machines.extend(self.machines.values().map(|found| found.name()));
+        for found in running.objects(Kind::MachineSet) {
+            if !known_sets.contains(found.name()) && plan.manages("", found.name()) {
+                self.unplanned(found);
+            }
+        }
+        for found in running.objects(Kind::Machine) {
+            let set = found.state().set.as_deref();
+            let has_its_set =
+                set.is_some_and(|set| running.object(Kind::MachineSet, set).is_some());
+            let owner =
+                if found.is_control_plane() { names::MASTER } else { set.unwrap_or_default() };
+            let is_known = has_its_set || known_machines.contains(found.name());
+            if !is_known && plan.manages(owner, found.name()) {
+                self.unplanned(found);
+            }
+            if let Some(trouble) = trouble_of(found, &claims) {
+                self.note(Fact::Stuck { machine: found.name().to_owned(), trouble });
+            }
+        }
+        Ok(())
+    }
+
+    fn named_machines(&mut self, pool: &'a Pool, claims: &Claims<'a>) -> Result<(), Problem> {
+        let running = self.running;
+        let mut moved = HashMap::new();
+        if pool.role == Role::ControlPlane {
+            moved = self.masters_in_other_zones();
+        } else {
+            let with_found = |machine: &'a Machine| {
+                Some((machine.name.as_str(), running.object(Kind::Machine, &machine.name)?))
+            };
+            self.machines.extend(pool.machines.iter().filter_map(with_found));
+        }
+        for (machine, member) in self.managed_machines(pool) {
+            let mut spec = member.spec.clone();
+            if let Some(zone) = moved.get(machine.name.as_str()) {
+                spec = plan::moved_to(spec, zone);
+            }
+            match self.machines.get(machine.name.as_str()).copied() {
+                Some(found) => {
+                    // A device has room for only one gateway.
+                    if let Some(Nic { gateways: Stated::Given(gateways, _), .. }) =
+                        spec.nics.iter_mut().flatten().next()
+                    {
+                        gateways.truncate(1);
+                    }
+                    let patched = untyped::Patched::machine(self.plan, pool, machine);
+                    self.pair_whole(found, Member::planned(member.subject.clone(), spec), &patched);
+                    self.claimed_addresses(found, claims, machine, member)?;
+                }
+                None if !running.has(Kind::Machine) => return Err(unsaved(Kind::Machine)),
+                None => self.lack(Kind::Machine, &machine.name, &member.subject, Spec::default()),
+            }
+        }
+        Ok(())
+    }
+
+    /// A Machine that does not have its addresses inline has them in IPAddresses.
+    fn claimed_addresses(
+        &mut self,
+        found: &'a Member,
+        claims: &Claims<'a>,
+        machine: &Machine,
+        member: &Member,
+    ) -> Result<(), Problem> {
+        let running = self.running;
+        let claimed = match claims.of(found) {
+            Ok(claimed) => claimed,
+            // The Nodes tell the addresses, if not their prefixes and gateways.
+            Err(_) if !running.has(Kind::IpAddress) && !running.nodes.is_empty() => {
+                self.not_saved(Unsaved::Addresses);
+                return Ok(());
+            }
+            Err(problem) => return Err(problem),
+        };
+        if claimed.is_empty() {
+            return Ok(());
+        }
+
+        let mut claimed = claimed.into_iter();
+        for (index, address) in machine.addresses().iter().enumerate() {
+            let nic = Nic {
+                addresses: Stated::list([plan::address(address)], None),
+                gateways: Stated::list(plan::gateway(address), None),
+                ..Nic::default()
+            };
+            let spec = Spec { nics: Some(vec![nic]), ..Spec::default() };
+            match claimed.next() {
+                Some(found) => self.pair(found, &member.subject, spec),
+                None => {
+                    let name = names::claim(&machine.name, index);
+                    self.lack(Kind::IpAddress, &name, &member.subject, spec);
+                }
+            }
+        }
+        claimed.for_each(|surplus| self.unplanned(surplus));
+        Ok(())
+    }
+
+    fn machine_set(
+        &mut self,
+        pool: &'a Pool,
+        set: &'a MachineSet,
+        autoscaler: Option<&'a Member>,
+    ) -> Result<(), Problem> {
+        let running = self.running;
+        let Some(member) = self.planned.planned(Class::MachineSet, &set.name) else {
+            return Ok(());
+        };
+        match running.object(Kind::MachineSet, &set.name) {
+            _ if !self.plan.manages(&pool.name, &set.name) => {}
+            Some(found) => {
+                let mut spec = member.spec.clone();
+                spec.replicas = Stated::Given(set.replicas, set.replicas_place);
+                let bounds = [Some(member), autoscaler].into_iter().flatten();
+                if bounds.into_iter().any(|bounds| is_within(&bounds.spec, found)) {
+                    spec.replicas = Stated::Unknown;
+                }
+                self.set_aside_boot_image(found, set, &mut spec);
+                let patched = untyped::Patched::machine_set(self.plan, pool, set);
+                self.pair_whole(found, Member::planned(member.subject.clone(), spec), &patched);
+                self.autoscaler(autoscaler, set, member);
+            }
+            // A static pool's sets make no machine, and not every cluster has them.
+            None if pool.is_static => {}
+            None if !running.has(Kind::MachineSet)
+                && (!running.has(Kind::Machine) || running.has_machines_of_sets()) =>
+            {
+                return Err(unsaved(Kind::MachineSet));
+            }
+            None => self.lack(Kind::MachineSet, &set.name, &member.subject, member.spec.clone()),
+        }
+        Ok(())
+    }
+
+    fn autoscaler(&mut self, found: Option<&'a Member>, set: &MachineSet, member: &Member) {
+        let bounds = Spec {
+            min_replicas: member.spec.min_replicas.clone(),
+            max_replicas: member.spec.max_replicas.clone(),
+            ..Spec::default()
+        };
+        match (found, set.max_replicas) {
+            (Some(found), Some(_)) => self.pair(found, &member.subject, bounds),
+            (Some(found), None) => self.unplanned(found),
+            (None, Some(_)) if !self.running.has(Kind::MachineAutoscaler) => {
+                self.not_saved(Unsaved::Autoscalers);
+            }
+            (None, Some(_)) => {
+                self.lack(Kind::MachineAutoscaler, set.autoscaler_name(), &member.subject, bounds);
+            }
+            (None, None) => {}
+        }
+    }
+
+    /// The boot-image controller keeps a template that is in the set's own folder. In the place of
+    /// any other it writes `<infra ID>-rhcos-<failure domain>`, however often that is undone.
+    fn set_aside_boot_image(&mut self, found: &Member, set: &MachineSet, expected: &mut Spec) {
+        let (plan, zone) = (self.plan, &set.zone);
+        let (theirs, ours) = (found.spec.template.text(), expected.template.text());
+        let of_controller = format!("{}-rhcos-{}", plan.infra_id, zone.name);
+        if spelling::bare_name(theirs) != of_controller
+            || spelling::is_same(&Field::Template, Some(theirs), Some(ours))
+            || !plan.running_release.traits().manages_boot_images
+        {
+            return;
+        }
+        // The installer turns the controller off for a config that chooses its own image.
+        let may_be_off = plan.release.traits().manages_boot_images
+            && plan.zones.iter().any(|domain| domain.template_place.is_some());
+        let is_elsewhere =
+            ours.starts_with('/') && InventoryPath::new(ours).parent() != zone.folder.path;
+        let is_older_default = expected.template.place().is_none();
+        let set = set.name.clone();
+        if !may_be_off && (is_elsewhere || is_older_default) {
+            expected.template = Stated::Unknown;
+            self.note(Fact::RewrittenTemplate { set });
+        } else {
+            self.note(Fact::PerhapsRewrittenTemplate { set });
+        }
+    }
+}
+
+/// Whether a set's replicas lie within the bounds of an autoscaler.
+fn is_within(bounds: &Spec, set: &Member) -> bool {
+    match (bounds.min_replicas.get(), bounds.max_replicas.get()) {
+        (Some(least), Some(most)) => {
+            set.spec.replicas.get().is_none_or(|count| (least..=most).contains(&count))
+        }
+        _ => false,
+    }
+}
+
+/// Not every release tells of an unbound claim in the Machine's own status.
+fn trouble_of(machine: &Member, claims: &Claims<'_>) -> Option<Trouble> {
+    match machine.state().trouble {
+        Some(Trouble::NoVm) if claims.has_unbound(machine) => Some(Trouble::UnboundClaim),
+        None if machine.state().node.is_none() && claims.has_unbound(machine) => {
+            Some(Trouble::UnboundClaim)
+        }
+        trouble => trouble,
+    }
+}
