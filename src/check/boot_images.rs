@@ -1,67 +1,67 @@
 //! What the machine-config operator does with the templates of MachineSets.
 //!
-//! From 4.22 it keeps each set's template at the release's boot image, unless it is turned off.
+//! In a cluster that runs 4.22 or later it keeps each set's template at the release's boot image, unless it is turned off.
 
 use std::collections::HashSet;
 
 use super::{Subject, is_windows};
-use crate::diagnostic::{Code, Report};
-use crate::model::InventoryPath;
-use crate::plan::Zone;
+use crate::diagnostic::{Code, Place, Report};
+use crate::model::{Action, InventoryPath};
+use crate::plan::{MachineSet, Pool, Zone};
 
-impl Subject<'_> {
-    /// The installer turns the updates off for a config that chooses its own image.
-    fn has_managed_boot_images(&self) -> bool {
-        let chooses_image = !self.vsphere.cluster_os_image.is_absent()
-            || self.plan.zones.iter().any(|zone| zone.template_place.is_some());
-        self.plan.release.traits().manages_boot_images && !chooses_image
-    }
-}
+const OPT_OUT: &str = "or turn off `managedBootImages` in the MachineConfiguration `cluster`";
 
 pub fn machine_sets_can_be_updated(subject: &Subject<'_>, report: &mut Report) {
     let plan = subject.plan;
-    if !subject.has_managed_boot_images() || !subject.writes_machine_api() {
+    if !plan.has_managed_boot_images || !subject.writes_machine_api() {
         return;
     }
     let declared: HashSet<Workspace<'_>> =
         plan.zones.iter().map(|zone| Workspace::of(zone)).collect();
-    let opt_out = "or turn off `managedBootImages` in the MachineConfiguration `cluster`";
-    for (source, pool) in subject.pools() {
-        let Some(own) = source.topology() else { continue };
-        // The operator passes over Windows machines.
-        if !pool.is_made_by_sets() || is_windows(pool) {
-            continue;
-        }
-        let zones = || pool.machine_sets.iter().map(|set| &*set.zone);
-        let is_declared = |zone: &Zone| declared.contains(&Workspace::of(zone));
-        let is_template_elsewhere = |zone: &Zone| {
-            zone.template.starts_with('/')
-                && InventoryPath::new(&zone.template).parent() != zone.folder.path
-        };
-        if !zones().all(is_declared) {
-            let Some(place) = own.datastore.given_place().or(own.resource_pool.given_place())
-            else {
-                continue;
-            };
+    let mut reported = HashSet::new();
+    // The operator passes over Windows machines.
+    for (source, pool) in
+        subject.pools().filter(|(_, pool)| pool.is_made_by_sets() && !is_windows(pool))
+    {
+        let is_declared = |set: &MachineSet| declared.contains(&Workspace::of(&set.zone));
+        if !pool.machine_sets.iter().all(is_declared) {
+            let own = source.topology();
+            let place =
+                own.and_then(|own| own.datastore.given_place().or(own.resource_pool.given_place()));
+            let Some(place) = place else { continue };
             let message = format!(
                 "the MachineSets of `{}` match no failure domain, so their boot image is not updated, and some builds degrade the machine-config operator",
                 pool.name
             );
             let help = format!(
-                "give the pool failure domains of its own, with this datastore and resource pool; {opt_out}"
+                "give the pool failure domains of its own, with this datastore and resource pool; {OPT_OUT}"
             );
             report.add(Code::UnmanagedBootImage, place, message, help).unless_faulted([place]);
-        } else if let Some(place) = own.template.given_place()
-            && zones().any(is_template_elsewhere)
-        {
+            continue;
+        }
+        let places = pool.machine_sets.iter().filter_map(|set| template_elsewhere(pool, set));
+        for place in places.filter(|place| reported.insert(*place)) {
             let message = format!(
                 "this template is not in the folder of the machines of `{}`, so the machine-config operator will replace it in their MachineSets",
                 pool.name
             );
-            let help = format!("keep the template in that folder; {opt_out}");
+            let help = format!("keep the template in that folder; {OPT_OUT}");
             report.add(Code::ReplacedTemplate, place, message, help).unless_faulted([place]);
         }
     }
+}
+
+/// The line of a set's template, if that is in another folder than its machines.
+fn template_elsewhere(pool: &Pool, set: &MachineSet) -> Option<Place> {
+    let keys = ["spec", "template", "spec", "providerSpec", "value", "template"];
+    let patched = pool.patches_of_set(set).into_iter().rev().find_map(|patch| patch.get(&keys));
+    let (template, place) = match patched.map(|patch| (&patch.action, patch.place)) {
+        Some((Action::Replace(value), place)) => (value.as_str()?, place),
+        _ => (set.zone.template.as_str(), set.zone.template_place?),
+    };
+    let is_elsewhere =
+        template.starts_with('/') && InventoryPath::new(template).parent() != set.zone.folder.path;
+    is_elsewhere.then_some(place)
 }
 
 /// The operator finds a set's failure domain by these five values.
@@ -69,7 +69,7 @@ pub fn machine_sets_can_be_updated(subject: &Subject<'_>, report: &mut Report) {
 struct Workspace<'a> {
     server: &'a str,
     datacenter: &'a str,
-    datastore: &'a InventoryPath,
+    datastore: &'a str,
     resource_pool: &'a InventoryPath,
     vm_group: Option<&'a str>,
 }
@@ -79,7 +79,7 @@ impl<'a> Workspace<'a> {
         Self {
             server: &zone.server,
             datacenter: &zone.datacenter.typed,
-            datastore: &zone.datastore,
+            datastore: zone.written_datastore(),
             resource_pool: &zone.resource_pool,
             vm_group: zone.host_group.as_ref().map(|group| group.vm_group.as_str()),
         }

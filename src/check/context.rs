@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::paths::own_topologies;
 use super::{Subject, require, require_distinct};
 use crate::diagnostic::{Code, Place, Report, words};
 use crate::input::Field;
@@ -38,12 +39,10 @@ pub(super) fn templates_and_resource_pools_exist(subject: &Subject<'_>, report: 
         .iter()
         .map(|domain| (domain.name.place, domain.topology.resource_pool.place))
         .collect();
-    let of_pools = subject.pools().filter_map(|(source, pool)| Some((source.topology()?, pool)));
-    let of_pools = of_pools.flat_map(|(own, pool)| {
-        pool.used_zones().map(|zone| (zone, own.resource_pool.given_place()))
-    });
+    let of_pools = subject.pools().flat_map(|(source, pool)| own_topologies(source, pool));
+    let of_pools = of_pools.map(|(own, zone)| (zone, own.resource_pool.given_place()));
 
-    for (zone, own_pool) in subject.plan.zones.iter().map(|zone| (zone, None)).chain(of_pools) {
+    for (zone, own_pool) in subject.plan.zones.iter().map(|zone| (&**zone, None)).chain(of_pools) {
         let Some(contents) = inventory.around(zone) else { continue };
         // The default template is made by the installer.
         if let Some(Err(miss)) = zone

@@ -41,7 +41,7 @@ pub fn machines_have_one_gateway(subject: &Subject<'_>, report: &mut Report) {
     if !subject.plan.sets.contains(&Set::Gitops) {
         return;
     }
-    for pool in &subject.plan.compute {
+    for pool in subject.plan.compute.iter().filter(|pool| pool.has_named_machines()) {
         let lost = pool.machines.iter().find_map(|machine| {
             let kept = machine.gateway()?;
             let mut routes = machine

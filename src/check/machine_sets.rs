@@ -13,9 +13,9 @@ use crate::plan::{MachineSet, Plan, Pool, Zone};
 fn placement_of(zone: &Zone) -> Placement {
     Placement {
         server: zone.server.clone(),
-        resource_pool: zone.resource_pool.to_string(),
+        resource_pool: zone.written_resource_pool().to_owned(),
         vm_group: zone.host_group.as_ref().map(|group| group.vm_group.clone()),
-        datastore: zone.datastore.to_string(),
+        datastore: zone.written_datastore().to_owned(),
         networks: zone.networks.iter().map(|network| network.name.clone()).collect(),
     }
 }

@@ -14,7 +14,9 @@ fn cluster_api_pools(plan: &Plan) -> impl Iterator<Item = &Pool> {
             && pool.role == Role::Compute
             && !plan.unmanaged.contains_key(&pool.name);
         let is_written = !pool.machines.is_empty() && pool.cluster_api_set(&plan.sets).is_some();
-        is_written && !is_in_machine_api && !is_in_gitops
+        // The installer applies none of these objects for a pool that the user makes.
+        let is_applied = !pool.is_made_by_user() || plan.is_for_a_management_cluster();
+        is_written && is_applied && !is_in_machine_api && !is_in_gitops
     })
 }
 
@@ -23,7 +25,29 @@ fn cluster_api_pools(plan: &Plan) -> impl Iterator<Item = &Pool> {
 pub fn manifests_carry_the_pools(plan: &Plan, report: &mut Report) {
     labels_and_taints_are_carried(plan, report);
     user_data_is_carried(plan, report);
+    keys_of_the_machine_api_are_carried(plan, report);
     autoscaling_is_carried(plan, report);
+}
+
+fn keys_of_the_machine_api_are_carried(plan: &Plan, report: &mut Report) {
+    let losses = [
+        (Extra::Patch, Code::DroppedPatch),
+        (Extra::AddressPools, Code::DroppedAddressPools),
+        // Without MachineSets nothing is scaled down, so the machines are just as they were meant.
+        (Extra::DeletePolicy, Code::IgnoredField),
+    ];
+    for pool in cluster_api_pools(plan) {
+        for (extra, code) in losses {
+            let Some(place) = pool.extra(extra) else { continue };
+            let message = format!(
+                "only Cluster API machines are written for `{}`, and they cannot carry {}",
+                pool.name,
+                extra.noun()
+            );
+            let help = "include the set `machine-api`, or for a compute pool `gitops`";
+            report.add(code, place, message, help).unless_faulted([place]);
+        }
+    }
 }
 
 fn user_data_is_carried(plan: &Plan, report: &mut Report) {

@@ -5,6 +5,7 @@ mod addresses;
 mod boot_images;
 mod capabilities;
 pub mod context;
+mod control_plane_set;
 mod controllers;
 mod credentials;
 mod disk_setup;
@@ -25,9 +26,11 @@ mod names;
 mod networks;
 pub mod output;
 mod overlay;
+mod patches;
 mod paths;
 mod pool_files;
 mod pools;
+mod provisioning;
 mod proxy;
 mod ranges;
 mod releases;
@@ -47,8 +50,8 @@ use crate::diagnostic::{Code, Place, Policy, Report};
 use crate::input::config::options::Capability;
 use crate::input::config::{Config, VSphere};
 use crate::input::{Field, Input};
-use crate::model::Set;
 use crate::model::names::OS_LABEL;
+use crate::model::{Options, Set};
 use crate::plan::{Draft, Inventory, Miss, Plan, Pool, PoolSource, PoolSources};
 
 /// A plan that has passed every rule. Nothing can be rendered or exported from any other.
@@ -86,6 +89,7 @@ struct Subject<'a> {
     input: &'a Input,
     config: &'a Config,
     vsphere: &'a VSphere,
+    options: &'a Options,
     plan: &'a Plan,
     sources: &'a PoolSources<'a>,
     inventory: Option<&'a Inventory>,
@@ -106,6 +110,7 @@ const FOR_ANY_CONFIG: &[Rule] = &[
     pool_files::installer_keys_are_in_the_config,
     pool_files::labels_and_taints_are_valid,
     pool_files::machine_labels_are_not_reserved,
+    provisioning::upgrades_go_forward,
     sizes::cpus_fill_sockets,
     sizes::memory_is_in_steps_of_four,
     identity::domain_fits,
@@ -170,6 +175,15 @@ const FOR_VSPHERE: &[Rule] = &[
     scaling::machine_sets_stand_alone,
     scaling::sets_choose_their_own_machines,
     controllers::pool_topologies_take_effect,
+    provisioning::control_plane_set_is_possible,
+    provisioning::user_pools_have_no_machine_api_keys,
+    provisioning::keys_of_sets_have_a_set,
+    provisioning::address_pools_have_an_adapter,
+    provisioning::hosts_can_have_their_own_keys,
+    control_plane_set::hosts_are_alike,
+    control_plane_set::machines_match_the_set,
+    patches::patches_fit_their_objects,
+    patches::patches_leave_the_keys_alone,
     gitops::infra_id_is_the_clusters,
     gitops::machines_have_one_gateway,
     gitops::unmanaged_pools_are_well_spelt,
@@ -217,6 +231,7 @@ fn apply(rules: &[Rule], input: &Input, draft: &Draft<'_>, report: &mut Report) 
         input,
         config: &input.config,
         vsphere,
+        options: draft.options,
         plan: &draft.plan,
         sources: &draft.sources,
         inventory: draft.inventory,
@@ -245,7 +260,8 @@ impl<'a> Subject<'a> {
     /// The installer makes Machine API objects whether or not we write them.
     fn uses_machine_api(&self) -> bool {
         let is_installed = self.config.capabilities.has(Capability::MachineAPI) != Some(false);
-        self.writes_machine_api() || is_installed && !self.plan.is_for_a_management_cluster()
+        let runs = is_installed && !self.plan.is_for_a_management_cluster();
+        (self.writes_machine_api() || runs) && !self.plan.pools().all(Pool::is_made_by_user)
     }
 
     /// Tells whether a ControlPlaneMachineSet will keep the control plane in its failure domains.

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use super::Subject;
 use crate::diagnostic::{Code, Place, Problem, Report};
-use crate::input::Field;
 use crate::input::config::Topology;
+use crate::input::{Field, pool};
 use crate::model::InventoryPath;
+use crate::plan::{Pool, PoolSource, Zone};
 
 /// A full path that has the right form, and the datacenter that it names.
 struct FullPath<'a> {
@@ -32,14 +33,40 @@ impl Subject<'_> {
             domains.insert(domain.name.place, &domain.topology);
         }
         for (source, pool) in self.pools() {
-            let Some(own) = source.topology() else { continue };
-            for (zone, base) in
-                pool.used_zones().filter_map(|zone| Some((zone, domains.get(&zone.place)?)))
-            {
-                rule(&own.over(base), Some(&zone.cluster), report);
+            for (own, zone) in own_topologies(source, pool) {
+                let Some(base) = domains.get(&zone.place) else { continue };
+                let mut merged = own.over(base);
+                // vCenter itself looks for a verbatim name, so it need not have the form of a path.
+                let is_name = |field: &Field<String>| {
+                    own.is_verbatim() && field.text().is_some_and(|text| !text.starts_with('/'))
+                };
+                if is_name(&own.datastore) {
+                    merged.datastore = base.datastore.clone();
+                }
+                if is_name(&own.resource_pool) {
+                    merged.resource_pool = base.resource_pool.clone();
+                }
+                rule(&merged, Some(&zone.cluster), report);
             }
         }
     }
+}
+
+/// The topology of a pool and those of its hosts, each with every zone that it is laid over.
+pub(super) fn own_topologies<'a>(
+    source: &PoolSource<'a>,
+    pool: &'a Pool,
+) -> Vec<(&'a pool::Topology, &'a Zone)> {
+    let mut found = Vec::new();
+    if let Some(own) = source.topology() {
+        found.extend(pool.used_zones().map(|zone| (own, &**zone)));
+    }
+    let hosts = source.hosts().into_iter().zip(&pool.machines);
+    found.extend(hosts.filter_map(|(host, machine)| Some((host.topology?, &*machine.zone))));
+    if let Some(own) = source.bootstrap_host().and_then(|host| host.topology) {
+        found.extend(pool.machines.first().map(|machine| (own, &*machine.zone)));
+    }
+    found
 }
 
 pub fn paths_are_in_their_datacenter(subject: &Subject<'_>, report: &mut Report) {
@@ -233,7 +260,7 @@ pub fn resource_pools_are_in_their_cluster(subject: &Subject<'_>, report: &mut R
 
 pub fn networks_are_names_or_full_paths(subject: &Subject<'_>, report: &mut Report) {
     let domains = subject.vsphere.failure_domains.iter();
-    let of_pools = subject.input.pools.iter().map(|pool| &pool.topology.networks);
+    let of_pools = subject.topologies_in_files().map(|topology| &topology.networks);
     for (name, place) in domains
         .map(|domain| &domain.topology.networks)
         .chain(of_pools)

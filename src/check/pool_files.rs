@@ -132,7 +132,10 @@ pub fn addresses_come_from_one_source(subject: &Subject<'_>, report: &mut Report
             report
                 .add(Code::ConflictingFields, pool.addresses.place, message, "keep one of them")
                 .related(pool.hosts.place, "the hosts");
-        } else if !pool.nameservers.is_empty() && pool.addresses.is_unset() {
+        } else if !pool.nameservers.is_empty()
+            && pool.addresses.is_unset()
+            && pool.addresses_from_pools.is_unset()
+        {
             let message = "`nameservers` is ignored, because this pool has no `addresses`";
             let help = "add `addresses`, or give each host its own `networkDevice.nameservers`";
             // DHCP supplies nameservers, but a static host that lists none would boot without any.
@@ -178,6 +181,7 @@ pub fn static_clusters_stay_static(subject: &Subject<'_>, report: &mut Report) {
         let on_dhcp = pool.machines.iter().filter(|machine| machine.network.is_none()).count();
         let has_bootstrap = pool.role != Role::ControlPlane || source.bootstrap_host().is_some();
         let (who, help) = match source.addressed_file() {
+            _ if !file.addresses_from_pools.is_unset() => continue,
             _ if on_dhcp > 0 && file.addresses.is_unset() => (
                 format!("{} of `{}`", words::count(on_dhcp, "machine"), pool.name),
                 "give this pool `addresses` or `hosts`, unless its network has DHCP",

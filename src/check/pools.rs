@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{Repeat, Subject, repeats, require, require_distinct};
 use crate::diagnostic::{Code, Nearby, Place, Problem, Report, words};
 use crate::input::config::MachinePlatform;
+use crate::input::pool;
 use crate::model::names::{MASTER, WORKER};
 use crate::model::{dns, limits};
 use crate::plan::{Demand, Setting};
@@ -16,7 +17,18 @@ impl<'a> Subject<'a> {
         pools
             .map(|pool| &pool.platform.vsphere.inner)
             .chain(self.input.pools.iter().map(|pool| &pool.platform.vsphere.inner))
+            .chain(self.hosts_in_files().map(|host| &host.platform.vsphere.inner))
             .chain([&self.vsphere.default_machine_platform.inner])
+    }
+
+    pub(super) fn hosts_in_files(&self) -> impl Iterator<Item = &'a pool::Host> + use<'a> {
+        self.input.pools.iter().flat_map(|pool| pool.hosts.iter()).map(|host| &host.inner)
+    }
+
+    /// Returns the topology of every pool file, and of every host in one.
+    pub(super) fn topologies_in_files(&self) -> impl Iterator<Item = &'a pool::Topology> + use<'a> {
+        let of_hosts = self.hosts_in_files().map(|host| &host.topology.inner);
+        self.input.pools.iter().map(|pool| &pool.topology.inner).chain(of_hosts)
     }
 
     /// Reports each name that is not that of a failure domain.

@@ -1,5 +1,7 @@
 //! What the chosen release, or the chosen API version, does not allow.
 
+use std::collections::BTreeSet;
+
 use super::Subject;
 use crate::diagnostic::{Code, Place, Report, words};
 use crate::input::config::Pool;
@@ -9,11 +11,16 @@ use crate::model::{ApiVersion, Feature, Release, Support};
 /// A closed gate is only a warning, since a patch release may open it. The gate of a developer
 /// preview stays closed, and so is an error.
 pub fn features_are_enabled(subject: &Subject<'_>, report: &mut Report) {
-    let (release, config) = (subject.plan.release, subject.config);
+    let (plan, config) = (subject.plan, subject.config);
     if config.feature_set.is_bad() || !config.feature_gates.is_sound() {
         return;
     }
-    for feature in Feature::every().filter(|feature| !config.enables(*feature, release)) {
+    for feature in Feature::every() {
+        let release =
+            if feature.comes_with_an_upgrade() { plan.running_release } else { plan.release };
+        if config.enables(feature, release) {
+            continue;
+        }
         let Some((what, place)) = first_use(feature, subject) else { continue };
         let (gate, support) = (feature.gate(), release.support(feature));
         if support == Support::Refused {
@@ -25,6 +32,11 @@ pub fn features_are_enabled(subject: &Subject<'_>, report: &mut Report) {
             continue;
         }
         let open_in = Release::all().find(|other| other.support(feature) == Support::Open);
+        let upgrade = if feature.comes_with_an_upgrade() {
+            ", or upgrade to it and set `upgradedTo`"
+        } else {
+            ""
+        };
         let help = match support {
             Support::Open => format!(
                 "`CustomNoUpgrade` starts with every gate off: add `{gate}=true` to `featureGates`"
@@ -36,7 +48,9 @@ pub fn features_are_enabled(subject: &Subject<'_>, report: &mut Report) {
             _ => format!(
                 "{}set `featureSet: TechPreviewNoUpgrade`, or `CustomNoUpgrade` with \
                  `featureGates: [{gate}=true]`; either rules out upgrades",
-                open_in.map(|other| format!("install {other} or later; or ")).unwrap_or_default(),
+                open_in
+                    .map(|other| format!("install {other} or later{upgrade}; or "))
+                    .unwrap_or_default(),
             ),
         };
         let message = format!("{what} need the feature gate `{gate}` in OpenShift {release}");
@@ -57,7 +71,7 @@ fn first_use(feature: Feature, subject: &Subject<'_>) -> Option<(&'static str, P
             Some(("several vCenters", subject.vsphere.vcenters.get(1)?.place))
         }
         Feature::SeveralNetworks => {
-            let of_pools = subject.input.pools.iter().map(|pool| &pool.topology.networks);
+            let of_pools = subject.topologies_in_files().map(|topology| &topology.networks);
             let mut lists = domains.map(|domain| &domain.topology.networks).chain(of_pools);
             Some(("several networks", lists.find(|networks| networks.len() > 1)?.place))
         }
@@ -91,8 +105,8 @@ fn first_use(feature: Feature, subject: &Subject<'_>) -> Option<(&'static str, P
         }
         Feature::ClusterApiControlPlane => cluster_api_management(&subject.config.control_plane),
         Feature::ClusterApiCompute => cluster_api_management(subject.config.workers()?),
-        // This gate changes the output, and no field asks for it.
-        Feature::IpamV1Beta2 => None,
+        // No field asks for these gates.
+        Feature::IpamV1Beta2 | Feature::VCentersAfterInstall => None,
     }
 }
 
@@ -144,14 +158,11 @@ pub fn v1beta2_can_express_the_plan(subject: &Subject<'_>, report: &mut Report) 
     if subject.plan.api_version != ApiVersion::V1Beta2 {
         return;
     }
-    let written = subject.plan.pools().filter(|pool| {
-        pool.cluster_api_set(&subject.plan.sets).is_some() && !pool.machines.is_empty()
-    });
-    for place in written
-        .map(|pool| pool.size.cpus)
-        .filter(|cpus| cpus.value < 2)
-        .filter_map(|cpus| cpus.place())
-    {
+    let written =
+        subject.plan.pools().filter(|pool| pool.cluster_api_set(&subject.plan.sets).is_some());
+    let counts = written.flat_map(|pool| &pool.machines).map(|machine| machine.size.cpus);
+    let places = counts.filter(|cpus| cpus.value < 2).filter_map(|cpus| cpus.place());
+    for place in BTreeSet::from_iter(places) {
         let message = "a v1beta2 VSphereMachine cannot have one CPU";
         report.add(Code::NotInV1Beta2, place, message, "use 2 or more, or the API version v1beta1");
     }

@@ -84,7 +84,7 @@ pub fn autoscaling_is_possible(subject: &Subject<'_>, report: &mut Report) {
         } else if pool.is_static {
             (
                 "machines with static addresses cannot autoscale: nothing would give a new one its address",
-                "autoscale a pool of its own, on a network with DHCP",
+                "autoscale a pool of its own, with DHCP or `addressesFromPools`",
             )
         } else if !file.hosts.is_empty() {
             ("an autoscaler cannot make the machines that `hosts` lists", "keep one of them")
@@ -113,7 +113,7 @@ pub fn machine_sets_stand_alone(subject: &Subject<'_>, report: &mut Report) {
         ];
         if let Some((other, what)) = conflicts.into_iter().flatten().next() {
             let message = format!("`machineSets` cannot go with {what}");
-            let help = "each entry gives its own zone and count, of compute machines that use DHCP: keep one of the two";
+            let help = "each entry gives its own zone and count, of compute machines that use DHCP or `addressesFromPools`: keep one of the two";
             report
                 .add(Code::ConflictingFields, sets.place, message, help)
                 .related(other, "the other");

@@ -1,15 +1,33 @@
 //! CPUs, memory and disk.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::Subject;
 use crate::diagnostic::{Code, Problem, Report};
 use crate::model::Role;
-use crate::plan::{Layer, Setting, Size};
+use crate::plan::{Layer, Pool, Setting, Size};
 
 fn is_uneven(size: &Size) -> bool {
     let (cpus, cores) = (size.cpus, size.cores_per_socket);
     !cpus.is_guess && !cores.is_guess && cpus.value.checked_rem(cores.value) != Some(0)
+}
+
+/// The sizes of the hosts that have one of their own.
+fn sizes_of_hosts<'a>(subject: &Subject<'a>) -> impl Iterator<Item = (&'a Pool, Size)> + use<'a> {
+    let is_own = |size: &Size| {
+        let settings = [size.cpus, size.cores_per_socket, size.memory_mib, size.disk_gib];
+        settings.iter().any(|setting| setting.layer() == Some(Layer::Host))
+    };
+    subject
+        .plan
+        .machines()
+        .map(|(pool, machine)| (pool, machine.size))
+        .filter(move |(_, size)| is_own(size))
+}
+
+/// The size of each pool, and then those of its hosts.
+fn sizes<'a>(subject: &Subject<'a>) -> impl Iterator<Item = (&'a Pool, Size)> + use<'a> {
+    subject.plan.pools().map(|pool| (pool, pool.size)).chain(sizes_of_hosts(subject))
 }
 
 pub fn cpus_fill_sockets(subject: &Subject<'_>, report: &mut Report) {
@@ -28,13 +46,17 @@ pub fn cpus_fill_sockets(subject: &Subject<'_>, report: &mut Report) {
             report_uneven(code, &pool.size, report);
         }
     }
+    for (_, size) in sizes_of_hosts(subject) {
+        let layers = [size.cpus.layer(), size.cores_per_socket.layer()];
+        if is_uneven(&size) && layers.contains(&Some(Layer::Host)) {
+            report_uneven(Code::CpuTopology, &size, report);
+        }
+    }
 }
 
 fn report_uneven(code: Code, size: &Size, report: &mut Report) {
     let (cpus, cores) = (size.cpus, size.cores_per_socket);
-    let Some(place) = cpus.place().or(cores.place()) else {
-        return;
-    };
+    let Some(place) = cpus.place().or(cores.place()) else { return };
     let default = |origin: Option<Layer>| if origin.is_none() { " (the default)" } else { "" };
     let message = format!(
         "`cpus` is {}{}, which is not a multiple of `coresPerSocket`, {}{}",
@@ -62,11 +84,10 @@ struct Minimum {
 
 pub fn machines_meet_the_minimum(subject: &Subject<'_>, report: &mut Report) {
     let mut reported = HashSet::new();
-    for pool in subject.plan.pools() {
+    for (pool, size) in sizes(subject) {
         let is_compute = pool.role == Role::Compute;
         let who = if is_compute { "a compute machine" } else { "a control-plane machine" };
         let (cpus, memory) = if is_compute { (2, 8192) } else { (4, 16384) };
-        let size = pool.size;
         let minimums = [
             Minimum { setting: size.cpus, least: cpus, unit: "CPUs" },
             Minimum { setting: size.memory_mib, least: memory, unit: "MiB of memory" },
@@ -98,11 +119,11 @@ pub fn machines_meet_the_minimum(subject: &Subject<'_>, report: &mut Report) {
 
 pub fn memory_is_in_steps_of_four(subject: &Subject<'_>, report: &mut Report) {
     // A number this small is in the wrong unit, which another rule says.
-    let sizes =
-        subject.plan.pools().map(|pool| pool.size.memory_mib).filter(|memory| memory.value > 512);
-    for (memory, place) in sizes
-        .filter(|memory| memory.value % 4 != 0)
-        .filter_map(|memory| Some((memory.value, memory.place()?)))
+    let memories =
+        sizes(subject).map(|(_, size)| size.memory_mib).filter(|memory| memory.value > 512);
+    let uneven = memories.filter(|memory| memory.value % 4 != 0);
+    for (place, memory) in
+        BTreeMap::from_iter(uneven.filter_map(|memory| Some((memory.place()?, memory.value))))
     {
         let message =
             format!("vCenter refuses {memory} MiB of memory, which is not a multiple of 4");

@@ -6,7 +6,7 @@ use ipnet::IpNet;
 
 use super::flags::{Flags, OneInput};
 use super::{Exit, Outcome, terminal};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, words};
 use crate::export::{Export, Tool};
 
 #[derive(clap::Args)]
@@ -192,7 +192,14 @@ fn print(export: &Export, input: &OneInput, flags: &Flags) -> Outcome {
     let mut diagnostics = cluster.diagnostics();
     diagnostics.iter_mut().for_each(name_the_flag);
     terminal::findings(&diagnostics);
-    terminal::print(text.ok_or(Exit::INVALID)?)
+    let text = text.ok_or(Exit::INVALID)?;
+    let others =
+        cluster.plan().map(|plan| export.left_to_the_machine_api(plan)).unwrap_or_default();
+    if !others.is_empty() {
+        let names = words::quoted_list(others, "and");
+        terminal::note(format!("Left out, since the Machine API makes their VMs: {names}."));
+    }
+    terminal::print(text)
 }
 
 /// The flag that answers each finding. The library has no flags, so its own help names none.

@@ -58,6 +58,7 @@ pub(super) fn path_of(kind: Kind, field: &Field, nic: usize) -> Option<FieldPath
         Field::MachineLabel => (Part::Machine, &["metadata", "labels"]),
         Field::Taint => (Part::Machine, &["spec", "taints"]),
         Field::Replicas => (Part::Set, &["spec", "replicas"]),
+        Field::DeletePolicy => (Part::Set, &["spec", "deletePolicy"]),
         Field::SetLabel => (Part::Set, &["metadata", "labels"]),
         Field::Selector => (Part::Set, &["spec", "selector"]),
         Field::State if kind == Kind::ControlPlaneMachineSet => (Part::Set, &["spec", "state"]),

@@ -16,6 +16,7 @@ mod machine_api;
 mod member;
 mod node;
 mod object;
+mod patched;
 mod plan;
 pub mod running;
 mod settings;

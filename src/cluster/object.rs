@@ -81,7 +81,7 @@ fn layout(kind: Kind) -> Layout {
 }
 
 /// Returns the typed values of an object, and what remains of it.
-fn read(kind: Kind, json: Value, is_running: bool) -> (Spec, Value) {
+pub(super) fn read(kind: Kind, json: Value, is_running: bool) -> (Spec, Value) {
     let mut object = Document { kind, is_running, layout: layout(kind), json };
     let mut spec = match kind {
         Kind::Machine | Kind::MachineSet | Kind::ControlPlaneMachineSet => {

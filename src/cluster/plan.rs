@@ -6,12 +6,14 @@ use indexmap::IndexSet;
 
 use super::{
     Address, AddressPool, Class, Cluster, DataDisk, Labels, Member, Named, Nic, Selector, Spec,
-    Stated, Subject, Taint,
+    Stated, Subject, Taint, patched,
 };
 use crate::diagnostic::Place;
-use crate::model::{Role, names};
-use crate::plan::{self, Machine, MachineSet, NodeSettings, Plan, Pool, StaticNetwork, Zone, vmx};
-use crate::render::{ipam, machine_api, object};
+use crate::model::{Ip, Kind, Role, names};
+use crate::plan::{
+    self, Machine, MachineSet, NodeSettings, Plan, Pool, Size, StaticNetwork, Zone, labels, vmx,
+};
+use crate::render::{ipam, machine_api};
 
 /// Which of a pool's machines and sets are read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,7 +60,7 @@ pub(super) fn text(value: impl ToString, place: Option<Place>) -> Stated<String>
     Stated::Given(value.to_string(), place)
 }
 
-fn owned(labels: object::Labels<'_>) -> Labels {
+fn owned(labels: labels::Labels<'_>) -> Labels {
     labels.into_iter().map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
 }
 
@@ -77,35 +79,22 @@ impl Spec {
     /// What every machine of the pool has, wherever it is.
     pub fn of_pool(plan: &Plan, pool: &Pool) -> Self {
         let places = pool.places;
-        let size = |setting: plan::Setting| Stated::Given(setting.value, setting.place());
-        let data_disks = pool.data_disks.iter().map(|disk| DataDisk {
-            name: disk.name.clone(),
-            size_gib: disk.size_gib,
-            provisioning: spelling(disk.provisioning),
-        });
-        let hardware = Spec {
-            cpus: size(pool.size.cpus),
-            cores_per_socket: size(pool.size.cores_per_socket),
-            memory_mib: size(pool.size.memory_mib),
-            disk_gib: size(pool.size.disk_gib),
-            data_disks: Stated::list(data_disks, places.data_disks),
-            clone_mode: text(names::FULL_CLONE, None),
-            ..Spec::default()
-        };
+        let cloned = Spec { clone_mode: text(names::FULL_CLONE, None), ..Spec::default() };
+        let hardware = with_hardware(cloned, pool.size, &pool.data_disks, places.data_disks);
         if pool.role == Role::Bootstrap {
             return hardware;
         }
 
         // Every field is named, so that a new one does not compile until it is read.
-        let NodeSettings { labels, taints, machine_labels: _ } = &pool.node;
+        let NodeSettings { labels: node_labels, taints, machine_labels: _ } = &pool.node;
         let taints = taints.iter().map(|taint| Taint {
             key: taint.key.clone(),
             value: taint.value.clone().unwrap_or_default(),
             effect: spelling(taint.effect),
         });
-        let machine_labels = owned(machine_api::machine_labels(plan, pool));
+        let machine_labels = owned(labels::machine_labels(plan, pool));
         Spec {
-            node_labels: Stated::Given(labels.clone(), places.labels),
+            node_labels: Stated::Given(node_labels.clone(), places.labels),
             machine_labels: Stated::Given(
                 machine_labels,
                 places.machine_labels.or(places.role_label),
@@ -119,6 +108,28 @@ impl Spec {
     }
 }
 
+fn with_hardware(
+    spec: Spec,
+    size: Size,
+    disks: &[plan::DataDisk],
+    disks_place: Option<Place>,
+) -> Spec {
+    let stated = |setting: plan::Setting| Stated::Given(setting.value, setting.place());
+    let data_disks = disks.iter().map(|disk| DataDisk {
+        name: disk.name.clone(),
+        size_gib: disk.size_gib,
+        provisioning: spelling(disk.provisioning),
+    });
+    Spec {
+        cpus: stated(size.cpus),
+        cores_per_socket: stated(size.cores_per_socket),
+        memory_mib: stated(size.memory_mib),
+        disk_gib: stated(size.disk_gib),
+        data_disks: Stated::list(data_disks, disks_place),
+        ..spec
+    }
+}
+
 /// Adds what the zone decides to a spec.
 pub(super) fn in_zone(spec: Spec, zone: &Zone) -> Spec {
     let places = zone.places;
@@ -129,9 +140,9 @@ pub(super) fn in_zone(spec: Spec, zone: &Zone) -> Spec {
     Spec {
         server: text(&zone.server, places.server),
         datacenter: text(&zone.datacenter.typed, places.datacenter),
-        datastore: text(&zone.datastore, places.datastore),
-        folder: text(&zone.folder.typed, places.folder),
-        resource_pool: text(&zone.resource_pool, places.resource_pool.or(places.cluster)),
+        datastore: text(zone.written_datastore(), places.datastore),
+        folder: text(zone.written_folder(), places.folder),
+        resource_pool: text(zone.written_resource_pool(), places.resource_pool.or(places.cluster)),
         vm_group: Stated::new(zone.host_group.as_ref().map(|group| group.vm_group.clone()), None),
         template: text(&zone.template, zone.template_place),
         tags: Stated::list(zone.tag_ids.clone(), places.tag_ids),
@@ -152,8 +163,11 @@ pub(super) fn moved_to(spec: Spec, zone: &Zone) -> Spec {
 
 fn nameservers(network: Option<&StaticNetwork>) -> Stated<Vec<Address>> {
     let Some(network) = network else { return Stated::Absent };
-    let addresses = network.nameservers.iter().map(|server| Address::new(server.addr, None));
-    Stated::list(addresses, network.nameservers_place)
+    servers(&network.nameservers, network.nameservers_place)
+}
+
+fn servers(servers: &[Ip], place: Option<Place>) -> Stated<Vec<Address>> {
+    Stated::list(servers.iter().map(|server| Address::new(server.addr, None)), place)
 }
 
 /// The pools that the installer names in a claim. No object defines them.
@@ -178,6 +192,8 @@ fn machine(plan: &Plan, pool: &Pool, machine: &Machine, shared: &Spec) -> Member
     let zone = &machine.zone;
     let vmx_settings = vmx::settings(plan, pool, machine, vmx::Maker::ClusterApi);
     let vmx_setting = |key: &str| Stated::new(vmx_settings.get(key).map(ToString::to_string), None);
+    let sized =
+        with_hardware(shared.clone(), machine.size, &machine.data_disks, machine.data_disks_place);
     let mut spec = Spec {
         zone: text(&zone.name, machine.pin.or(pool.places.zones)),
         host_name: vmx_setting(vmx::HOSTNAME),
@@ -186,7 +202,7 @@ fn machine(plan: &Plan, pool: &Pool, machine: &Machine, shared: &Spec) -> Member
         cluster_name: text(names::cluster(&plan.infra_id, zone.vcenter), None),
         bootstrap_secret: text(names::bootstrap_secret(&plan.infra_id, pool.role), None),
         deployment_zone: Stated::new(zone.host_group.as_ref().map(|_| zone.name.clone()), None),
-        ..in_zone(shared.clone(), zone)
+        ..in_zone(sized, zone)
     };
     if let Some(first) = spec.nics.iter_mut().flatten().next() {
         let mut seen = IndexSet::new();
@@ -198,6 +214,9 @@ fn machine(plan: &Plan, pool: &Pool, machine: &Machine, shared: &Spec) -> Member
         // Whether an address is claimed or written inline is up to each set of manifests.
         first.address_pools = Stated::Unknown;
     }
+    patched::apply(&mut spec, Kind::Machine, &pool.patches_of_machine(machine), || {
+        machine_api::machine_json(plan, pool, machine, &[])
+    });
     let subject = Subject {
         name_place: machine.name_place,
         number: Some(machine.number),
@@ -207,7 +226,7 @@ fn machine(plan: &Plan, pool: &Pool, machine: &Machine, shared: &Spec) -> Member
 }
 
 fn with_set_labels(plan: &Plan, selected: Labels, spec: Spec) -> Spec {
-    let labels = owned(object::with_os_stream(plan, machine_api::cluster_labels(plan)));
+    let labels = owned(labels::with_os_stream(plan, labels::cluster_labels(plan)));
     let selector = Selector { match_labels: selected, match_expressions: Vec::new() };
     Spec {
         set_labels: Stated::Given(labels, None),
@@ -227,19 +246,36 @@ fn machine_set(plan: &Plan, pool: &Pool, set: &MachineSet, number: u64, shared: 
     spec.max_replicas = Stated::new(set.max_replicas, set.max_replicas_place);
     spec.autoscaler_name = Stated::new(set.autoscaler.clone(), set.autoscaler_place);
 
-    if pool.is_static {
-        let first_network = pool.machines.first().and_then(|machine| machine.network.as_ref());
-        for (index, nic) in spec.nics.iter_mut().flatten().enumerate() {
+    let policy = pool.delete_policy.map(|policy| policy.to_string());
+    spec.delete_policy = Stated::new(policy, pool.places.delete_policy);
+
+    let first_network = pool.machines.first().and_then(|machine| machine.network.as_ref());
+    for (index, nic) in spec.nics.iter_mut().flatten().enumerate() {
+        if pool.is_static {
             nic.address_pools = address_pools(index..index + 1);
             nic.nameservers = nameservers(first_network);
+            continue;
+        }
+        let claimed =
+            pool.address_pools_of(&set.zone, index).into_iter().map(|claimed| AddressPool {
+                group: claimed.group.clone(),
+                resource: claimed.resource.clone(),
+                name: claimed.name.clone(),
+            });
+        nic.address_pools = Stated::list(claimed, pool.places.address_pools);
+        if pool.first_claiming_adapter(&set.zone) == Some(index) {
+            nic.nameservers = servers(&pool.nameservers, pool.places.nameservers);
         }
     }
-    let mut selected = owned(machine_api::cluster_labels(plan));
+    let mut selected = owned(labels::cluster_labels(plan));
     selected.insert(names::SET_LABEL.to_owned(), set.name.clone());
     if let Stated::Given(labels, _) = &mut spec.machine_labels {
         labels.extend(selected.clone());
     }
-    let spec = with_set_labels(plan, selected, spec);
+    let mut spec = with_set_labels(plan, selected, spec);
+    patched::apply(&mut spec, Kind::MachineSet, &pool.patches_of_set(set), || {
+        machine_api::machine_set_json(plan, pool, set, &[])
+    });
     let subject = Subject { number: Some(number), ..subject(Class::MachineSet, &set.name, pool) };
     Member::planned(subject, spec)
 }
@@ -260,6 +296,9 @@ fn control_plane_set(plan: &Plan, pool: &Pool, last: &Machine, shared: Spec) -> 
         failure_domains: Stated::list(zones, pool.places.zones),
         ..shared
     };
-    let spec = with_set_labels(plan, owned(machine_api::role_labels(plan, pool)), spec);
+    let mut spec = with_set_labels(plan, owned(labels::role_labels(plan, pool)), spec);
+    patched::apply(&mut spec, Kind::ControlPlaneMachineSet, pool.patch.as_ref().as_slice(), || {
+        machine_api::control_plane_set_json(plan, &[])
+    });
     Member::planned(subject(Class::ControlPlaneSet, names::CONTROL_PLANE_SET, pool), spec)
 }

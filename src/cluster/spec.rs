@@ -73,6 +73,17 @@ macro_rules! fields {
                 Self { $($name: reader.take(Field::$field, 0),)* nics: None }
             }
 
+            /// Takes over each field in which the second of two other specs differs from the first.
+            pub(super) fn overlay(&mut self, [old, new]: [Self; 2], overlay: &impl FieldOverlay) {
+                $(overlay.field(Field::$field, 0, &mut self.$name, [old.$name, new.$name]);)*
+                let (Some(nics), Some(old_nics), Some(new_nics)) = (&mut self.nics, old.nics, new.nics) else { return };
+                nics.resize_with(new_nics.len(), Nic::absent);
+                let old_nics = old_nics.into_iter().chain(std::iter::repeat_with(Nic::absent));
+                for (index, (nic, (old, new))) in nics.iter_mut().zip(old_nics.zip(new_nics)).enumerate() {
+                    $(overlay.field(Field::$nic_field, index, &mut nic.$nic_name, [old.$nic_name, new.$nic_name]);)*
+                }
+            }
+
             /// Shows the visitor every field of this spec, beside the same field of a newer one.
             pub fn visit_fields(&self, new: &Self, visitor: &mut impl FieldVisitor) {
                 $(visitor.visit(Field::$field, 0, &self.$name, &new.$name);)*
@@ -131,6 +142,7 @@ fields! {
         min_replicas: u64 => MinReplicas, "autoscaling minimum", "autoscaling.minReplicas";
         max_replicas: u64 => MaxReplicas, "autoscaling maximum", "autoscaling.maxReplicas";
         autoscaler_name: String => AutoscalerName, "autoscaler", "autoscaler";
+        delete_policy: String => DeletePolicy, "delete policy", "deletePolicy";
         set_labels: Labels => SetLabel, "set label", "metadata.labels";
         selector: Selector => Selector, "selector", "selector";
         state: String => State, "state", "state";
@@ -257,6 +269,17 @@ pub struct Item {
 /// Takes each field of two specs in turn. `nic` is the index of the NIC, for the fields of one.
 pub trait FieldVisitor {
     fn visit<T: Items>(&mut self, field: Field, nic: usize, old: &Stated<T>, new: &Stated<T>);
+}
+
+/// Decides a field of a spec from an older and a newer value of it.
+pub(super) trait FieldOverlay {
+    fn field<T: PartialEq>(
+        &self,
+        field: Field,
+        nic: usize,
+        own: &mut Stated<T>,
+        values: [Stated<T>; 2],
+    );
 }
 
 /// Gives the value of each field that it is asked for.

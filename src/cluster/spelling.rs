@@ -59,6 +59,7 @@ pub fn is_same(field: &Field, a: Option<&str>, b: Option<&str>) -> bool {
         (ResourcePool, Some(only), None) | (ResourcePool, None, Some(only)) => {
             bare_name(only) == "Resources"
         }
+        (Field::DeletePolicy, a, b) => a.unwrap_or("Random") == b.unwrap_or("Random"),
         (Folder, Some(only), None) | (Folder, None, Some(only)) => bare_name(only) == "vm",
         _ => a == b,
     }

@@ -156,6 +156,7 @@ fn row(target: Target, difference: &Difference) -> Row {
         Field::MinReplicas
         | Field::MaxReplicas
         | Field::AutoscalerName
+        | Field::DeletePolicy
         | Field::SetLabel
         | Field::State
         | Field::Owner => Row::everywhere(InPlace),

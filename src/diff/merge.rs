@@ -180,7 +180,8 @@ fn with_bare_networks(change: &Change) -> Change {
 /// Claims follow from addresses, and an autoscaled set's replicas from its minimum.
 fn follows_from_another(change: &Change) -> bool {
     match change.field {
-        Field::AddressPool | Field::Accessory => true,
+        Field::AddressPool => change.old_place.or(change.new_place).is_none(),
+        Field::Accessory => true,
         Field::Replicas => change.effect == Effect::InPlace && change.new.is_some(),
         _ => false,
     }

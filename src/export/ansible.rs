@@ -169,7 +169,7 @@ fn zone_groups<'a>(names: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, St
 }
 
 fn host<'a>(vm: &'a Vm<'_>, batch: &Batch<'_>) -> Host<'a> {
-    let (zone, size) = (vm.zone, vm.pool.size);
+    let (zone, size) = (vm.zone, vm.machine.size);
     let disks = vm.disks_on_first_controller();
     let first_address = vm.machine.addresses().first();
     Host {

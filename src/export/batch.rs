@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use super::vm::Vm;
-use super::{Export, losses, require_real_infra_id, title};
+use super::{Export, Tool, losses, require_real_infra_id, title};
 use crate::check::context;
 use crate::diagnostic::{Code, Report, words};
 use crate::input::Field;
-use crate::model::InventoryPath;
+use crate::model::{InventoryPath, Role};
 use crate::plan::{Contents, Inventory, Miss, Plan, Pool, Zone};
 
 /// What a UPI tool's module is given.
@@ -17,8 +17,47 @@ pub struct Batch<'a> {
     pub vms: Vec<Vm<'a>>,
     /// The zones of those VMs, once each.
     pub zones: Vec<&'a Zone>,
-    /// The pools that have machines, and were not chosen.
+    /// The user's pools that have machines, and were not chosen.
     pub left_out: Vec<&'a Pool>,
+}
+
+/// Whether the pool's VMs are for a tool of the user's to make. Where neither `install` nor a `user`
+/// pool says who makes them, to ask for an export is to say that the user does.
+pub fn is_for_the_user(plan: &Plan, pool: &Pool) -> bool {
+    let deciding = if pool.role == Role::Bootstrap { &plan.control_plane } else { pool };
+    let is_said =
+        plan.install_is_stated || plan.has_user_pools || deciding.places.provisioned_by.is_some();
+    pool.is_made_by_user() || !is_said
+}
+
+fn require_pools_of_the_user(plan: &Plan, export: &Export, report: &mut Report) {
+    let others = export.left_to_the_machine_api(plan);
+    let names = words::quoted_list(&others, "and");
+    let is_chosen = !export.pools.is_empty();
+    let is_empty = !plan.every_pool().any(|pool| export.makes(plan, pool));
+    let is_assumed = |pool: &Pool| {
+        !plan.install_is_stated
+            && !is_for_the_user(plan, pool)
+            && pool.places.provisioned_by.is_none()
+    };
+    let (message, help) = if is_empty || is_chosen && !others.is_empty() {
+        (
+            format!(
+                "the Machine API makes the VMs of {names}, so a tool would make each a second time"
+            ),
+            "if you make them, set `install: upi`, or give the pool `provisionedBy: user`",
+        )
+    } else if export.tool == Tool::Terraform && plan.pools().any(is_assumed) {
+        (
+            format!(
+                "this leaves {names} to the Machine API, and Terraform destroys the VMs that its variables lack"
+            ),
+            "set `install: upi` if Terraform makes them, and `install: ipi` if it does not",
+        )
+    } else {
+        return;
+    };
+    report.add(Code::CannotExport, plan.name_place, message, help);
 }
 
 impl<'a> Batch<'a> {
@@ -28,19 +67,21 @@ impl<'a> Batch<'a> {
         inventory: Option<&'a Inventory>,
         report: &mut Report,
     ) -> Self {
-        let chosen = plan.machines().filter(|(pool, _)| export.includes(pool));
+        let chosen = plan.machines().filter(|(pool, _)| export.makes(plan, pool));
         let vms =
             Vec::from_iter(chosen.map(|(pool, machine)| Vm::new(plan, pool, machine, export)));
         let mut seen = HashSet::new();
         let zones = vms.iter().map(|vm| vm.zone);
         let zones = zones.filter(|zone| seen.insert(std::ptr::from_ref(*zone))).collect();
-        let left_out =
-            plan.every_pool().filter(|pool| !export.includes(pool) && !pool.machines.is_empty());
+        let left_out = plan.every_pool().filter(|pool| {
+            is_for_the_user(plan, pool) && !export.includes(pool) && !pool.machines.is_empty()
+        });
         let batch = Self { plan, inventory, vms, zones, left_out: left_out.collect() };
 
         require_real_infra_id(plan, report);
+        require_pools_of_the_user(plan, export, report);
         batch.require_template(export, report);
-        for pool in plan.pools().filter(|pool| export.includes(pool)) {
+        for pool in plan.pools().filter(|pool| export.makes(plan, pool)) {
             losses::in_a_vm_export(pool, report);
         }
         batch

@@ -42,7 +42,7 @@ fn report_losses(batch: &Batch<'_>, report: &mut Report) {
         let help = "import the template with this type of disk, or use another tool";
         report.add(Code::DiskTypeNotExported, place, message, help);
     }
-    let mut cores = batch.vms.iter().map(|vm| vm.pool.size.cores_per_socket);
+    let mut cores = batch.vms.iter().map(|vm| vm.machine.size.cores_per_socket);
     if let Some(cores) = cores.find(|cores| cores.value > 1) {
         let place = cores.place().unwrap_or(batch.plan.name_place);
         let message = "govc has no flag for cores per socket, and vCenter may ignore the VMX key that is set instead";
@@ -62,8 +62,8 @@ fn connect(vm: &Vm<'_>) -> String {
 }
 
 fn machine(vm: &Vm<'_>) -> String {
-    let (zone, size) = (vm.zone, vm.pool.size);
-    let disks = || vm.pool.data_disks.iter();
+    let (zone, size) = (vm.zone, vm.machine.size);
+    let disks = || vm.machine.data_disks.iter();
     let mode = |mode: Provisioning| match mode {
         Provisioning::Thin => "thin",
         Provisioning::Thick => "thick",

@@ -1,6 +1,8 @@
 //! What a pool says and an export cannot carry. Each loss has a code of its own, so that allowing
 //! one hides no other.
 
+use std::collections::HashSet;
+
 use super::vm::{DATA_DISKS_ON_FIRST_CONTROLLER, Vm};
 use crate::diagnostic::{Code, Place, Report};
 use crate::model::{Role, names};
@@ -10,7 +12,10 @@ use crate::plan::{Extra, Plan, Pool};
 pub fn in_a_vm_export(pool: &Pool, report: &mut Report) {
     let help = "leave the pool out of this export, and generate the set `gitops` for it";
     for (extra, place) in &pool.extras {
-        if matches!(extra, Extra::Autoscaling | Extra::MachineSets) {
+        if matches!(
+            extra,
+            Extra::Autoscaling | Extra::MachineSets | Extra::AddressPools | Extra::Patch
+        ) {
             report_extra(pool, *extra, *place, help, report);
         }
     }
@@ -55,6 +60,10 @@ fn report_extra(pool: &Pool, extra: Extra, place: Place, help: &str, report: &mu
         Extra::Autoscaling => Code::AutoscalingNotExported,
         Extra::MachineSets => Code::MachineSetsNotExported,
         Extra::Topology => Code::TopologyNotExported,
+        Extra::HostSizes => Code::SizesNotExported,
+        Extra::AddressPools => Code::AddressPoolsNotExported,
+        Extra::Patch => Code::PatchNotExported,
+        Extra::DeletePolicy => Code::NotExported,
         // Its two keys are judged by their values, since a default that is spelt out is no loss.
         Extra::Role => return,
     };
@@ -76,9 +85,11 @@ fn report_user_data(pool: &Pool, help: &str, report: &mut Report) {
 
 /// Reports the data disks that a tool leaves out because it adds no SCSI controller.
 pub fn disks_past_one_controller(plan: &Plan, vms: &[Vm<'_>], report: &mut Report) {
+    let mut reported = HashSet::new();
     for vm in vms {
-        let is_first_of_pool = vm.pool.machines.first().is_some_and(|first| first.name == vm.name);
-        if is_first_of_pool && vm.pool.data_disks.len() > DATA_DISKS_ON_FIRST_CONTROLLER {
+        if vm.machine.data_disks.len() > DATA_DISKS_ON_FIRST_CONTROLLER
+            && reported.insert(&vm.pool.name)
+        {
             let message = format!(
                 "this export leaves out the data disks of `{}` past the {DATA_DISKS_ON_FIRST_CONTROLLER} that fit one SCSI controller",
                 vm.pool.name

@@ -122,6 +122,18 @@ impl Export {
         self.pools.is_empty() || self.pools.contains(&pool.name)
     }
 
+    /// Whether a tool that makes VMs is given this pool.
+    fn makes(&self, plan: &Plan, pool: &Pool) -> bool {
+        self.includes(pool) && batch::is_for_the_user(plan, pool)
+    }
+
+    /// The pools that this export would hold, but that the Machine API makes.
+    pub(crate) fn left_to_the_machine_api<'a>(&self, plan: &'a Plan) -> Vec<&'a str> {
+        let is_left =
+            |pool: &&Pool| self.makes_vms() && self.includes(pool) && !self.makes(plan, pool);
+        plan.pools().filter(is_left).map(|pool| pool.name.as_str()).collect()
+    }
+
     /// Returns a message and a remedy, if the export names a pool that the plan does not have.
     pub(crate) fn unknown_pool(&self, plan: &Plan) -> Option<(String, String)> {
         let names = || plan.every_pool().map(|pool| pool.name.as_str());

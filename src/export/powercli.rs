@@ -18,7 +18,7 @@ pub fn script(batch: &Batch<'_>, report: &mut Report) -> String {
 }
 
 fn machine(vm: &Vm<'_>, batch: &Batch<'_>) -> String {
-    let (zone, size) = (vm.zone, vm.pool.size);
+    let (zone, size) = (vm.zone, vm.machine.size);
     let names = |chain: Vec<InventoryPath>| array(chain.iter().map(|path| quote(path.name())));
     let disks = vm.disks_on_first_controller().map(|disk| {
         format!(

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::batch::is_for_the_user;
 use super::vm::{self, Vm};
 use super::{Batch, not_exported};
 use crate::diagnostic::{Code, Report, words};
@@ -109,7 +110,7 @@ fn require_reachable_vcenters(export: &Batch<'_>, report: &mut Report) {
 fn require_every_pool(export: &Batch<'_>, report: &mut Report) {
     let must_stay = |pool: &&Pool| {
         let has_sets = pool.extra(Extra::Autoscaling).or(pool.extra(Extra::MachineSets)).is_some();
-        pool.role != Role::Bootstrap && !has_sets
+        pool.role != Role::Bootstrap && !has_sets && is_for_the_user(export.plan, pool)
     };
     let left_out = export.left_out.iter().copied().filter(must_stay);
     let left_out = words::quoted_list(left_out.map(|pool| &pool.name), "and");
@@ -196,8 +197,8 @@ fn host_group(zone: &Zone) -> Option<HostGroup<'_>> {
 }
 
 fn machine<'a>(vm: &'a Vm<'_>, export: &Batch<'_>) -> Machine<'a> {
-    let (zone, size) = (vm.zone, vm.pool.size);
-    let disks = vm.pool.data_disks.iter();
+    let (zone, size) = (vm.zone, vm.machine.size);
+    let disks = vm.machine.data_disks.iter();
     // Version 1 of the module would drop these in silence. It stops if `hostname` is missing, which
     // no version reads.
     let needs_version_2 = zone.host_group.is_some() || vm.port.is_some();

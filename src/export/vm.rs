@@ -49,7 +49,7 @@ impl<'a> Vm<'a> {
 
     /// The data disks that a tool can add without another controller.
     pub fn disks_on_first_controller(&self) -> impl Iterator<Item = &'a DataDisk> + use<'a> {
-        self.pool.data_disks.iter().take(DATA_DISKS_ON_FIRST_CONTROLLER)
+        self.machine.data_disks.iter().take(DATA_DISKS_ON_FIRST_CONTROLLER)
     }
 
     /// The names of its networks, for tools that take no path.

@@ -162,7 +162,7 @@ impl SharedKeys {
             // A pool has no key for the rest, so a member that differs in one is left unmanaged.
             snapshot: _, clone_mode: _, credentials_secret: _, host_name: _, domain: _, steal_clock: _,
             cluster_name: _, bootstrap_secret: _, deployment_zone: _, set_labels: _, selector: _,
-            state: _, failure_domains: _,
+            state: _, failure_domains: _, delete_policy: _,
         } = &member.spec;
 
         let mut vsphere = MachinePlatform::of_size(&member.spec);

@@ -17,7 +17,7 @@ pub use config::ConfigSource;
 pub use schema::{Block, Field, List};
 
 use crate::diagnostic::{Report, SourceId};
-use crate::model::Release;
+use crate::model::Options;
 
 /// The decoded files that describe one cluster.
 #[derive(Clone, Default)]
@@ -33,8 +33,10 @@ pub struct Input {
 }
 
 /// Reads every file, so that each has its say, even when the config is past reading.
-pub fn read(texts: &Texts, release: Release, report: &mut Report) -> Option<Input> {
-    let config = texts.config.and_then(|source| config::read(source, release, report));
+pub fn read(texts: &Texts, options: &Options, report: &mut Report) -> Option<Input> {
+    let config = texts.config.and_then(|source| config::read(source, options.release, report));
+    // No installer reads a pool, so it may ask for all that the running cluster can do.
+    let release = options.running_release();
     let pools = texts.pools.iter();
     let mut pools = pools.flat_map(|source| pool::read(*source, release, report)).collect();
     let (config, around) = config?;

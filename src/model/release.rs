@@ -40,6 +40,7 @@ pub(crate) struct Traits {
     pub capabilities: usize,
     static_addresses: Support,
     several_vcenters: Support,
+    vcenters_after_install: Support,
     several_networks: Support,
     node_networking: Support,
     data_disks: Support,
@@ -87,6 +88,8 @@ pub enum Support {
 pub enum Feature {
     StaticAddresses,
     SeveralVCenters,
+    /// A running cluster may gain or lose a vCenter.
+    VCentersAfterInstall,
     SeveralNetworks,
     NodeNetworking,
     DataDisks,
@@ -116,6 +119,7 @@ const V4_17: Traits = Traits {
     capabilities: 16,
     static_addresses: Open,
     several_vcenters: Gated,
+    vcenters_after_install: Unknown,
     several_networks: Refused,
     node_networking: Unknown,
     data_disks: Unknown,
@@ -167,6 +171,7 @@ const V4_22: Traits = Traits {
     name: "4.22",
     refuses_unknown_keys: true,
     manages_boot_images: true,
+    vcenters_after_install: Support::DevPreview,
     host_groups: Open,
     os_streams: Gated,
     ipam_v1beta2: Unknown,
@@ -177,6 +182,7 @@ const V4_23: Traits = Traits {
     name: "4.23",
     pads_workers_by_machines: true,
     capabilities: 19,
+    vcenters_after_install: Gated,
     os_streams: Open,
     pki: Gated,
     cluster_api_management: Refused,
@@ -199,6 +205,7 @@ impl Release {
         match feature {
             Feature::StaticAddresses => self.0.static_addresses,
             Feature::SeveralVCenters => self.0.several_vcenters,
+            Feature::VCentersAfterInstall => self.0.vcenters_after_install,
             Feature::SeveralNetworks => self.0.several_networks,
             Feature::DataDisks => self.0.data_disks,
             Feature::HostGroups => self.0.host_groups,
@@ -224,11 +231,19 @@ impl Feature {
         self.into()
     }
 
+    /// Whether a cluster gains it by an upgrade. Any other acts only while the installer runs.
+    pub fn comes_with_an_upgrade(self) -> bool {
+        use Feature::*;
+        let of_vms = matches!(self, StaticAddresses | SeveralNetworks | DataDisks | HostGroups);
+        of_vms || matches!(self, SeveralVCenters | VCentersAfterInstall | NodeNetworking)
+    }
+
     /// Returns the name of its feature gate.
     pub fn gate(self) -> &'static str {
         match self {
             Self::StaticAddresses => "VSphereStaticIPs",
             Self::SeveralVCenters => "VSphereMultiVCenters",
+            Self::VCentersAfterInstall => "VSphereMultiVCenterDay2",
             Self::SeveralNetworks | Self::NodeNetworking => "VSphereMultiNetworks",
             Self::DataDisks => "VSphereMultiDisk",
             Self::DiskSetup => "MultiDiskSetup",

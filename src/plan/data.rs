@@ -9,9 +9,9 @@ use serde::Serialize;
 use super::{DataDisk, Extra, Networks, Setting, Size};
 use crate::diagnostic::Place;
 use crate::model::{
-    AddressRange, ApiVersion, ControlPlaneSet, DomainType, HostAddress, InfraId, Install,
-    InventoryPath, Ip, Namespace, OsStream, ProvisionedBy, Provisioning, Release, Role, Secret,
-    Set, TaintEffect, TypedPath, last_segment, names,
+    AddressRange, ApiVersion, ControlPlaneSet, DeletePolicy, DomainType, HostAddress, InfraId,
+    Install, InventoryPath, Ip, Namespace, OsStream, Patch, ProvisionedBy, Provisioning, Release,
+    Role, Secret, Set, TaintEffect, TypedPath, last_segment, names,
 };
 
 pub struct Plan {
@@ -20,6 +20,12 @@ pub struct Plan {
     /// The release that the cluster runs now, which decides what it allows and does by itself.
     pub running_release: Release,
     pub install: Install,
+    pub install_is_stated: bool,
+    pub has_user_pools: bool,
+    /// The running cluster keeps the template of each MachineSet at its release's boot image.
+    pub has_managed_boot_images: bool,
+    /// The running cluster may gain or lose a vCenter.
+    pub can_change_vcenters: bool,
     /// A control plane of one machine has none, and nor has one that the user makes.
     pub control_plane_set: ControlPlaneSet,
     /// The line of `controlPlaneMachineSet`, if that key is given.
@@ -98,6 +104,15 @@ pub struct Zone {
     pub tag_ids: Vec<String>,
     pub host_group: Option<HostGroup>,
     pub places: ZonePlaces,
+    pub verbatim: Verbatim,
+}
+
+/// The values of a `verbatim` topology, which manifests get in the place of the resolved paths.
+#[derive(Clone, Default)]
+pub struct Verbatim {
+    pub datastore: Option<String>,
+    pub folder: Option<String>,
+    pub resource_pool: Option<String>,
 }
 
 /// The lines that gave a zone's values. A default has none.
@@ -138,8 +153,9 @@ pub struct Pool {
     /// The place of the pool's name in a pool file, if one gives or overrides the pool.
     pub file: Option<Place>,
     pub replicas: Setting,
+    /// A host may have a size and disks of its own, so each machine has these too.
     pub size: Size,
-    pub data_disks: Vec<DataDisk>,
+    pub data_disks: Arc<[DataDisk]>,
     pub zones: Vec<Arc<Zone>>,
     /// The pool names its zones, rather than taking every failure domain.
     pub lists_zones: bool,
@@ -158,7 +174,14 @@ pub struct Pool {
     /// The Secret that its Machine API Machines boot from.
     pub user_data: String,
     pub ranges: Vec<RangeEntry>,
-    /// The nameservers of the machines that take their addresses from `ranges`.
+    /// The IPAM pools from which its MachineSets claim addresses.
+    pub address_pools: Vec<AddressPool>,
+    pub delete_policy: Option<DeletePolicy>,
+    /// The patch of each of its MachineSets, or of its ControlPlaneMachineSet.
+    pub patch: Option<Patch>,
+    /// The patch of each of its Machines.
+    pub machine_patch: Option<Patch>,
+    /// The nameservers of the machines that take their addresses from `ranges` or `address_pools`.
     pub nameservers: Vec<Ip>,
     /// The numbers that no machine has.
     pub retired: BTreeSet<u64>,
@@ -181,6 +204,19 @@ pub struct PoolPlaces {
     pub taints: Option<Place>,
     pub role_label: Option<Place>,
     pub user_data: Option<Place>,
+    pub delete_policy: Option<Place>,
+    pub address_pools: Option<Place>,
+}
+
+/// One entry of a pool's `addressesFromPools`.
+#[derive(Serialize)]
+pub struct AddressPool {
+    /// The network of the adapter that it is for, or `None` for the first adapter.
+    #[serde(skip)]
+    pub network: Option<String>,
+    pub group: String,
+    pub resource: String,
+    pub name: String,
 }
 
 /// One entry of a pool's `addresses`.
@@ -217,6 +253,12 @@ pub struct Machine {
     /// The place where the machine's name was chosen, or `None` if it has the installer's.
     pub name_place: Option<Place>,
     pub number: u64,
+    pub size: Size,
+    pub data_disks: Arc<[DataDisk]>,
+    pub data_disks_place: Option<Place>,
+    /// The host's own patch.
+    pub patch: Option<Box<Patch>>,
+    /// A host with a `topology` has a copy of its own.
     pub zone: Arc<Zone>,
     /// The place of the host's `failureDomain`, if that chose the zone.
     pub pin: Option<Place>,
@@ -239,6 +281,8 @@ pub struct MachineSet {
     /// The name of its MachineAutoscaler, unless that is its own.
     pub autoscaler: Option<String>,
     pub autoscaler_place: Option<Place>,
+    /// The patch of its entry in `machineSets`.
+    pub patch: Option<Patch>,
 }
 
 #[derive(Clone)]
@@ -303,6 +347,33 @@ impl Plan {
     }
 }
 
+impl Zone {
+    /// The datastore, as a manifest has it.
+    pub fn written_datastore(&self) -> &str {
+        self.verbatim.datastore.as_deref().unwrap_or(self.datastore.as_str())
+    }
+
+    /// The folder, as a manifest has it.
+    pub fn written_folder(&self) -> &str {
+        self.verbatim.folder.as_deref().unwrap_or(&self.folder.typed)
+    }
+
+    /// The resource pool, as a manifest has it.
+    pub fn written_resource_pool(&self) -> &str {
+        self.verbatim.resource_pool.as_deref().unwrap_or(self.resource_pool.as_str())
+    }
+}
+
+impl AddressPool {
+    /// The index of the adapter that it is for, unless the zone has none on its network.
+    pub fn adapter_in(&self, zone: &Zone) -> Option<usize> {
+        let Some(wanted) = &self.network else { return Some(0) };
+        zone.networks
+            .iter()
+            .position(|network| network.name == *wanted || network.bare_name() == wanted)
+    }
+}
+
 impl Network {
     /// The last segment of the name, for tools that find a network by name alone.
     pub fn bare_name(&self) -> &str {
@@ -333,6 +404,16 @@ impl Pool {
     /// Whether each machine is a Machine API Machine of the name that the plan gives it.
     pub fn has_named_machines(&self) -> bool {
         self.role != Role::Bootstrap && !self.is_made_by_user() && !self.is_made_by_sets()
+    }
+
+    /// The IPAM pools from which one adapter claims, in a MachineSet of this zone.
+    pub fn address_pools_of(&self, zone: &Zone, adapter: usize) -> Vec<&AddressPool> {
+        self.address_pools.iter().filter(|pool| pool.adapter_in(zone) == Some(adapter)).collect()
+    }
+
+    /// The first adapter that claims an address, which is the one that gets the nameservers.
+    pub fn first_claiming_adapter(&self, zone: &Zone) -> Option<usize> {
+        self.address_pools.iter().filter_map(|pool| pool.adapter_in(zone)).min()
     }
 
     /// The number of machines with each autoscaler at its maximum.

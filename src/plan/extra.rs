@@ -10,6 +10,11 @@ pub enum Extra {
     MachineSets,
     Topology,
     Role,
+    /// Hosts with a size of their own.
+    HostSizes,
+    AddressPools,
+    DeletePolicy,
+    Patch,
 }
 
 impl Extra {
@@ -23,6 +28,10 @@ impl Extra {
             Self::MachineSets => "`machineSets`",
             Self::Topology => "the pool's own topology",
             Self::Role => "the settings for the Machine API",
+            Self::HostSizes => "the sizes of the hosts",
+            Self::AddressPools => "`addressesFromPools`",
+            Self::DeletePolicy => "`deletePolicy`",
+            Self::Patch => "the patches",
         }
     }
 }

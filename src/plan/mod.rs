@@ -8,7 +8,9 @@ mod data;
 mod extra;
 mod finder;
 mod inventory;
+pub mod labels;
 pub mod networks;
+mod patches;
 mod pools;
 mod sets;
 mod setting;
@@ -33,6 +35,7 @@ use crate::model::{ApiVersion, ControlPlaneSet, Feature, InfraId, Install, Kind,
 pub struct Draft<'a> {
     pub plan: Plan,
     pub sources: PoolSources<'a>,
+    pub options: &'a Options,
     pub inventory: Option<&'a Inventory>,
     /// The names that the vCenter context could not resolve.
     pub misses: Vec<Miss>,
@@ -41,7 +44,7 @@ pub struct Draft<'a> {
 pub fn draft<'a>(
     input: &'a Input,
     inventory: Option<&'a Inventory>,
-    options: &Options,
+    options: &'a Options,
 ) -> Draft<'a> {
     let config = &input.config;
     let vsphere = config.vsphere();
@@ -71,10 +74,22 @@ pub fn draft<'a>(
         port: vcenter.port.get().copied().filter(|port| ![0, 443].contains(port)),
         login: vcenter.user.get().cloned().zip(vcenter.password.get().cloned()),
     });
+    // An installer that knows of the updates turns them off for a config that chooses its own image.
+    let chooses_image = !vsphere.cluster_os_image.is_absent()
+        || zones.iter().any(|zone| zone.template_place.is_some());
+    let has_opted_out = options.release.traits().manages_boot_images && chooses_image;
+    let has_managed_boot_images =
+        options.running_release().traits().manages_boot_images && !has_opted_out;
     let plan = Plan {
         release: options.release,
         running_release: options.running_release(),
         install: options.install(),
+        install_is_stated: options.install.is_some(),
+        has_user_pools: control_plane.is_made_by_user()
+            || compute.iter().any(Pool::is_made_by_user),
+        has_managed_boot_images,
+        can_change_vcenters: config
+            .enables(Feature::VCentersAfterInstall, options.running_release()),
         control_plane_set: control_plane_set(&control_plane, options),
         control_plane_set_place: options.control_plane_set.and_then(|(_, place)| place),
         sets: options.sets.clone(),
@@ -107,7 +122,7 @@ pub fn draft<'a>(
             == Some(&0),
         compute,
     };
-    Draft { plan, sources, inventory, misses }
+    Draft { plan, sources, options, inventory, misses }
 }
 
 fn control_plane_set(control_plane: &Pool, options: &Options) -> ControlPlaneSet {

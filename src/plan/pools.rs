@@ -6,10 +6,11 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::addresses::Allocator;
+use super::size::Hardware;
 use super::zones::Resolver;
 use super::{
-    Host, Machine, MachineSet, NodeSettings, Pool, PoolPlaces, PoolSource, PoolSources, Setting,
-    Taint, Zone, addresses, sets, size,
+    AddressPool, Host, Machine, MachineSet, NodeSettings, Pool, PoolPlaces, PoolSource,
+    PoolSources, Setting, Taint, Zone, addresses, patches, sets,
 };
 use crate::diagnostic::Place;
 use crate::input::pool::{self, Labels};
@@ -25,6 +26,14 @@ struct Placer<'a, 'r> {
     /// The zones of the pool that is being placed, by name.
     zones: HashMap<String, Option<Arc<Zone>>>,
     bootstrap: Option<Machine>,
+}
+
+/// What a machine gets from its pool and its number.
+struct Slot<'a> {
+    name: (String, Option<Place>),
+    number: u64,
+    zone: Arc<Zone>,
+    hardware: &'a Hardware,
 }
 
 /// Plans bootstrap, the control plane and the compute pools, in that order.
@@ -72,7 +81,8 @@ impl Placer<'_, '_> {
 
         let mut allocator = source.file.map(|file| Allocator::new(file)).unwrap_or_default();
         let turns = if listed.is_empty() { zones.clone() } else { sets::turns(&listed) };
-        let machines = self.machines(source, &turns, &mut allocator);
+        let hardware = Hardware::of(source, None);
+        let machines = self.machines(source, &turns, &hardware, &mut allocator);
         let is_static = match (source.addressed_file(), machines.first()) {
             (Some(file), _) => file.is_static(),
             (None, Some(first)) => first.network.is_some(),
@@ -81,14 +91,21 @@ impl Placer<'_, '_> {
             }
         };
 
+        let written = source.file.and_then(|file| file.patch.get());
+        let (patch, machine_patch) = match source.role {
+            Role::Compute if is_static => (None, written.cloned()),
+            Role::Compute => (written.cloned(), None),
+            _ => (written.cloned(), written.and_then(patches::for_controlled_machines)),
+        };
+
         let mut pool = Pool {
             name: source.name.to_owned(),
             role: source.role,
             provisioned_by: source.provisioned_by(self.options.install()),
             file: source.file.map(|file| file.name.place),
             replicas: source.replicas(),
-            size: size::size(source),
-            data_disks: size::data_disks(source),
+            size: hardware.size,
+            data_disks: hardware.data_disks,
             zones,
             lists_zones: source.zones().is_some() || !listed.is_empty(),
             machines,
@@ -106,10 +123,14 @@ impl Placer<'_, '_> {
                 .and_then(|file| file.user_data_secret.text())
                 .map_or_else(|| names::user_data(source.role), str::to_owned),
             ranges: Vec::new(),
+            address_pools: source.file.map(|file| address_pools(file)).unwrap_or_default(),
+            delete_policy: source.file.and_then(|file| file.delete_policy.get()).copied(),
+            patch,
+            machine_patch,
             nameservers: allocator.nameservers.clone(),
             retired: source.file.iter().flat_map(|file| file.retired.values()).copied().collect(),
             name_prefix: source.file.and_then(|file| file.name_prefix.text()).map(str::to_owned),
-            places: places(source),
+            places: PoolPlaces { data_disks: hardware.data_disks_place, ..places(source) },
             extras: source.extras(),
         };
         pool.ranges = allocator.entries(pool.used_zones());
@@ -123,7 +144,8 @@ impl Placer<'_, '_> {
 
     fn zone(&mut self, source: &PoolSource<'_>, name: &str) -> Option<Arc<Zone>> {
         if !self.zones.contains_key(name) {
-            self.zones.insert(name.to_owned(), self.resolver.zone(name, source.topology()));
+            self.zones
+                .insert(name.to_owned(), self.resolver.zone(name, source.topology().as_slice()));
         }
         self.zones.get(name)?.clone()
     }
@@ -132,6 +154,7 @@ impl Placer<'_, '_> {
         &mut self,
         source: &PoolSource<'_>,
         turns: &[Arc<Zone>],
+        hardware: &Hardware,
         allocator: &mut Allocator<'_>,
     ) -> Vec<Machine> {
         let retired: HashSet<u64> =
@@ -155,7 +178,8 @@ impl Placer<'_, '_> {
             if number == 0 && source.role == Role::ControlPlane {
                 let host = source.bootstrap_host();
                 let name = (names::bootstrap(self.infra_id), None);
-                self.bootstrap = Some(machine(name, 0, Arc::clone(&zone), host, allocator));
+                let slot = Slot { name, number, zone: Arc::clone(&zone), hardware };
+                self.bootstrap = Some(self.machine(source, slot, host, allocator));
             }
             if !is_living {
                 allocator.allocate(&zone, false);
@@ -165,9 +189,47 @@ impl Placer<'_, '_> {
                 Some((prefix, place)) => (format!("{prefix}{number}"), Some(place)),
                 None => (names::numbered(self.infra_id, source.name, number), None),
             };
-            machines.push(Machine { pin, ..machine(name, number, zone, host, allocator) });
+            let slot = Slot { name, number, zone, hardware };
+            machines.push(Machine { pin, ..self.machine(source, slot, host, allocator) });
         }
         machines
+    }
+
+    /// What a host says of itself wins over what its slot gives it.
+    fn machine(
+        &mut self,
+        source: &PoolSource<'_>,
+        slot: Slot<'_>,
+        host: Option<Host<'_>>,
+        allocator: &mut Allocator<'_>,
+    ) -> Machine {
+        let chosen =
+            host.and_then(|host| host.name).map(|(name, place)| (name.to_owned(), Some(place)));
+        let (name, name_place) = chosen.unwrap_or(slot.name);
+        let network = match host.and_then(|host| host.device) {
+            Some(device) => Some(addresses::of_device(device)),
+            None => allocator.allocate(&slot.zone, true),
+        };
+        let own_zone = host.and_then(|host| host.topology).and_then(|own| {
+            let topologies = Vec::from_iter(source.topology().into_iter().chain([own]));
+            self.resolver.zone(&slot.zone.name, &topologies)
+        });
+        let Hardware { size, data_disks, data_disks_place } = match host {
+            Some(Host { platform: Some(_), .. }) => Hardware::of(source, host),
+            _ => slot.hardware.clone(),
+        };
+        Machine {
+            name,
+            name_place,
+            number: slot.number,
+            size,
+            data_disks,
+            data_disks_place,
+            patch: host.and_then(|host| host.patch).cloned().map(Box::new),
+            zone: own_zone.unwrap_or(slot.zone),
+            pin: None,
+            network,
+        }
     }
 
     fn cluster_api_sets(&self, source: &PoolSource<'_>) -> &'static [Set] {
@@ -181,24 +243,6 @@ impl Placer<'_, '_> {
     }
 }
 
-/// A host's own name wins over the one that is given.
-fn machine(
-    name: (String, Option<Place>),
-    number: u64,
-    zone: Arc<Zone>,
-    host: Option<Host<'_>>,
-    allocator: &mut Allocator<'_>,
-) -> Machine {
-    let chosen =
-        host.and_then(|host| host.name).map(|(name, place)| (name.to_owned(), Some(place)));
-    let (name, name_place) = chosen.unwrap_or(name);
-    let network = match host.and_then(|host| host.device) {
-        Some(device) => Some(addresses::of_device(device)),
-        None => allocator.allocate(&zone, true),
-    };
-    Machine { name, name_place, number, zone, pin: None, network }
-}
-
 /// A copy of the control plane, with one machine.
 fn bootstrap(machine: Machine, control_plane: &Pool) -> Pool {
     Pool {
@@ -207,8 +251,8 @@ fn bootstrap(machine: Machine, control_plane: &Pool) -> Pool {
         provisioned_by: control_plane.provisioned_by,
         file: None,
         replicas: Setting::first(None, 1),
-        size: control_plane.size,
-        data_disks: control_plane.data_disks.clone(),
+        size: machine.size,
+        data_disks: Arc::clone(&machine.data_disks),
         zones: vec![Arc::clone(&machine.zone)],
         lists_zones: false,
         is_static: machine.network.is_some(),
@@ -219,6 +263,10 @@ fn bootstrap(machine: Machine, control_plane: &Pool) -> Pool {
         role_label: String::new(),
         user_data: String::new(),
         ranges: Vec::new(),
+        address_pools: Vec::new(),
+        delete_policy: None,
+        patch: None,
+        machine_patch: None,
         nameservers: Vec::new(),
         retired: BTreeSet::new(),
         name_prefix: None,
@@ -228,12 +276,8 @@ fn bootstrap(machine: Machine, control_plane: &Pool) -> Pool {
 }
 
 fn places(source: &PoolSource<'_>) -> PoolPlaces {
-    let mut disks = source.layers().map(|(_, block)| &block.data_disks);
-    let of_any_layer = PoolPlaces {
-        zones: source.zones().map(|zones| zones.place),
-        data_disks: disks.find(|disks| !disks.is_empty()).map(|disks| disks.place),
-        ..PoolPlaces::default()
-    };
+    let of_any_layer =
+        PoolPlaces { zones: source.zones().map(|zones| zones.place), ..PoolPlaces::default() };
     let Some(file) = source.file else { return of_any_layer };
     // Every key is named, so that a new one does not compile until it has a place in the plan.
     let pool::Pool {
@@ -245,6 +289,9 @@ fn places(source: &PoolSource<'_>) -> PoolPlaces {
         taints,
         machine_role,
         user_data_secret,
+        delete_policy,
+        addresses_from_pools,
+        patch: _,
         name: _,
         replicas: _,
         retired: _,
@@ -268,8 +315,22 @@ fn places(source: &PoolSource<'_>) -> PoolPlaces {
         taints: taints.given_place(),
         role_label: machine_role.given_place(),
         user_data: user_data_secret.given_place(),
+        delete_policy: delete_policy.given_place(),
+        address_pools: addresses_from_pools.given_place(),
         ..of_any_layer
     }
+}
+
+fn address_pools(file: &pool::Pool) -> Vec<AddressPool> {
+    let entries = file.addresses_from_pools.iter().filter_map(|entry| {
+        Some(AddressPool {
+            network: entry.network.get().cloned(),
+            group: entry.group.get()?.clone(),
+            resource: entry.resource.get()?.clone(),
+            name: entry.name.get()?.clone(),
+        })
+    });
+    entries.collect()
 }
 
 fn node_settings(file: &pool::Pool) -> NodeSettings {

@@ -6,6 +6,8 @@ use crate::input::Field;
 /// Where a value of a pool was written. The first that has one wins.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layer {
+    /// An entry of a pool file's `hosts`.
+    Host,
     PoolFile,
     /// The pool's block in the install-config: `controlPlane`, or an entry of `compute`.
     ConfigPool,

@@ -1,8 +1,11 @@
 //! The size of a pool's machines, and where each part of it came from.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
-use super::{Layer, PoolSource, Setting};
+use super::{Host, Layer, PoolSource, Setting};
+use crate::diagnostic::Place;
 use crate::input::Field;
 use crate::input::config::MachinePlatform;
 use crate::model::Provisioning;
@@ -40,21 +43,32 @@ impl Size {
     }
 }
 
-pub fn size(source: &PoolSource<'_>) -> Size {
-    let layers: Vec<_> = source.layers().map(|(layer, block)| (layer, &block.inner)).collect();
-    Size::of(&layers)
+/// The size and the disks of a pool's machines, or of one of them.
+#[derive(Clone)]
+pub(super) struct Hardware {
+    pub size: Size,
+    pub data_disks: Arc<[DataDisk]>,
+    pub data_disks_place: Option<Place>,
 }
 
-pub fn data_disks(source: &PoolSource<'_>) -> Vec<DataDisk> {
-    let mut lists = source.layers().map(|(_, block)| &block.data_disks);
-    let disks = lists.find(|disks| !disks.is_empty()).into_iter().flat_map(|disks| disks.iter());
-    disks
-        .filter_map(|disk| {
+impl Hardware {
+    pub fn of(source: &PoolSource<'_>, host: Option<Host<'_>>) -> Self {
+        let own = host.and_then(|host| Some((Layer::Host, host.platform?)));
+        let of_pool = source.layers().map(|(layer, block)| (layer, &block.inner));
+        let layers = Vec::from_iter(own.into_iter().chain(of_pool));
+        let mut lists = layers.iter().map(|(_, block)| &block.data_disks);
+        let listed = lists.find(|disks| !disks.is_empty());
+        let data_disks = listed.into_iter().flat_map(|disks| disks.iter()).filter_map(|disk| {
             Some(DataDisk {
                 name: disk.name.get()?.0.clone(),
                 size_gib: *disk.size_gib.get()?,
                 provisioning: disk.provisioning.get().copied(),
             })
-        })
-        .collect()
+        });
+        Self {
+            size: Size::of(&layers),
+            data_disks: data_disks.collect(),
+            data_disks_place: listed.map(|disks| disks.place),
+        }
+    }
 }

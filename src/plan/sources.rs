@@ -8,7 +8,7 @@ use crate::input::config::{MachinePlatform, NetworkDevice, Pool, StaticHost, VSp
 use crate::input::pool::PoolFile;
 use crate::input::{Block, Field, Input, List, pool};
 use crate::model::names::{MASTER, WORKER};
-use crate::model::{Install, ProvisionedBy, Role, limits};
+use crate::model::{Install, Patch, ProvisionedBy, Role, limits};
 
 pub const DEFAULT_REPLICAS: u64 = 3;
 
@@ -27,6 +27,9 @@ pub struct Host<'a> {
     pub name: Option<(&'a str, Place)>,
     pub failure_domain: &'a Field<String>,
     pub device: Option<&'a NetworkDevice>,
+    pub platform: Option<&'a MachinePlatform>,
+    pub topology: Option<&'a pool::Topology>,
+    pub patch: Option<&'a Patch>,
 }
 
 impl<'a> Host<'a> {
@@ -35,14 +38,22 @@ impl<'a> Host<'a> {
             name: None,
             failure_domain: &host.failure_domain,
             device: Some(&host.network_device),
+            platform: None,
+            topology: None,
+            patch: None,
         }
     }
 
     pub fn in_file(host: &'a Block<pool::Host>) -> Self {
-        let device = Some(&host.network_device)
-            .filter(|device| !device.is_absent())
-            .map(|device| &device.inner);
-        Self { name: host.name.placed_text(), failure_domain: &host.failure_domain, device }
+        let (device, platform) = (&host.network_device, &host.platform.vsphere);
+        Self {
+            name: host.name.placed_text(),
+            failure_domain: &host.failure_domain,
+            device: (!device.is_absent()).then_some(device),
+            platform: platform.is_given().then_some(platform),
+            topology: host.topology.is_set().then_some(&host.topology),
+            patch: host.patch.get(),
+        }
     }
 }
 
@@ -216,7 +227,8 @@ impl<'a> PoolSource<'a> {
     }
 
     pub fn topology(&self) -> Option<&'a pool::Topology> {
-        Some(&self.file?.topology.inner).filter(|topology| topology.places().next().is_some())
+        let topology = &self.file?.topology.inner;
+        topology.is_set().then_some(topology)
     }
 
     pub(super) fn extras(&self) -> Vec<(Extra, Place)> {
@@ -227,6 +239,11 @@ impl<'a> PoolSource<'a> {
         let pinned = hosts().find_map(|host| host.failure_domain.given_place());
         let mut bounds =
             file.machine_sets.iter().map(|set| &set.autoscaling).chain([&file.autoscaling]);
+        let mut topologies = [&file.topology].into_iter().chain(hosts().map(|host| &host.topology));
+        let of_sets = file.machine_sets.iter().map(|set| &set.patch);
+        let mut patches =
+            [&file.patch].into_iter().chain(of_sets).chain(hosts().map(|host| &host.patch));
+        let address_pools = &file.addresses_from_pools;
         let extras = [
             (Extra::Retired, list(file.retired.place, file.retired.len())),
             (Extra::Names, file.name_prefix.given_place().or(named)),
@@ -238,7 +255,11 @@ impl<'a> PoolSource<'a> {
                     .map(|autoscaling| autoscaling.place),
             ),
             (Extra::MachineSets, list(file.machine_sets.place, file.machine_sets.len())),
-            (Extra::Topology, file.topology.places().next()),
+            (Extra::Topology, topologies.find_map(|topology| topology.places().next())),
+            (Extra::HostSizes, hosts().find_map(|host| host.platform.vsphere.given_place())),
+            (Extra::AddressPools, list(address_pools.place, address_pools.len())),
+            (Extra::DeletePolicy, file.delete_policy.given_place()),
+            (Extra::Patch, patches.find_map(Field::given_place)),
             (Extra::Role, file.machine_role.given_place().or(file.user_data_secret.given_place())),
         ];
         extras.into_iter().filter_map(|(extra, place)| Some((extra, place?))).collect()
@@ -267,7 +288,10 @@ impl<'a> PoolSource<'a> {
 
     /// The pool file, if it says where the addresses come from.
     pub fn addressed_file(&self) -> Option<&'a PoolFile> {
-        self.file.filter(|file| !file.hosts.is_unset() || !file.addresses.is_unset())
+        self.file.filter(|file| {
+            let claims = self.role == Role::Compute && !file.addresses_from_pools.is_unset();
+            claims || !file.hosts.is_unset() || !file.addresses.is_unset()
+        })
     }
 
     /// Whether the file's first host is bootstrap's.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::finder::Finder;
 use super::inventory::Contents;
-use super::{HostGroup, Inventory, Miss, Zone, ZonePlaces};
+use super::{HostGroup, Inventory, Miss, Verbatim, Zone, ZonePlaces};
 use crate::input::config::{FailureDomain, Topology, VSphere};
-use crate::input::pool;
+use crate::input::{Field, pool};
 use crate::model::{DomainType, InfraId, InventoryPath, Release, TypedPath};
 
 pub struct Resolver<'a> {
@@ -42,40 +42,68 @@ impl<'a> Resolver<'a> {
         all
     }
 
-    /// The zone as a pool with this `topology` has it. What does not resolve stays as it was.
-    pub fn zone(&mut self, name: &str, own: Option<&pool::Topology>) -> Option<Arc<Zone>> {
+    /// The zone with these topologies over its own, the last on top. What does not resolve stays as
+    /// it was.
+    pub fn zone(&mut self, name: &str, topologies: &[&pool::Topology]) -> Option<Arc<Zone>> {
         let (base, domain, contents) = self.by_name.get(name)?;
-        let Some(own) = own else { return Some(Arc::clone(base)) };
-        let mut zone = Zone::clone(base);
+        if topologies.is_empty() {
+            return Some(Arc::clone(base));
+        }
+        let (mut zone, mut merged) = (Zone::clone(base), domain.topology.inner.clone());
         let mut finder = Finder {
             contents: *contents,
             datacenter: &base.datacenter.path,
             datacenter_place: domain.topology.datacenter.place,
             misses: &mut self.misses,
         };
-
-        zone.datastore = finder.datastore(&own.datastore).unwrap_or(zone.datastore);
-        if let Some(folder) = finder.folder(&own.folder, &base.folder.path) {
-            (zone.folder, zone.folder_is_default) = (folder, false);
+        for own in topologies {
+            merged = own.over(&merged);
+            zone = with_topology(zone, own, &base.folder.path, &merged, &mut finder);
         }
-        if let Some(pool) = own.resource_pool.text().filter(|path| path.starts_with('/')) {
-            zone.resource_pool = InventoryPath::new(pool);
-        }
-        if !own.networks.is_empty() {
-            let premises = [domain.topology.compute_cluster.place, own.resource_pool.place];
-            zone.networks =
-                finder.networks(&own.networks, &zone.cluster, &zone.resource_pool, premises);
-        }
-        if let Some((template, place)) = own.template.placed() {
-            (zone.template, zone.template_place) = (InventoryPath::clean(template), Some(place));
-            zone.has_pool_template = true;
-        }
-        if !own.tag_ids.is_empty() {
-            zone.tag_ids = own.tag_ids.values().map(|tag| tag.0.clone()).collect();
-        }
-        zone.places = places(domain, &own.over(&domain.topology));
+        zone.places = places(domain, &merged);
         Some(Arc::new(zone))
     }
+}
+
+/// `merged` is the failure domain's topology with `own` over it.
+fn with_topology(
+    mut zone: Zone,
+    own: &pool::Topology,
+    default_folder: &InventoryPath,
+    merged: &Topology,
+    finder: &mut Finder<'_>,
+) -> Zone {
+    let verbatim =
+        |field: &Field<String>| if own.is_verbatim() { field.get().cloned() } else { None };
+    if let Some(datastore) = finder.datastore(&own.datastore) {
+        (zone.datastore, zone.verbatim.datastore) = (datastore, verbatim(&own.datastore));
+    }
+    if let Some(folder) = finder.folder(&own.folder, default_folder) {
+        (zone.folder, zone.folder_is_default) = (folder, false);
+        zone.verbatim.folder = verbatim(&own.folder);
+    }
+    if let Some(typed) = own.resource_pool.text() {
+        if typed.starts_with('/') {
+            zone.resource_pool = InventoryPath::new(typed);
+        } else if own.is_verbatim() {
+            let below_root = typed.rsplit_once("Resources").map_or(typed, |(_, below)| below);
+            zone.resource_pool = zone.cluster.join("Resources").join(below_root);
+        }
+        zone.verbatim.resource_pool = verbatim(&own.resource_pool);
+    }
+    if !own.networks.is_empty() {
+        let premises = [merged.compute_cluster.place, own.resource_pool.place];
+        zone.networks =
+            finder.networks(&own.networks, &zone.cluster, &zone.resource_pool, premises);
+    }
+    if let Some((template, place)) = own.template.placed() {
+        zone.template = verbatim(&own.template).unwrap_or_else(|| InventoryPath::clean(template));
+        (zone.template_place, zone.has_pool_template) = (Some(place), true);
+    }
+    if !own.tag_ids.is_empty() {
+        zone.tag_ids = own.tag_ids.values().map(|tag| tag.0.clone()).collect();
+    }
+    zone
 }
 
 fn places(domain: &FailureDomain, topology: &Topology) -> ZonePlaces {
@@ -150,5 +178,6 @@ fn zone(
         tag_ids: topology.tag_ids.values().map(|tag| tag.0.clone()).collect(),
         host_group,
         places: places(domain, topology),
+        verbatim: Verbatim::default(),
     })
 }

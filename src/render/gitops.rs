@@ -1,13 +1,17 @@
 //! The set `gitops`: what Argo CD or `oc apply -k` may own in a running cluster.
 
 use serde::Serialize;
+use serde_json::Value;
 
-use super::object::{Empty, Labels, Metadata, Object};
+use super::object::{Empty, Metadata, Object, patched};
 use super::provider_spec::ProviderSpec;
 use super::{Pending, machine_api};
 use crate::model::names::{MACHINE_API_NAMESPACE, SYNC_OPTIONS};
-use crate::model::{Kind, Set, layout};
+use crate::model::{Action, Kind, Patch, Set, layout};
 use crate::plan::{MachineSet, Plan, Pool};
+
+/// With these sync options, a lost file makes Argo CD destroy no VM.
+const GUARDS: [(&str, &str); 2] = [("Prune", "false"), ("Delete", "false")];
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,9 +45,10 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
             .iter()
             .filter(|machine| pool.has_named_machines() && plan.manages(&pool.name, &machine.name))
         {
-            pending.push(Pending::new(Set::Gitops, Kind::Machine, &machine.name, || {
+            pending.push(Pending::of_json(Set::Gitops, Kind::Machine, &machine.name, || {
                 let provider = ProviderSpec::with_inline_addresses(plan, pool, machine);
-                guarded(machine_api::machine(plan, pool, machine, without_null(provider)))
+                let object = machine_api::machine(plan, pool, machine, without_null(provider));
+                guarded(object, &pool.patches_of_machine(machine))
             }));
         }
         for set in pool
@@ -51,7 +56,7 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
             .iter()
             .filter(|set| !pool.is_static && plan.manages(&pool.name, &set.name))
         {
-            pending.push(Pending::new(Set::Gitops, Kind::MachineSet, &set.name, || {
+            pending.push(Pending::of_json(Set::Gitops, Kind::MachineSet, &set.name, || {
                 machine_set(plan, pool, set)
             }));
             pending.extend(set.max_replicas.map(|most| {
@@ -81,24 +86,46 @@ fn without_null(mut provider: ProviderSpec<'_>) -> ProviderSpec<'_> {
     provider
 }
 
-/// A lost file must not destroy VMs.
-fn guarded<Spec, Status>(mut object: Object<'_, Spec, Status>) -> Object<'_, Spec, Status> {
-    object.metadata.annotations = Labels::from([(SYNC_OPTIONS, "Prune=false,Delete=false")]);
+/// The patched object, with our sync options beside any of the user's own. Only a patch that
+/// removes that very annotation takes them away.
+fn guarded<Spec: Serialize, Status: Serialize>(
+    mut object: Object<'_, Spec, Status>,
+    patches: &[&Patch],
+) -> Value {
     object.metadata.creation_timestamp = None;
     object.status = None;
-    object
+    let mut json = patched(object, patches.iter().copied());
+
+    let keys = ["metadata", "annotations", SYNC_OPTIONS];
+    let last = patches.iter().rev().find_map(|patch| patch.get(&keys));
+    let own = match last.map(|patch| &patch.action) {
+        Some(Action::Remove) => return json,
+        Some(Action::Replace(Value::String(own))) => own.as_str(),
+        _ => "",
+    };
+    let mut options = Vec::from_iter((!own.is_empty()).then(|| own.to_owned()));
+    for (name, value) in GUARDS {
+        if !own.split(',').any(|option| option.trim().split('=').next() == Some(name)) {
+            options.push(format!("{name}={value}"));
+        }
+    }
+    if let Some(metadata) = json.get_mut("metadata").and_then(Value::as_object_mut)
+        && let Value::Object(annotations) =
+            metadata.entry("annotations").or_insert_with(|| serde_json::json!({}))
+    {
+        annotations.insert(SYNC_OPTIONS.to_owned(), options.join(",").into());
+    }
+    json
 }
 
-fn machine_set<'a>(
-    plan: &'a Plan,
-    pool: &'a Pool,
-    set: &'a MachineSet,
-) -> impl Serialize + use<'a> {
+fn machine_set(plan: &Plan, pool: &Pool, set: &MachineSet) -> Value {
     let provider = without_null(ProviderSpec::for_machine_set(plan, pool, &set.zone));
-    let mut object = guarded(machine_api::machine_set(plan, pool, set, provider));
-    // Each sync would undo the autoscaler's work.
-    object.spec.replicas.take_if(|_| set.max_replicas.is_some());
-    object
+    let mut object = machine_api::machine_set(plan, pool, set, provider);
+    if set.max_replicas.is_some() {
+        // Each sync would undo the autoscaler's work.
+        object.spec.replicas = None;
+    }
+    guarded(object, &pool.patches_of_set(set))
 }
 
 fn autoscaler<'a>(plan: &Plan, set: &'a MachineSet, max_replicas: u64) -> impl Serialize + use<'a> {

@@ -1,16 +1,16 @@
 //! The Machines, MachineSets and ControlPlaneMachineSet that the installed cluster manages.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
+use serde_json::Value;
 
 use super::Pending;
-use super::object::{Empty, Labels, Metadata, Named, Object, with_os_stream};
+use super::object::{Empty, Metadata, Named, Object, patched};
 use super::provider_spec::ProviderSpec;
-use crate::model::names::{
-    CLUSTER_LABEL, CONTROL_PLANE_SET, MACHINE_API_NAMESPACE, ROLE_LABEL, SET_LABEL, TYPE_LABEL,
+use crate::model::names::{CONTROL_PLANE_SET, CONTROL_PLANE_TEMPLATE, MACHINE_API_NAMESPACE};
+use crate::model::{DeletePolicy, Kind, Patch, Role, Set};
+use crate::plan::labels::{
+    Labels, borrowed, cluster_labels, in_set, machine_labels, role_labels, with_os_stream,
 };
-use crate::model::{Kind, Role, Set};
 use crate::plan::{Machine, MachineSet, NodeSettings, Plan, Pool, Taint};
 
 #[derive(Serialize)]
@@ -42,7 +42,10 @@ struct Selector<'a> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct MachineSetSpec<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    delete_policy: Option<DeletePolicy>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replicas: Option<u64>,
     selector: Selector<'a>,
@@ -102,58 +105,48 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
         };
         if pool.has_named_machines() {
             pending.extend(pool.machines.iter().map(|planned| {
-                Pending::new(set, Kind::Machine, subject("machines", planned.number, count), || {
-                    machine(plan, pool, planned, ProviderSpec::for_machine(plan, pool, planned))
+                let subject = subject("machines", planned.number, count);
+                Pending::of_json(set, Kind::Machine, subject, || {
+                    let provider = ProviderSpec::for_machine(plan, pool, planned);
+                    patched(
+                        machine(plan, pool, planned, provider),
+                        pool.patches_of_machine(planned),
+                    )
                 })
             }));
         }
         pending.extend((0..).zip(&pool.machine_sets).map(|(index, planned)| {
-            Pending::new(
-                set,
-                Kind::MachineSet,
-                subject("machineset", index, pool.machine_sets.len()),
-                || {
-                    machine_set(
-                        plan,
-                        pool,
-                        planned,
-                        ProviderSpec::for_machine_set(plan, pool, &planned.zone),
-                    )
-                },
-            )
+            let subject = subject("machineset", index, pool.machine_sets.len());
+            Pending::of_json(set, Kind::MachineSet, subject, || {
+                machine_set_json(plan, pool, planned, &pool.patches_of_set(planned))
+            })
         }));
     }
-    if let [_, .., last] = &plan.control_plane.machines[..]
-        && plan.control_plane_set.is_present()
-    {
+    if plan.control_plane_set.is_present() {
         let (kind, subject) = (Kind::ControlPlaneMachineSet, "master-control-plane-machine-set");
-        pending.push(Pending::new(set, kind, subject, || {
-            control_plane_set(plan, &plan.control_plane, last)
+        pending.push(Pending::of_json(set, kind, subject, || {
+            control_plane_set_json(plan, plan.control_plane.patch.as_ref().as_slice())
         }));
     }
     pending
 }
 
-fn borrow(labels: &BTreeMap<String, String>) -> Labels<'_> {
-    labels.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect()
+/// A Machine with its addresses inline, and with these patches.
+pub fn machine_json(plan: &Plan, pool: &Pool, planned: &Machine, patches: &[&Patch]) -> Value {
+    let provider = ProviderSpec::with_inline_addresses(plan, pool, planned);
+    patched(machine(plan, pool, planned, provider), patches.iter().copied())
 }
 
-pub fn cluster_labels(plan: &Plan) -> Labels<'_> {
-    Labels::from([(CLUSTER_LABEL, plan.infra_id.as_str())])
+pub fn machine_set_json(plan: &Plan, pool: &Pool, set: &MachineSet, patches: &[&Patch]) -> Value {
+    let provider = ProviderSpec::for_machine_set(plan, pool, &set.zone);
+    patched(machine_set(plan, pool, set, provider), patches.iter().copied())
 }
 
-pub fn role_labels<'a>(plan: &'a Plan, pool: &'a Pool) -> Labels<'a> {
-    let mut labels = cluster_labels(plan);
-    labels.insert(ROLE_LABEL, &pool.role_label);
-    labels.insert(TYPE_LABEL, &pool.role_label);
-    labels
-}
-
-/// A pool's own labels cannot displace those that selectors rely on.
-pub fn machine_labels<'a>(plan: &'a Plan, pool: &'a Pool) -> Labels<'a> {
-    let mut labels = borrow(&pool.node.machine_labels);
-    labels.extend(role_labels(plan, pool));
-    with_os_stream(plan, labels)
+/// It is null for a control plane without machines.
+pub fn control_plane_set_json(plan: &Plan, patches: &[&Patch]) -> Value {
+    let pool = &plan.control_plane;
+    let Some(last) = pool.machines.last() else { return Value::Null };
+    patched(control_plane_set(plan, pool, last), patches.iter().copied())
 }
 
 fn machine_spec<'a>(pool: &'a Pool, value: ProviderSpec<'a>) -> MachineSpec<'a> {
@@ -161,7 +154,7 @@ fn machine_spec<'a>(pool: &'a Pool, value: ProviderSpec<'a>) -> MachineSpec<'a> 
     let NodeSettings { labels, taints, machine_labels: _ } = &pool.node;
     MachineSpec {
         lifecycle_hooks: Empty {},
-        metadata: Metadata::default().labelled(borrow(labels)),
+        metadata: Metadata::default().labelled(borrowed(labels)),
         provider_spec: Embedded { value },
         taints,
     }
@@ -188,15 +181,12 @@ pub fn machine_set<'a>(
     set: &'a MachineSet,
     provider: ProviderSpec<'a>,
 ) -> Object<'a, MachineSetSpec<'a>, MachineSetStatus> {
-    let in_set = |mut labels: Labels<'a>| {
-        labels.insert(SET_LABEL, &set.name);
-        labels
-    };
     let spec = MachineSetSpec {
+        delete_policy: pool.delete_policy,
         replicas: Some(set.replicas),
-        selector: Selector { match_labels: in_set(cluster_labels(plan)) },
+        selector: Selector { match_labels: in_set(set, cluster_labels(plan)) },
         template: Template {
-            metadata: Metadata::default().labelled(in_set(machine_labels(plan, pool))),
+            metadata: Metadata::default().labelled(in_set(set, machine_labels(plan, pool))),
             spec: machine_spec(pool, provider),
         },
     };
@@ -223,7 +213,7 @@ fn control_plane_set<'a>(
         strategy: Strategy { name: plan.control_plane_set.strategy() },
         selector: Selector { match_labels: role_labels(plan, pool) },
         template: ControlPlaneTemplate {
-            machine_type: "machines_v1beta1_machine_openshift_io",
+            machine_type: CONTROL_PLANE_TEMPLATE,
             machines_v1beta1_machine_openshift_io: zoned,
         },
     };

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::Pending;
-use super::object::{Labels, Metadata, Object, ProviderReference, with_os_stream};
+use super::object::{Metadata, Object, ProviderReference};
 use super::provider_spec::Hardware;
 use crate::model::names::{self, CONTROL_PLANE_LABEL};
-use crate::model::{ApiVersion, InventoryPath, Kind, Role, Set};
+use crate::model::{ApiVersion, Kind, Role, Set};
+use crate::plan::labels::{Labels, with_os_stream};
 use crate::plan::{Machine, Plan, Pool, vmx};
 
 #[derive(Serialize)]
@@ -19,9 +20,9 @@ struct VSphereMachineSpec<'a> {
     custom_vmx_keys: vmx::Settings<'a>,
     server: &'a str,
     datacenter: &'a str,
-    datastore: &'a InventoryPath,
+    datastore: &'a str,
     folder: &'a str,
-    resource_pool: &'a InventoryPath,
+    resource_pool: &'a str,
     template: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     failure_domain: Option<&'a str>,
@@ -116,15 +117,15 @@ fn vsphere_machine<'a>(
         custom_vmx_keys: vmx::settings(plan, pool, machine, vmx::Maker::ClusterApi),
         server: &zone.server,
         datacenter: &zone.datacenter.typed,
-        datastore: &zone.datastore,
-        folder: &zone.folder.typed,
-        resource_pool: &zone.resource_pool,
+        datastore: zone.written_datastore(),
+        folder: zone.written_folder(),
+        resource_pool: zone.written_resource_pool(),
         template: &zone.template,
         failure_domain: failure_domain(machine, plan.api_version == ApiVersion::V1Beta1),
         // The installer attaches the tags by itself, whereas a management cluster must be told.
         tag_ids: if plan.namespace.is_some() { &zone.tag_ids } else { &[] },
         network: Network { devices: devices.collect() },
-        hardware: Hardware::of(pool),
+        hardware: Hardware::of_machine(machine),
     };
     let status = Some(VSphereMachineStatus { ready: false });
     Object::new(plan, Kind::VSphereMachine, metadata(plan, pool, machine), spec, status)

@@ -53,14 +53,16 @@ impl<'a> Pending<'a> {
         subject: impl fmt::Display,
         object: impl Fn() -> T + Send + Sync + 'a,
     ) -> Self {
-        let path = layout::path(set, kind, subject);
+        Self::of_json(set, kind, subject, move || object::patched(object(), []))
+    }
 
-        // Our types have only text for keys, so that cannot fail.
-        Self {
-            path,
-            set,
-            object: Box::new(move || serde_json::to_value(object()).unwrap_or_default()),
-        }
+    fn of_json(
+        set: Set,
+        kind: Kind,
+        subject: impl fmt::Display,
+        object: impl Fn() -> Value + Send + Sync + 'a,
+    ) -> Self {
+        Self { path: layout::path(set, kind, subject), set, object: Box::new(object) }
     }
 
     pub fn object(&self) -> Value {

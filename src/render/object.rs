@@ -3,18 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use serde_json::Value;
 
-use crate::model::{ApiVersion, Group, Kind, Release, names};
+use crate::model::{ApiVersion, Group, Kind, Patch, Release};
 use crate::plan::Plan;
-
-pub type Labels<'a> = BTreeMap<&'a str, &'a str>;
-
-/// Adds the OS stream label, which belongs on each object that is a machine or makes machines, and
-/// never in a selector.
-pub fn with_os_stream<'a>(plan: &Plan, mut labels: Labels<'a>) -> Labels<'a> {
-    labels.extend(plan.os_stream.map(|stream| (names::OS_STREAM_LABEL, stream.into())));
-    labels
-}
+use crate::plan::labels::Labels;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -70,6 +63,16 @@ pub enum ProviderReference<'a> {
         kind: &'static str,
         name: String,
     },
+}
+
+/// An object as JSON, with these patches applied in order.
+pub fn patched<'a>(object: impl Serialize, patches: impl IntoIterator<Item = &'a Patch>) -> Value {
+    // Our types have only text for keys, so that cannot fail.
+    let mut json = serde_json::to_value(object).unwrap_or_default();
+    for patch in patches {
+        patch.apply(&mut json);
+    }
+    json
 }
 
 impl<'a> Metadata<'a> {

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::ipam::PoolReference;
 use super::object::{Metadata, Named};
-use crate::model::{InventoryPath, Ip, Kind, names};
-use crate::plan::{DataDisk, Machine, Plan, Pool, Zone};
+use crate::model::{Ip, Kind, names};
+use crate::plan::{AddressPool, DataDisk, Machine, Plan, Pool, Size, Zone};
 
 /// The fields that Cluster API spells in the same way.
 #[derive(Serialize)]
@@ -46,9 +46,9 @@ enum Workspace<'a> {
     Fixed {
         server: &'a str,
         datacenter: &'a str,
-        datastore: &'a InventoryPath,
+        datastore: &'a str,
         folder: &'a str,
-        resource_pool: &'a InventoryPath,
+        resource_pool: &'a str,
         #[serde(skip_serializing_if = "Option::is_none")]
         vm_group: Option<&'a str>,
     },
@@ -66,7 +66,7 @@ struct Device<'a> {
     #[serde(skip_serializing_if = "str::is_empty")]
     network_name: &'a str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    addresses_from_pools: Vec<PoolReference>,
+    addresses_from_pools: Vec<ClaimedPool<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     ip_addrs: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,21 +75,37 @@ struct Device<'a> {
     nameservers: Vec<&'a str>,
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
+enum ClaimedPool<'a> {
+    OfInstaller(PoolReference),
+    OfUser(&'a AddressPool),
+}
+
 impl<'a> Hardware<'a> {
-    pub fn of(pool: &'a Pool) -> Self {
+    fn new(size: Size, data_disks: &'a [DataDisk]) -> Self {
         Self {
-            cpus: pool.size.cpus.value,
-            cores_per_socket: pool.size.cores_per_socket.value,
-            memory_mib: pool.size.memory_mib.value,
-            disk_gib: pool.size.disk_gib.value,
-            data_disks: &pool.data_disks,
+            cpus: size.cpus.value,
+            cores_per_socket: size.cores_per_socket.value,
+            memory_mib: size.memory_mib.value,
+            disk_gib: size.disk_gib.value,
+            data_disks,
         }
+    }
+
+    pub fn of_machine(machine: &'a Machine) -> Self {
+        Self::new(machine.size, &machine.data_disks)
     }
 }
 
 impl<'a> Device<'a> {
     fn claim(&mut self, pools: std::ops::Range<usize>, nameservers: &'a [Ip]) {
-        self.addresses_from_pools = pools.map(PoolReference::for_device).collect();
+        self.addresses_from_pools =
+            pools.map(PoolReference::for_device).map(ClaimedPool::OfInstaller).collect();
+        self.set_nameservers(nameservers);
+    }
+
+    fn set_nameservers(&mut self, nameservers: &'a [Ip]) {
         self.nameservers = nameservers.iter().map(|server| server.typed.as_str()).collect();
     }
 }
@@ -112,19 +128,23 @@ impl<'a> ProviderSpec<'a> {
             workspace: Workspace::Fixed {
                 server: &zone.server,
                 datacenter: &zone.datacenter.typed,
-                datastore: &zone.datastore,
-                folder: &zone.folder.typed,
-                resource_pool: &zone.resource_pool,
+                datastore: zone.written_datastore(),
+                folder: zone.written_folder(),
+                resource_pool: zone.written_resource_pool(),
                 vm_group: zone.host_group.as_ref().map(|group| group.vm_group.as_str()),
             },
             network: Network { devices: Some(devices.collect()) },
-            hardware: Hardware::of(pool),
+            hardware: Hardware::new(pool.size, &pool.data_disks),
         }
+    }
+
+    fn without_addresses(plan: &Plan, pool: &'a Pool, machine: &'a Machine) -> Self {
+        Self { hardware: Hardware::of_machine(machine), ..Self::in_zone(plan, pool, &machine.zone) }
     }
 
     /// The first device claims all of the machine's addresses.
     pub fn for_machine(plan: &Plan, pool: &'a Pool, machine: &'a Machine) -> Self {
-        let mut spec = Self::in_zone(plan, pool, &machine.zone);
+        let mut spec = Self::without_addresses(plan, pool, machine);
         if let Some(first) = spec.network.devices.iter_mut().flatten().next() {
             first.claim(0..machine.addresses().len(), machine.nameservers());
         }
@@ -133,7 +153,7 @@ impl<'a> ProviderSpec<'a> {
 
     /// A claim is bound through its status, which `oc apply` does not write.
     pub fn with_inline_addresses(plan: &Plan, pool: &'a Pool, machine: &'a Machine) -> Self {
-        let mut spec = Self::in_zone(plan, pool, &machine.zone);
+        let mut spec = Self::without_addresses(plan, pool, machine);
         if let Some(first) = spec.network.devices.iter_mut().flatten().next() {
             first.claim(0..0, machine.nameservers());
             first.ip_addrs = machine.cidrs();
@@ -146,10 +166,15 @@ impl<'a> ProviderSpec<'a> {
     pub fn for_machine_set(plan: &Plan, pool: &'a Pool, zone: &'a Zone) -> Self {
         let mut spec = Self::in_zone(plan, pool, zone);
         let nameservers = pool.machines.first().map(Machine::nameservers).unwrap_or_default();
-        let devices = spec.network.devices.iter_mut().flatten();
-        if pool.is_static {
-            for (index, device) in devices.enumerate() {
+        for (index, device) in spec.network.devices.iter_mut().flatten().enumerate() {
+            if pool.is_static {
                 device.claim(index..index + 1, nameservers);
+                continue;
+            }
+            let claimed = pool.address_pools_of(zone, index).into_iter();
+            device.addresses_from_pools = claimed.map(ClaimedPool::OfUser).collect();
+            if pool.first_claiming_adapter(zone) == Some(index) {
+                device.set_nameservers(&pool.nameservers);
             }
         }
         spec

@@ -36,7 +36,9 @@ fn the_default_set_is_the_recorded_10_files() {
 fn a_release_draws_an_error_or_a_closed_gate_exactly_when_its_installer_refused() {
     for case in cases() {
         for release in Release::all() {
-            let found = case.request().release(release).include([Set::Machines]).validate();
+            // The installer accepts a control plane that its own set then replaces.
+            let request = case.request().allow("differs-from-set".parse().unwrap());
+            let found = request.release(release).include([Set::Machines]).validate();
             let objects =
                 found.iter().any(|it| it.code == "feature-gate" || it.severity == Severity::Error);
             let refused = !case.recordings.iter().any(|(recorded, _)| *recorded == release);
@@ -55,6 +57,7 @@ fn references_draw_no_finding_but_for_what_the_installer_ignores() {
             "default-machine-platform-zones-lost" => &["default-zones-lost"; 2],
             "datacenter-in-folder" => &["machine-api-path"],
             "static-no-gateway-no-dns" => &["no-nameservers"],
+            "static-own-nameservers" => &["differs-from-set"],
             "ten-zones-static" => &["same-topology"; 9],
             "unrelated-fields" => &["mirror-without-login"],
             "unused-vcenter-and-zone" => &["same-topology"],

@@ -211,6 +211,38 @@
   right: |
     capvgen export install-config dhcp
 
+- code: sizes-not-exported
+  summary: The exported install-config leaves out the size of a single host.
+  why: |
+    An install-config has one size for each pool, so the installer would make other machines than the plan's.
+    Allow it where the machines come from capvgen's own manifests or exports, as under UPI.
+  wrong: |
+    echo '{name: worker, replicas: 1, hosts: [{platform: {vsphere: {cpus: 16}}}]}' > pool.yaml
+    capvgen export install-config dhcp --install upi --machine-pool pool.yaml
+  right: |
+    echo '{name: worker, replicas: 1, platform: {vsphere: {cpus: 16}}}' > pool.yaml
+    capvgen export install-config dhcp --install upi --machine-pool pool.yaml
+
+- code: address-pools-not-exported
+  summary: An export leaves out a pool's `addressesFromPools`.
+  why: |
+    Only a MachineSet can claim an address from an IPAM controller. The exported machines would use DHCP.
+  wrong: |
+    echo '{name: worker, addressesFromPools: [{group: ipam.example.com, resource: IPPool, name: nodes}]}' > pool.yaml
+    capvgen export install-config dhcp --machine-pool pool.yaml
+  right: |
+    capvgen export install-config dhcp
+
+- code: patch-not-exported
+  summary: An export leaves out a pool's `patch`.
+  why: |
+    A patch applies to Machine API objects alone, and neither an install-config nor a tool's VM is one.
+  wrong: |
+    echo '{name: worker, patch: {metadata: {labels: {team: blue}}}}' > pool.yaml
+    capvgen export install-config dhcp --machine-pool pool.yaml
+  right: |
+    capvgen export install-config dhcp
+
 - code: labels-not-exported
   summary: The exported install-config leaves out a pool's labels, taints or `machineRole`.
   why: |

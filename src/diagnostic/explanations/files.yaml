@@ -303,7 +303,7 @@
   summary: Two fields are set that rule each other out.
   why: |
     These pairs do: `template` and `clusterOSImage`; a pool's `hosts` and `addresses`; an old
-    single VIP and a list that lacks it.
+    single VIP and a list that lacks it; `provisionedBy: user` and a key that only the Machine API takes.
   file: install-config.yaml
   wrong: |2
         apiVIPs: [192.168.10.5]

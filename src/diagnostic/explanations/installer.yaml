@@ -411,6 +411,28 @@
     echo '{name: gpu, userDataSecret: gpu-user-data}' > gpu.yaml
     capvgen generate dhcp --machine-pool gpu.yaml --include machines,machine-api -o out
 
+- code: dropped-patch
+  summary: A pool has a `patch`, and only its Cluster API machines are written.
+  why: |
+    A patch applies to Machine API objects alone.
+  wrong: |
+    echo '{name: db, patch: {metadata: {labels: {team: blue}}}}' > pool.yaml
+    capvgen generate dhcp --machine-pool pool.yaml
+  right: |
+    echo '{name: db, patch: {metadata: {labels: {team: blue}}}}' > pool.yaml
+    capvgen generate dhcp --machine-pool pool.yaml --include machines,machine-api -o out
+
+- code: dropped-address-pools
+  summary: A pool has `addressesFromPools`, and only its Cluster API machines are written.
+  why: |
+    Only its MachineSets claim those addresses. Its Cluster API machines would use DHCP.
+  wrong: |
+    echo '{name: db, addressesFromPools: [{group: ipam.example.com, resource: IPPool, name: nodes}]}' > pool.yaml
+    capvgen generate dhcp --machine-pool pool.yaml
+  right: |
+    echo '{name: db, addressesFromPools: [{group: ipam.example.com, resource: IPPool, name: nodes}]}' > pool.yaml
+    capvgen generate dhcp --machine-pool pool.yaml --include machine-api -o out
+
 - code: no-autoscaler
   summary: A pool autoscales, and no included set has its MachineAutoscalers.
   why: |

@@ -37,6 +37,7 @@
     A pool that has a `platform.vsphere` block without `zones` is spread over every failure
     domain, whatever the default says. capvgen does as the installer does.
   file: install-config.yaml
+  command: capvgen validate --install upi
   wrong: |2
           memoryMB: 32768
   right: |2
@@ -195,3 +196,64 @@
     topology: {datastore: nvme-1}
   right: |
     retired: [1, 3]
+
+- code: undone-by-set
+  summary: A pool file makes the control-plane machines differ, under an active ControlPlaneMachineSet.
+  why: |
+    The set has one template for all its machines, and replaces each that differs from it: in size, place,
+    tags, nameservers or the number of its addresses. If the cluster has no active set, say so with `install` or `controlPlaneMachineSet`.
+  wrong: |
+    echo '{name: master, hosts: [{name: a, platform: {vsphere: {cpus: 16}}}, {name: b}, {name: c}]}' > pool.yaml
+    capvgen validate dhcp --machine-pool pool.yaml
+  right: |
+    echo '{name: master, platform: {vsphere: {cpus: 16}}, hosts: [{name: a}, {name: b}, {name: c}]}' > pool.yaml
+    capvgen validate dhcp --machine-pool pool.yaml
+
+- code: differs-from-set
+  summary: The config's control-plane machines differ in something that their set gives to all alike.
+  why: |
+    The installer makes the ControlPlaneMachineSet from the last machine, and the set compares tags,
+    nameservers and address claims too. So it replaces each other machine at once, even at install: with one
+    that lacks its zone's tag, or one that waits for ever for an address. `generate` still writes the installer's files.
+  file: install-config.yaml
+  wrong: |2
+          zones: [east-1, east-2]
+  right: |2
+          zones: [east-1]
+
+- code: invalid-patch
+  summary: A `patch` does not fit the object that it is applied to.
+  why: |
+    A pool's patch is on each MachineSet; on each Machine if the pool is static; and for `master` on the
+    ControlPlaneMachineSet. The API server would drop a field in the wrong place, and refuse a set that
+    does not select its own Machines.
+  wrong: |
+    echo '{name: db, patch: {spec: {lifecycleHooks: {preDrain: [{name: backup, owner: dba}]}}}}' > pool.yaml
+    capvgen validate dhcp --machine-pool pool.yaml --include gitops --infra-id demo-x7k2p
+  right: |
+    echo '{name: db, patch: {spec: {template: {spec: {lifecycleHooks: {preDrain: [{name: backup, owner: dba}]}}}}}}' > pool.yaml
+    capvgen validate dhcp --machine-pool pool.yaml --include gitops --infra-id demo-x7k2p
+
+- code: patch-overrides-key
+  summary: A `patch` sets a name, count, size or address, or hides the value of a key.
+  why: |
+    The plan, the exports and the other checks go by the keys, so they would be wrong, and an edit of the key
+    would come to nothing. A patch may spell the same place in another way, and remove a default.
+  wrong: |
+    echo '{name: db, patch: {spec: {template: {spec: {providerSpec: {value: {memoryMiB: 32768}}}}}}}' > pool.yaml
+    capvgen validate dhcp --machine-pool pool.yaml --include gitops --infra-id demo-x7k2p
+  right: |
+    echo '{name: db, platform: {vsphere: {memoryMB: 32768}}}' > pool.yaml
+    capvgen validate dhcp --machine-pool pool.yaml --include gitops --infra-id demo-x7k2p
+
+- code: patched-address
+  summary: A `patch` gives an address to a MachineSet, or to a second network adapter.
+  why: |
+    capvgen does not plan that address, or check that it has one owner, and every machine of a set would get
+    it. Allow it for a cluster that already runs so.
+  wrong: |
+    echo '{name: db, patch: {spec: {template: {spec: {providerSpec: {value: {network: {devices: [{ipAddrs: [192.168.10.90/24]}]}}}}}}}}' > pool.yaml
+    capvgen validate dhcp --machine-pool pool.yaml --include gitops --infra-id demo-x7k2p
+  right: |
+    echo '{name: db, addressesFromPools: [{group: ipam.example.com, resource: IPPool, name: nodes}]}' > pool.yaml
+    capvgen validate dhcp --machine-pool pool.yaml --include gitops --infra-id demo-x7k2p

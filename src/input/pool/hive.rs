@@ -128,6 +128,7 @@ pub(super) fn read(
             folder: absent(place),
             template: absent(place),
             tag_ids: vsphere.tag_ids.clone(),
+            verbatim: absent(place),
         };
         Pool {
             name: spec.name,
@@ -144,7 +145,10 @@ pub(super) fn read(
             }),
             hosts: none(place),
             addresses: none(place),
+            addresses_from_pools: none(place),
             nameservers: none(place),
+            delete_policy: absent(place),
+            patch: absent(place),
             labels: spec.labels,
             machine_labels: spec.machine_labels,
             architecture: absent(place),

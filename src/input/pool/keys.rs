@@ -9,8 +9,8 @@ use crate::input::config::options::{Architecture, Hyperthreading};
 use crate::input::config::{self, MOST_NAMESERVERS, MachinePlatform, NetworkDevice, PoolPlatform};
 use crate::input::{Block, Field, List};
 use crate::model::{
-    AddressRange, Ip, LabelValue, MachineName, NamePrefix, PoolName, ProvisionedBy, SetName, TagId,
-    TaintEffect, limits,
+    AddressRange, DeletePolicy, Ip, LabelValue, MachineName, NamePrefix, Patch, PoolName,
+    ProvisionedBy, SetName, TagId, TaintEffect, limits,
 };
 
 const POOL_EXTRAS: &str = "diskSetup|fencing|management";
@@ -52,7 +52,10 @@ pub struct Pool {
     pub hosts: List<Block<Host>>,
     /// Static addresses from ranges. A machine takes one from each entry that serves its zone.
     pub addresses: List<Block<Addresses>>,
-    /// For the machines that take their addresses from `addresses`.
+    /// The IPAM pools from which the pool's MachineSets claim an address for each new machine.
+    #[schemars(example = serde_json::json!([{"group": "ipam.example.com", "resource": "IPPool", "name": "nodes"}]))]
+    pub addresses_from_pools: List<Block<AddressPool>>,
+    /// For the machines that take their addresses from `addresses` or `addressesFromPools`.
     #[schemars(length(max = MOST_NAMESERVERS))]
     pub nameservers: List<Field<Ip>>,
     /// Labels for the pool's nodes.
@@ -65,6 +68,13 @@ pub struct Pool {
     pub machine_role: Field<LabelValue>,
     /// The Secret that those Machines boot from; by default `worker-user-data` or `master-user-data`.
     pub user_data_secret: Field<SetName>,
+    /// Which machine each of its MachineSets deletes when it is scaled down; `Random` by default.
+    #[schemars(example = &"Newest")]
+    pub delete_policy: Field<DeletePolicy>,
+    /// A JSON merge patch, for all that no key says: on each of its MachineSets, on each Machine
+    /// if it is static, or for `master` on the ControlPlaneMachineSet. `devices` merge by position.
+    #[schemars(example = serde_json::json!({"metadata": {"annotations": {"argocd.argoproj.io/sync-wave": "2"}}}))]
+    pub patch: Field<Patch>,
     /// The processor's architecture. It takes effect only in the install-config's own pool.
     #[schemars(extend("x-installer-only" = Code::InvalidOption.name()))]
     pub architecture: Field<Architecture>,
@@ -88,6 +98,30 @@ pub struct Host {
     pub failure_domain: Field<String>,
     /// Without one, the machine takes its addresses from `addresses`, or from DHCP.
     pub network_device: Block<NetworkDevice>,
+    /// The size of this static or `user` machine, over that of its pool.
+    #[schemars(example = serde_json::json!({"vsphere": {"memoryMB": 32768}}))]
+    pub platform: Block<PoolPlatform<MachinePlatform>>,
+    /// The place of this static or `user` machine, over that of its pool.
+    #[schemars(example = serde_json::json!({"datastore": "/dc-east/datastore/nvme-1"}))]
+    pub topology: Block<Topology>,
+    /// A JSON merge patch on this host's Machine, which is applied after that of the pool.
+    #[schemars(example = serde_json::json!({"metadata": {"labels": {"example.com/rack": "r4"}}}))]
+    pub patch: Field<Patch>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct AddressPool {
+    /// The port group of the network adapter that gets the address; by default the first.
+    pub network: Field<String>,
+    /// The API group of the IPAM controller's pools.
+    #[schemars(extend("x-required" = "give the pool's API group, as in `group: ipam.example.com`"))]
+    pub group: Field<String>,
+    /// The kind of those pools.
+    #[schemars(extend("x-required" = "give the pool's kind, as in `resource: IPPool`"))]
+    pub resource: Field<String>,
+    /// The name of the pool, in the namespace `openshift-machine-api`.
+    #[schemars(extend("x-required" = "name the pool of addresses"))]
+    pub name: Field<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -114,9 +148,12 @@ pub struct MachineSet {
     pub autoscaling: Block<Autoscaling>,
     /// The name of its MachineAutoscaler; by default the set's own.
     pub autoscaler: Field<SetName>,
+    /// A JSON merge patch on this MachineSet, which is applied after that of the pool.
+    #[schemars(example = serde_json::json!({"spec": {"minReadySeconds": 30}}))]
+    pub patch: Field<Patch>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Topology {
     /// `/<datacenter>/datastore/<datastore>`, or a bare name.
@@ -134,6 +171,10 @@ pub struct Topology {
     #[serde(rename = "tagIDs")]
     #[schemars(length(max = 10))]
     pub tag_ids: List<Field<TagId>>,
+    /// Write `datastore`, `resourcePool`, `folder` and `template` into the manifests just as they
+    /// are typed here, so that a bare name stays bare. By default each becomes a clean path.
+    #[schemars(example = true)]
+    pub verbatim: Field<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -180,22 +221,30 @@ impl Topology {
         texts.chain(networks).chain((!self.tag_ids.is_empty()).then_some(self.tag_ids.place))
     }
 
-    /// A failure domain's topology, with what is set here in its place.
-    pub fn over(&self, domain: &config::Topology) -> config::Topology {
-        fn field(ours: &Field<String>, theirs: &Field<String>) -> Field<String> {
-            if ours.is_given() { ours.clone() } else { theirs.clone() }
-        }
+    pub fn is_set(&self) -> bool {
+        self.places().next().is_some()
+    }
+
+    pub fn is_verbatim(&self) -> bool {
+        self.verbatim.get() == Some(&true)
+    }
+
+    /// Another topology, with what is set here in its place.
+    pub fn over(&self, base: &config::Topology) -> config::Topology {
         fn list<T: Clone>(ours: &List<T>, theirs: &List<T>) -> List<T> {
             if ours.is_empty() { theirs.clone() } else { ours.clone() }
         }
+        let field = |ours: &Field<String>, theirs: &Field<String>| {
+            if ours.is_given() { ours.clone() } else { theirs.clone() }
+        };
         config::Topology {
-            datastore: field(&self.datastore, &domain.datastore),
-            networks: list(&self.networks, &domain.networks),
-            resource_pool: field(&self.resource_pool, &domain.resource_pool),
-            folder: field(&self.folder, &domain.folder),
-            template: field(&self.template, &domain.template),
-            tag_ids: list(&self.tag_ids, &domain.tag_ids),
-            ..domain.clone()
+            datastore: field(&self.datastore, &base.datastore),
+            networks: list(&self.networks, &base.networks),
+            resource_pool: field(&self.resource_pool, &base.resource_pool),
+            folder: field(&self.folder, &base.folder),
+            template: field(&self.template, &base.template),
+            tag_ids: list(&self.tag_ids, &base.tag_ids),
+            ..base.clone()
         }
     }
 }

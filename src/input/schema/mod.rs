@@ -8,6 +8,7 @@
 //! | `x-lone-items` | Tells editors that a single value may stand for each list here. |
 //! | `x-required` | A key that must be given, with the remedy if it is not; `true` leaves the remedy to the keys within it. |
 //! | `x-format` | Text that one of the types in `format` must parse. |
+//! | `x-patch` | A merge patch, whose keys and values are not checked against a schema. |
 //! | `x-gate` | A key that releases without this feature do not know. |
 //! | `x-installer-only` | A key that decides no output of ours, with the code that errors in its value take. |
 //! | `writeOnly` | A secret. |
@@ -16,6 +17,7 @@ mod field;
 mod format;
 mod keys;
 mod pasted;
+mod patch;
 mod publish;
 mod scalar;
 mod shape;

@@ -187,7 +187,7 @@ fn expected(shape: &Shape) -> &'static str {
         Shape::Integer { .. } => "a whole number",
         Shape::Boolean => "`true` or `false`",
         Shape::List { .. } | Shape::ListOrMap(..) => "a list",
-        Shape::Object(_) | Shape::Map(_) => "a mapping",
+        Shape::Object(_) | Shape::Map(_) | Shape::Patch => "a mapping",
         _ => "text",
     }
 }
@@ -201,7 +201,9 @@ fn example(shape: &Shape) -> &'static str {
         Shape::List { .. } | Shape::ListOrMap(..) => {
             "put each item on a line of its own, after a hyphen and a space"
         }
-        Shape::Object(_) | Shape::Map(_) => "write its fields as `key: value`, one on each line",
+        Shape::Object(_) | Shape::Map(_) | Shape::Patch => {
+            "write its fields as `key: value`, one on each line"
+        }
         _ => "write a single value",
     }
 }

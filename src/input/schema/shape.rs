@@ -26,6 +26,7 @@ pub enum Shape {
     /// A mapping whose keys the user chooses.
     Map(Box<Shape>),
     ListOrMap(Box<Shape>, Box<Shape>),
+    Patch,
 }
 
 pub struct Key {
@@ -81,6 +82,7 @@ impl Shape {
                 item: nested(schema.get("items")),
                 max: number("maxItems").and_then(|max| max.try_into().ok()).unwrap_or(usize::MAX),
             },
+            Some("object") if schema.get("x-patch").is_some() => Self::Patch,
             Some("object") if schema.get("properties").is_some() => {
                 Self::Object(keys(schema, definitions))
             }

@@ -93,6 +93,7 @@ impl<'a> Walk<'a> {
                 Some(object)
             }
             (Value::Map(entries), Shape::Map(value)) => Some(self.map(entries, value, place)),
+            (Value::Map(_), Shape::Patch) => Some(self.patch(node, place)),
             (Value::Map(_), Shape::ListOrMap(_, map)) => return self.field(node, map, place),
             (_, Shape::ListOrMap(list, _)) => return self.field(node, list, place),
             (Value::List(items), Shape::List { item, .. })
@@ -170,7 +171,7 @@ impl<'a> Walk<'a> {
                 return self.refuse(place, problem);
             }
         }
-        if matches!(shape, Shape::List { .. } | Shape::Object(_) | Shape::Map(_)) {
+        if matches!(shape, Shape::List { .. } | Shape::Object(_) | Shape::Map(_) | Shape::Patch) {
             return self.refuse(place, scalar::mismatch(node, shape));
         }
         let value = match scalar::convert(text, style, shape) {

@@ -95,7 +95,7 @@ fn examine(
     options: &Options,
     report: &mut Report,
 ) -> Option<Examined> {
-    let input = input::read(texts, options.release, report)?;
+    let input = input::read(texts, options, report)?;
     Some(check::run(&input, plan::draft(&input, inventory, options), report))
 }
 
@@ -153,8 +153,8 @@ impl LoadedCluster {
         let config = self.texts.config?;
         self.options.policy.checks_whole_config = export.is_for_the_installer();
         if export.makes_vms() {
-            // These tools create the resource pool.
-            self.options.policy.allow.push(Code::MissingResourcePool);
+            // These tools create the resource pool, and no set keeps the machines that they make.
+            self.options.policy.allow.extend([Code::MissingResourcePool, Code::DiffersFromSet]);
         }
         let inventory = self.inventory.clone();
         self.stage(|plan, report| export.write(plan, config, inventory.as_deref(), report))

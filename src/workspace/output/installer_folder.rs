@@ -8,7 +8,7 @@ use crate::check::{installer, output};
 use crate::diagnostic::{Origin, Report};
 use crate::input::config::{self, Leaf};
 use crate::input::{self, ConfigSource, Texts};
-use crate::model::{Set, layout, lock};
+use crate::model::{Options, Set, layout, lock};
 use crate::plan::{self, Plan};
 use crate::render::{self, Manifest, Pending};
 use crate::workspace::{LoadedCluster, Purpose, Workspace};
@@ -99,8 +99,12 @@ fn installed(cluster: &LoadedCluster) -> Option<Installed> {
     let text = cluster.report.sources.text(source);
     let config = ConfigSource::State(scratch.sources.add("", text, Origin::File));
     let texts = Texts { config: Some(config), pools: Vec::new() };
-    let input = input::read(&texts, cluster.options.release, &mut scratch)?;
-    let plan = plan::draft(&input, cluster.inventory.as_deref(), &cluster.options).plan;
+    let input = input::read(&texts, &cluster.options, &mut scratch)?;
+    // It writes every Machine API object, whoever is to make the VMs.
+    let unmanaged = Default::default();
+    let options =
+        Options { install: None, control_plane_set: None, unmanaged, ..cluster.options.clone() };
+    let plan = plan::draft(&input, cluster.inventory.as_deref(), &options).plan;
     Some(Installed { plan, leaves: config::leaves(config, &mut scratch) })
 }
 

@@ -9,7 +9,7 @@ use crate::cluster::{self, Key, Member, ProjectOptions, View};
 use crate::diff::{Comparison, IdChange, MemberChange, OldSide, PlanSide, Sides};
 use crate::input::saved::Manifest;
 use crate::model::Set;
-use crate::plan::Plan;
+use crate::plan::{Extra, Plan};
 use crate::render::{self, Pending};
 use crate::workspace::load::settings::Settings;
 use crate::workspace::{Choices, LoadedCluster, name_of, parallel};
@@ -87,7 +87,13 @@ pub(crate) fn compare(
         has_machine_api,
     };
     let mut changes = sides.changes(before.members(), after.members());
-    changes.extend(object_changes([old_plan, new_plan], sets, found, &sides));
+    let mut sets = sets.clone();
+    let mut pools = old_plan.pools().chain(new_plan.pools());
+    if has_machine_api && pools.any(|pool| pool.extra(Extra::Patch).is_some()) {
+        // A patch may change a field that no planned value shows.
+        sets.insert(Set::MachineApi);
+    }
+    changes.extend(object_changes([old_plan, new_plan], &sets, found, &sides));
     let mut comparison = Comparison::new(changes, &sides);
     comparison.note_overridden(&old_leaves, &new_leaves, &sides);
     comparison.input.clone_from(&new.label);

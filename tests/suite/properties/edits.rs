@@ -89,6 +89,15 @@ infra/machineLabels | {resources: on-machines} | on-machines
 infra/taints | [{key: reserved, value: for-infra, effect: NoExecute}] | for-infra
 infra/machineRole | storage-role | storage-role
 infra/userDataSecret | other-ignition | other-ignition
+infra/deletePolicy | Newest | Newest
+infra/addressesFromPools | [{group: ipam.example.com, resource: IPPool, name: claimed-from}] | claimed-from
+infra/patch | {metadata: {labels: {patched: on-the-object}}} | on-the-object
+infra/patch/spec | {template: {spec: {providerSpec: {value: {snapshot: golden}}}}} | golden # infra/patch
+infra/machineSets/0/patch | {spec: {template: {spec: {providerSpec: {value: {futureField: 1}}}}}} | futureField
+infra/hosts/0/patch | {spec: {providerSpec: {value: {futureField: 1}}}} | futureField
+infra/hosts/0/platform | {vsphere: {memoryMB: 20016}} | 20016
+infra/hosts/1/topology | {datastore: moved-store} | moved-store
+master/patch | {spec: {template: {machines_v1beta1_machine_openshift_io: {spec: {providerSpec: {value: {futureField: 1}}}}}}} | futureField
 project/upgradedTo | 4.23 | upgradedTo
 project/controlPlaneMachineSet | on-delete | on-delete
 project/openshift | 4.21 | 4.21
@@ -156,7 +165,7 @@ fn project(infra: usize, is_static: bool, workers: u8) -> Value {
         "master": {"name": "master"},
         "worker": {"name": "worker"},
         "infra": yaml(INFRA_POOLS[infra]),
-        "project": {"openshift": "4.22", "infraID": "demo-x7k2p", "machinePools": ["pools.yaml"], "include": ["all", "gitops"], "allow": ["mixed-addressing"]},
+        "project": {"openshift": "4.22", "infraID": "demo-x7k2p", "machinePools": ["pools.yaml"], "include": ["all", "gitops"], "allow": ["mixed-addressing", "undone-by-set"]},
     });
     files["infra"]["name"] = "infra".into();
     if files["infra"]["machineSets"].is_null() {
