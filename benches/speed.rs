@@ -294,6 +294,101 @@ fn running(root: &Path) {
     }
 }
 
+/// A Ready Node of the default size, with the labels that a real one has.
+fn node(name: &str, address: &str) -> String {
+    format!(
+        "apiVersion: v1\nkind: Node\nmetadata:\n  name: {name}\n  labels:\n    \
+         beta.kubernetes.io/arch: amd64\n    beta.kubernetes.io/os: linux\n    \
+         beta.kubernetes.io/instance-type: vsphere-vm.cpu-4.mem-16gb.os-unknown\n    \
+         kubernetes.io/arch: amd64\n    kubernetes.io/hostname: {name}\n    kubernetes.io/os: linux\n    \
+         node-role.kubernetes.io/worker: ''\n    node.openshift.io/os_id: rhcos\n    \
+         topology.kubernetes.io/region: east\n    topology.kubernetes.io/zone: east-0\n\
+         status:\n  addresses:\n  - {{type: InternalIP, address: '{address}'}}\n  \
+         capacity: {{cpu: '4', memory: 16357785Ki}}\n  conditions:\n  - {{type: Ready, status: 'True'}}\n"
+    )
+}
+
+/// Writes a project, and as `saved.yaml` the one List that its cluster would give: its Machine API
+/// objects, and a Node for each machine.
+fn write_running(folder: &Path, config: &str, pools: &str) {
+    fs::create_dir_all(folder).unwrap();
+    fs::write(folder.join("install-config.yaml"), config).unwrap();
+    fs::write(folder.join("pools.yaml"), pools).unwrap();
+    let project = "infraID: c-x7k2p\nmachinePools: [pools.yaml]\nallow: [several-addresses]\n";
+    fs::write(folder.join("capvgen.yaml"), project).unwrap();
+    let printed = |arguments: &str| {
+        let output = Command::new(&*BINARY).current_dir(folder).args(arguments.split(' ')).output();
+        let output = output.unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let documents = |text: String| Vec::from_iter(text.split("---\n").skip(1).map(str::to_owned));
+    let mut objects = documents(printed("generate --stdout --include machine-api"));
+    if pools.contains("autoscaling") {
+        let gitops = documents(printed("generate --stdout --include gitops")).into_iter();
+        objects.extend(gitops.filter(|object| object.contains("kind: MachineAutoscaler")));
+    }
+    let plan: serde_json::Value = serde_json::from_str(&printed("plan --format json")).unwrap();
+    for machine in plan["machines"].as_array().unwrap() {
+        let (name, pool) = (machine["name"].as_str().unwrap(), machine["pool"].as_str().unwrap());
+        match machine["addresses"][0].as_str().and_then(|cidr| cidr.split('/').next()) {
+            _ if pool == "bootstrap" => {}
+            Some(address) => objects.push(node(name, address)),
+            None if pool == "master" => objects.push(node(name, "")),
+            // Each of these sets has one machine, whose name starts with its own.
+            None => objects.push(node(&format!("{name}-zzzzz"), "")),
+        }
+    }
+    let item = |object: &String| {
+        let lines = Vec::from_iter(object.lines().filter(|line| !line.starts_with('#')));
+        format!("- {}\n", lines.join("\n  "))
+    };
+    let items = String::from_iter(objects.iter().map(item));
+    fs::write(folder.join("saved.yaml"), format!("apiVersion: v1\nitems:\n{items}kind: List\n"))
+        .unwrap();
+    printed("diff --cluster saved.yaml");
+}
+
+/// Gives the config and the pools of a cluster that has this many of something.
+type Growing = fn(u32) -> (String, String);
+
+fn pools_of_one_set(count: u32, size: &str) -> (String, String) {
+    let pool =
+        |n| format!("---\n{{name: p{n}x, {size}, platform: {{vsphere: {{zones: [zone-0]}}}}}}");
+    (config("c", 0, false), lines(count, pool))
+}
+
+const GROWING: [(&str, Growing); 4] = [
+    ("MachineSets", |count| pools_of_one_set(count, "replicas: 1")),
+    ("Autoscalers", |count| {
+        pools_of_one_set(count, "autoscaling: {minReplicas: 1, maxReplicas: 2}")
+    }),
+    ("Static machines", |count| (config("c", count - 3, true), "name: worker".to_owned())),
+    ("Addresses of one machine", |count| {
+        let address = |n| format!("{}/16", Ipv4Addr::from_bits(0x0a00_0100 + n));
+        let addresses = Vec::from_iter((0..count).map(address)).join(", ");
+        (config("c", 1, true).replace("10.0.0.20/16", &addresses), "name: worker".to_owned())
+    }),
+];
+
+fn drift(root: &Path) {
+    println!(
+        "\n| `diff --cluster` of one List, with Nodes | 500 | 5,000 | Ratio | Peak memory |\n|---|---|---|---|---|"
+    );
+    for (index, (label, inputs)) in GROWING.iter().enumerate() {
+        let [(small, _), (large, peak)] = [500, 5000].map(|count| {
+            let (folder, (config, pools)) =
+                (root.join(format!("drift-{index}-{count}")), inputs(count));
+            write_running(&folder, &config, &pools);
+            cost(&folder, "diff --cluster saved.yaml")
+        });
+        println!(
+            "| {label} | {small:.0} ms | {large:.0} ms | {:.1} | {peak:.0} MiB |",
+            large / small
+        );
+    }
+}
+
 fn main() {
     let root = tempfile::tempdir().unwrap();
     println!(
@@ -307,4 +402,5 @@ fn main() {
     products(root.path());
     reviews(root.path());
     running(root.path());
+    drift(root.path());
 }

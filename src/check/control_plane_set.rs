@@ -8,7 +8,8 @@ use crate::diagnostic::{Code, Place, Report};
 use crate::model::{ControlPlaneSet, Set};
 use crate::plan::Machine;
 
-const WITHOUT_SET: &str = "if the cluster has no active set, say so with `install: upi` or `controlPlaneMachineSet`";
+const WITHOUT_SET: &str =
+    "if the cluster has no active set, say so with `install: upi` or `controlPlaneMachineSet`";
 
 pub fn hosts_are_alike(subject: &Subject<'_>, report: &mut Report) {
     let source = &subject.sources.control_plane;
@@ -87,7 +88,8 @@ pub fn machines_match_the_set(subject: &Subject<'_>, report: &mut Report) {
         || !hosts.is_empty() && hosts.len() != machines.len()
         || source.file.is_some_and(|file| !file.addresses.is_unset())
             && machines.iter().any(|machine| machine.network.is_none());
-    let replaces_at_once = subject.has_active_set() && plan.control_plane_set == ControlPlaneSet::Active;
+    let replaces_at_once =
+        subject.has_active_set() && plan.control_plane_set == ControlPlaneSet::Active;
     if !replaces_at_once || has_own_finding {
         return;
     }
@@ -106,7 +108,8 @@ pub fn machines_match_the_set(subject: &Subject<'_>, report: &mut Report) {
     // A config alone must give the installer's files, whatever the cluster then makes of them. And
     // where no set is written or stated, the project may be one for UPI that does not say so.
     let is_certain = plan.sets.contains(&Set::MachineApi) || plan.install_is_stated;
-    let code = if source.file.is_some() && is_certain { Code::UndoneBySet } else { Code::DiffersFromSet };
+    let code =
+        if source.file.is_some() && is_certain { Code::UndoneBySet } else { Code::DiffersFromSet };
     for Compared { noun, is_same, place, remedy } in COMPARED {
         let Some(odd) = machines.iter().find(|machine| !is_same(machine, last)) else { continue };
         let message = format!(

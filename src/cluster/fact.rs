@@ -78,6 +78,8 @@ pub enum Fact {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unsaved {
     Infrastructure,
+    /// The Machines and their MachineSets.
+    Machines,
     Nodes,
     /// The CPUs and memory of some Node.
     NodeCapacity,

@@ -33,8 +33,12 @@ pub fn missing(what: impl IntoIterator<Item = impl Display>, resources: &str) ->
     Problem::new(
         Code::MissingClusterData,
         format!("the saved output has no {}", words::list(what, "or")),
-        format!("run `oc get {resources} -o json > more.json`, and give that file too"),
+        save_too(resources),
     )
+}
+
+pub(super) fn save_too(resources: &str) -> String {
+    format!("run `oc get {resources} -o json > more.json`, and give that file too")
 }
 
 pub fn missing_infrastructure() -> Problem {

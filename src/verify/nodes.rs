@@ -3,29 +3,61 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 
+use indexmap::IndexMap;
+
 use super::verdict::Check;
-use crate::cluster::{Cluster, Node, Spec};
+use crate::cluster::{Cluster, Node};
 use crate::diagnostic::words;
 use crate::model::Role;
-use crate::plan::{Machine, Plan, Pool};
+use crate::plan::{Machine, Plan, Pool, Size};
 
-/// The count of large nodes is made for each pool, so it is made for no more pools than this.
-const MOST_POOLS_COUNTED: usize = 100;
+/// The count of large nodes is made for each size, so it is made for no more sizes than this.
+const MOST_SIZES_COUNTED: usize = 100;
 
 pub struct Nodes<'a> {
     plan: &'a Plan,
-    /// Each Ready node with its pool, if its name, its address or the name of its set tells that.
-    ready: Vec<(&'a Node, Option<&'a Pool>)>,
+    /// Each Ready node with its owner, if its name, its address or the name of its set tells that.
+    ready: Vec<(&'a Node, Option<Owner<'a>>)>,
+}
+
+/// The pool of a node, and the size that is planned for it. A host may have a size of its own.
+#[derive(Clone, Copy)]
+struct Owner<'a> {
+    pool: &'a Pool,
+    size: Needed,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Needed {
+    cpus: u64,
+    memory_mib: u64,
 }
 
 fn lasting_machines(plan: &Plan) -> impl Iterator<Item = (&Pool, &Machine)> {
     plan.machines().filter(|(pool, _)| pool.role != Role::Bootstrap)
 }
 
-/// A node may be larger than planned, and the kernel keeps up to a tenth of its memory.
-fn is_large_enough(node: &Node, planned: &Spec) -> bool {
-    planned.memory_mib.get().is_none_or(|planned| node.has_memory_of(*planned))
-        && node.spec.cpus.get().is_none_or(|cpus| Some(cpus) >= planned.cpus.get())
+impl Needed {
+    fn of(size: Size) -> Self {
+        Self { cpus: size.cpus.value, memory_mib: size.memory_mib.value }
+    }
+
+    /// A node may be larger than planned.
+    fn is_met_by(self, node: &Node) -> bool {
+        node.has_memory_of(self.memory_mib)
+            && node.spec.cpus.get().is_none_or(|cpus| *cpus >= self.cpus)
+    }
+}
+
+/// Each size that the machines of these pools have, with its first pool and its number of machines.
+fn sizes<'a>(pools: impl Iterator<Item = &'a Pool>) -> IndexMap<Needed, (&'a Pool, usize)> {
+    let mut sizes = IndexMap::new();
+    for pool in pools {
+        for machine in &pool.machines {
+            sizes.entry(Needed::of(machine.size)).or_insert((pool, 0)).1 += 1;
+        }
+    }
+    sizes
 }
 
 impl<'a> Nodes<'a> {
@@ -33,14 +65,16 @@ impl<'a> Nodes<'a> {
         let (mut by_name, mut by_address, mut by_set) =
             (HashMap::new(), HashMap::new(), HashMap::new());
         for (pool, machine) in lasting_machines(plan) {
-            by_name.insert(machine.name.as_str(), pool);
+            let owner = Owner { pool, size: Needed::of(machine.size) };
+            by_name.insert(machine.name.as_str(), owner);
             by_address
-                .extend(machine.addresses().iter().map(|address| (address.host.net.addr(), pool)));
+                .extend(machine.addresses().iter().map(|address| (address.host.net.addr(), owner)));
         }
         for pool in &plan.compute {
-            by_set.extend(pool.machine_sets.iter().map(|set| (set.name.as_str(), pool)));
+            let owner = Owner { pool, size: Needed::of(pool.size) };
+            by_set.extend(pool.machine_sets.iter().map(|set| (set.name.as_str(), owner)));
         }
-        let with_pool = |node: &'a Node| {
+        let with_owner = |node: &'a Node| {
             let of_address = node.addresses.iter().find_map(|address| by_address.get(address));
             (
                 node,
@@ -53,11 +87,11 @@ impl<'a> Nodes<'a> {
         };
         Self {
             plan,
-            ready: cluster.nodes.values().filter(|node| node.is_ready).map(with_pool).collect(),
+            ready: cluster.nodes.values().filter(|node| node.is_ready).map(with_owner).collect(),
         }
     }
 
-    fn of_role(&self, role: Role) -> impl Iterator<Item = &(&'a Node, Option<&'a Pool>)> {
+    fn of_role(&self, role: Role) -> impl Iterator<Item = &(&'a Node, Option<Owner<'a>>)> {
         self.ready.iter().filter(move |(node, _)| node.role == role)
     }
 
@@ -81,8 +115,8 @@ impl<'a> Nodes<'a> {
     /// One pool's surplus must not stand in for what another lacks, but a node of no known pool may.
     fn short_pools(&self) -> Vec<String> {
         let mut counts: HashMap<Option<&str>, usize> = HashMap::new();
-        for (_, pool) in self.of_role(Role::Compute) {
-            *counts.entry(pool.map(|pool| pool.name.as_str())).or_default() += 1;
+        for (_, owner) in self.of_role(Role::Compute) {
+            *counts.entry(owner.map(|owner| owner.pool.name.as_str())).or_default() += 1;
         }
         let (mut lacking, mut problems) = (0, Vec::new());
         for Pool { name, machines, .. } in &self.plan.compute {
@@ -128,29 +162,27 @@ impl<'a> Nodes<'a> {
 
     pub fn have_their_size(&self) -> Check {
         let plan = self.plan;
-        let specs: HashMap<&str, Spec> =
-            plan.pools().map(|pool| (&*pool.name, Spec::of_pool(plan, pool))).collect();
-        let fits = |node: &Node, pool: &Pool| {
-            specs.get(&*pool.name).is_some_and(|spec| is_large_enough(node, spec))
-        };
-
+        let [of_masters, of_workers] =
+            [sizes([&plan.control_plane].into_iter()), sizes(plan.compute.iter())];
         let (mut problems, mut unsaved) = (Vec::new(), Vec::new());
-        for &(node, known_pool) in &self.ready {
+        for &(node, owner) in &self.ready {
             let (Some(cpus), Some(memory)) = (node.spec.cpus.get(), node.spec.memory_mib.get())
             else {
                 unsaved.push(&node.name);
                 continue;
             };
-            // A node of no known pool must do for some pool of its role.
-            let of_role =
-                plan.pools().filter(|pool| pool.role == node.role && !pool.machines.is_empty());
-            let pools = known_pool.map_or_else(|| Vec::from_iter(of_role), |pool| vec![pool]);
-            if let Some(Pool { name, size, .. }) = pools.first()
+            // A node of no known pool must do for some machine of its role.
+            let of_role = if node.role == Role::ControlPlane { &of_masters } else { &of_workers };
+            let fits = match owner {
+                Some(owner) => owner.size.is_met_by(node),
+                None => of_role.keys().any(|size| size.is_met_by(node)),
+            };
+            let first = of_role.first().map(|(&size, &(pool, _))| Owner { pool, size });
+            if let Some(Owner { pool, size }) = owner.or(first)
                 && plan.manages(node.set_name(), node.host_name())
-                && !pools.iter().any(|pool| fits(node, pool))
+                && !fits
             {
-                let planned =
-                    format!("`{name}` has {} and {}", size.cpus.value, size.memory_mib.value);
+                let planned = format!("`{}` has {} and {}", pool.name, size.cpus, size.memory_mib);
                 problems.push(format!(
                     "{} has {cpus} CPUs and {memory} MiB, and {planned}",
                     node.host_name()
@@ -158,37 +190,29 @@ impl<'a> Nodes<'a> {
             }
         }
         if problems.is_empty() && unsaved.is_empty() {
-            problems = self.too_few_large_nodes(fits);
+            problems = self.too_few_large_nodes(&of_workers);
         }
         let lacking = format!("no capacity was saved for {}", words::some_of(&unsaved, 5));
         Check::new("sizes", "each node has its planned CPUs and memory", problems)
             .unless_saved((!unsaved.is_empty()).then_some(lacking))
     }
 
-    /// Each pool needs as many large enough nodes as it and the pools that are no smaller have machines.
-    fn too_few_large_nodes(&self, fits: impl Fn(&Node, &Pool) -> bool) -> Vec<String> {
-        let pools = &self.plan.compute;
-        if self.of_role(Role::Compute).count() < pools.iter().map(|pool| pool.machines.len()).sum()
-        {
+    /// Each size needs as many large enough nodes as there are machines that are no smaller.
+    fn too_few_large_nodes(&self, sizes: &IndexMap<Needed, (&Pool, usize)>) -> Vec<String> {
+        if self.of_role(Role::Compute).count() < sizes.values().map(|(_, count)| count).sum() {
             return Vec::new();
         }
-        let problem = |pool: &Pool| {
-            let is_no_smaller = |other: &&Pool| {
-                other.size.cpus.value >= pool.size.cpus.value
-                    && other.size.memory_mib.value >= pool.size.memory_mib.value
-            };
-            let needed: usize =
-                pools.iter().filter(is_no_smaller).map(|other| other.machines.len()).sum();
-            let found = self.of_role(Role::Compute).filter(|(node, _)| fits(node, pool)).count();
+        let problem = |(size, (pool, _)): (&Needed, &(&Pool, usize))| {
+            let no_smaller = sizes.iter().filter(|(other, _)| {
+                other.cpus >= size.cpus && other.memory_mib >= size.memory_mib
+            });
+            let needed: usize = no_smaller.map(|(_, (_, count))| count).sum();
+            let nodes = self.of_role(Role::Compute);
+            let found = nodes.filter(|(node, _)| size.is_met_by(node)).count();
             (found < needed).then(|| {
                 format!("{found} of {needed} nodes are as large as those of `{}`", pool.name)
             })
         };
-        pools
-            .iter()
-            .filter(|pool| !pool.machines.is_empty())
-            .take(MOST_POOLS_COUNTED)
-            .filter_map(problem)
-            .collect()
+        sizes.iter().take(MOST_SIZES_COUNTED).filter_map(problem).collect()
     }
 }

@@ -12,6 +12,8 @@ mod disagreements;
 #[cfg(unix)]
 mod docs;
 mod drift;
+mod drift_fleet;
+mod drift_recorded;
 mod effects;
 #[cfg(unix)]
 mod explain;

@@ -44,8 +44,7 @@ impl Expectation<'_> {
                 found.settings.extend(theirs.0);
                 expected.0.extend(ours.0);
             }
-            // A management cluster's own Infrastructure would say nothing of this one.
-            None if running.is_seen_through_the_machine_api() => {
+            None if self.is_own_output() => {
                 self.not_saved(Unsaved::Infrastructure);
             }
             None => {}

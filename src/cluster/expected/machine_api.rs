@@ -6,12 +6,16 @@ use super::{Expectation, untyped};
 use crate::cluster::fact::{Fact, Unsaved};
 use crate::cluster::running::{self, Claims, MACHINE_RESOURCES};
 use crate::cluster::{Class, Field, Member, Nic, Spec, Stated, Trouble, plan, spelling};
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Code, Problem};
 use crate::model::{InventoryPath, Kind, Role, names};
 use crate::plan::{Machine, MachineSet, Pool};
 
 fn unsaved(kind: Kind) -> Problem {
-    running::missing([kind.name()], MACHINE_RESOURCES)
+    let help = format!(
+        "{}; if you make the VMs yourself, set `install: upi` or the pool's `provisionedBy: user`",
+        running::save_too(MACHINE_RESOURCES)
+    );
+    Problem::new(Code::MissingClusterData, format!("the saved output has no {}", kind.name()), help)
 }
 
 impl<'a> Expectation<'a> {
@@ -195,18 +199,15 @@ impl<'a> Expectation<'a> {
         let of_controller = format!("{}-rhcos-{}", plan.infra_id, zone.name);
         if spelling::bare_name(theirs) != of_controller
             || spelling::is_same(&Field::Template, Some(theirs), Some(ours))
-            || !plan.running_release.traits().manages_boot_images
+            || !plan.has_managed_boot_images
         {
             return;
         }
-        // The installer turns the controller off for a config that chooses its own image.
-        let may_be_off = plan.release.traits().manages_boot_images
-            && plan.zones.iter().any(|domain| domain.template_place.is_some());
         let is_elsewhere =
             ours.starts_with('/') && InventoryPath::new(ours).parent() != zone.folder.path;
         let is_older_default = expected.template.place().is_none();
         let set = set.name.clone();
-        if !may_be_off && (is_elsewhere || is_older_default) {
+        if is_elsewhere || is_older_default {
             expected.template = Stated::Unknown;
             self.note(Fact::RewrittenTemplate { set });
         } else {

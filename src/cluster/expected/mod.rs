@@ -53,8 +53,10 @@ pub fn survey<'a>(
     let mut expectation = Expectation { plan, planned, running, compare, machines, survey };
     if running.is_seen_through_the_machine_api() {
         expectation.machine_api()?;
-        expectation.nodes()?;
-    } else if !running.nodes.is_empty() && plan.pools().any(Pool::is_made_by_user) {
+    } else if expectation.is_own_output() && expectation.lacks_machines() {
+        expectation.not_saved(Unsaved::Machines);
+    }
+    if expectation.is_own_output() {
         expectation.nodes()?;
     }
     if running.has(Kind::VSphereMachine) {
@@ -71,6 +73,17 @@ pub fn survey<'a>(
 }
 
 impl<'a> Expectation<'a> {
+    /// The Nodes and the Infrastructure of a management cluster would say nothing of this one.
+    fn is_own_output(&self) -> bool {
+        self.running.is_seen_through_the_machine_api() || !self.running.has(Kind::VSphereMachine)
+    }
+
+    /// Whether the Machine API runs some pool, and only VMs were saved in the place of its objects.
+    fn lacks_machines(&self) -> bool {
+        !self.running.is_seen_through_the_machine_api()
+            && !self.plan.pools().all(|pool| pool.is_made_by_user() || pool.machines.is_empty())
+    }
+
     /// Expects the object that was found to have this spec.
     fn pair(&mut self, found: &Member, subject: &Subject, spec: Spec) {
         self.pair_with(found, Member::planned(subject.clone(), spec));

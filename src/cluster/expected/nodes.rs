@@ -42,6 +42,10 @@ impl<'a> Expectation<'a> {
         self.nodes_of_user_pools(&mut unclaimed);
         self.nodes_of_named_machines(&mut unclaimed);
         self.nodes_of_sets(&mut unclaimed);
+        if self.lacks_machines() {
+            // Any of these may be a Machine's.
+            unclaimed.clear();
+        }
         let links = running.links();
         for node in unclaimed.into_values() {
             let owners = [node.role.ignition(), node.set_name(), node.host_name()];
@@ -279,7 +283,7 @@ impl<'a> Expectation<'a> {
         let node = Item {
             field: Field::Accessory,
             position: Position::Whole,
-            datum: Datum::Text(format!("{} {name}", Source::NODE)),
+            datum: Datum::Text(Source::NODE.to_owned()),
             place: None,
         };
         (self.compare)(Some(&found), Some(&Member { settings: vec![node], ..found.clone() }));

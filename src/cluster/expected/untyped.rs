@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use super::Expectation;
 use crate::cluster::document::path;
-use crate::cluster::{Datum, Field, Item, Member, Position, is_blank};
+use crate::cluster::{Datum, Field, Item, Member, Position, is_blank, object};
 use crate::diagnostic::{FieldPath, Place, Step};
-use crate::model::Kind;
+use crate::model::{Kind, Patch, names};
 use crate::plan::{Machine, MachineSet, Plan, Pool};
+use crate::render::machine_api;
 
 /// The strategy of a ControlPlaneMachineSet that states none.
 const ROLLING_UPDATE: &str = "RollingUpdate";
@@ -20,31 +21,56 @@ const SET_ASIDE: [&str; 5] = ["apiVersion", "kind", "metadata", "dataDisks", "ad
 type Leaves = IndexMap<FieldPath, Value>;
 
 /// The patches of a planned object, and the untyped values that it has with them.
-#[derive(Default)]
-pub(super) struct Patched {
+pub(super) struct Patched<'a> {
+    patches: Vec<&'a Patch>,
     leaves: Leaves,
 }
 
-impl Patched {
-    pub fn machine(_: &Plan, _: &Pool, _: &Machine) -> Self {
-        Self::default()
+impl<'a> Patched<'a> {
+    pub fn machine(plan: &Plan, pool: &'a Pool, machine: &'a Machine) -> Self {
+        Self::new(Kind::Machine, pool.patches_of_machine(machine), |patches| {
+            machine_api::machine_json(plan, pool, machine, patches)
+        })
     }
-    pub fn machine_set(_: &Plan, _: &Pool, _: &MachineSet) -> Self {
-        Self::default()
+
+    pub fn machine_set(plan: &Plan, pool: &'a Pool, set: &'a MachineSet) -> Self {
+        Self::new(Kind::MachineSet, pool.patches_of_set(set), |patches| {
+            machine_api::machine_set_json(plan, pool, set, patches)
+        })
     }
-    pub fn control_plane_set(_: &Plan) -> Self {
-        Self::default()
+
+    pub fn control_plane_set(plan: &'a Plan) -> Self {
+        Self::new(
+            Kind::ControlPlaneMachineSet,
+            Vec::from_iter(&plan.control_plane.patch),
+            |patches| machine_api::control_plane_set_json(plan, patches),
+        )
+    }
+
+    /// Without a patch, a type names every value that a plan decides, and nothing is rendered.
+    fn new(kind: Kind, patches: Vec<&'a Patch>, render: impl FnOnce(&[&Patch]) -> Value) -> Self {
+        let mut leaves = Leaves::new();
+        if !patches.is_empty() {
+            let (_, remainder) = object::read(kind, render(&patches), true);
+            add_leaves(FieldPath::default(), remainder, &mut leaves);
+        }
+        Self { patches, leaves }
     }
 
     /// The line of the last patch that sets or removes a field.
-    fn place_of(&self, _: &FieldPath) -> Option<Place> {
-        None
+    fn place_of(&self, path: &FieldPath) -> Option<Place> {
+        self.patches.iter().rev().find_map(|patch| patch.place_of(path))
     }
 }
 
 impl Expectation<'_> {
     /// Expects the object that was found to have the typed values of a member, and these untyped ones.
-    pub(super) fn pair_whole(&mut self, found: &Member, mut expected: Member, patched: &Patched) {
+    pub(super) fn pair_whole(
+        &mut self,
+        found: &Member,
+        mut expected: Member,
+        patched: &Patched<'_>,
+    ) {
         let mut theirs = leaves_of(found);
         let mut items = Vec::new();
         let mut compare = |path: &FieldPath, values: [Option<&Value>; 2], place: Option<Place>| {
@@ -61,7 +87,9 @@ impl Expectation<'_> {
             let planned = self.plan.control_plane_set.strategy().unwrap_or(ROLLING_UPDATE).into();
             compare(&path, [Some(&found_type), Some(&planned)], self.plan.control_plane_set_place);
         }
-        let only_theirs = theirs.keys().filter(|path| !patched.leaves.contains_key(*path));
+        let only_theirs = theirs
+            .keys()
+            .filter(|path| !patched.leaves.contains_key(*path) && !is_bookkeeping(path));
         for path in patched.leaves.keys().chain(only_theirs) {
             let place = patched.place_of(path);
             if place.is_some() || is_of_provider(path) {
@@ -85,6 +113,13 @@ fn item(path: &FieldPath, value: &Value, place: Option<Place>) -> Item {
 fn is_of_provider(path: &FieldPath) -> bool {
     let mut within = path.keys().skip_while(|key| *key != "providerSpec").peekable();
     within.peek().is_some() && !within.any(|key| SET_ASIDE.contains(&key))
+}
+
+/// Whether this is an annotation that `oc apply` or a controller keeps, whatever a patch removes.
+fn is_bookkeeping(path: &FieldPath) -> bool {
+    let owners = ["kubectl.kubernetes.io/", "machine.openshift.io/", "autoscaling.openshift.io/"];
+    matches!(Vec::from_iter(path.keys())[..], ["metadata", "annotations", key]
+        if owners.iter().any(|owner| key.starts_with(owner)))
 }
 
 /// Every value of an object that no type names.
@@ -113,6 +148,14 @@ fn add_leaves(path: FieldPath, json: Value, leaves: &mut Leaves) {
         Value::Array(devices) if path.keys().last() == Some("devices") => {
             for (index, device) in devices.into_iter().enumerate() {
                 add_leaves(path.with(Step::Index(index)), device, leaves);
+            }
+        }
+        // The set `gitops` adds its guards to a patch's own options, if it has been applied.
+        Value::String(options) if path.keys().last() == Some(names::SYNC_OPTIONS) => {
+            let is_own = |option: &&str| !["Prune=false", "Delete=false"].contains(option);
+            let own = Vec::from_iter(options.split(',').map(str::trim).filter(is_own));
+            if !own.is_empty() {
+                leaves.insert(path, own.join(",").into());
             }
         }
         value => _ = leaves.insert(path, value),

@@ -168,6 +168,10 @@ fn stuck(trouble: Trouble) -> (&'static str, &'static str) {
 fn not_saved(kinds: &BTreeSet<Unsaved>) -> Option<String> {
     let noun_and_resource = |kind: &Unsaved| match kind {
         Unsaved::Infrastructure => ("the Infrastructure", "infrastructure"),
+        Unsaved::Machines => (
+            "the Machines and MachineSets",
+            "machines.machine.openshift.io,machinesets.machine.openshift.io",
+        ),
         Unsaved::Nodes => ("the Nodes", "nodes"),
         Unsaved::NodeCapacity => ("the CPUs and memory of some Nodes", "nodes"),
         Unsaved::ControlPlaneSet => ("the ControlPlaneMachineSet", "controlplanemachinesets"),
