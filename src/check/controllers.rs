@@ -2,7 +2,12 @@
 
 use super::Subject;
 use crate::diagnostic::{Code, Problem, Report};
+use crate::input::pool::Topology;
 use crate::model::{InventoryPath, Role};
+use crate::plan::Machine;
+
+const IN_FAILURE_DOMAINS: &str =
+    "set it in failure domains of their own, and list those as the pool's `zones`";
 
 pub fn machine_api_can_use_the_paths(subject: &Subject<'_>, report: &mut Report) {
     if !subject.uses_machine_api() {
@@ -43,37 +48,34 @@ pub fn machine_api_can_use_the_paths(subject: &Subject<'_>, report: &mut Report)
 /// Both controllers take a machine's place from its failure domain, over what its manifest says.
 pub fn pool_topologies_take_effect(subject: &Subject<'_>, report: &mut Report) {
     for (source, pool) in subject.pools() {
-        let of_pool = source.topology().map(|own| (own, pool.machines.as_slice()));
-        let hosts = source.hosts().into_iter().zip(pool.machines.chunks(1));
-        let of_hosts = hosts.filter_map(|(host, machine)| Some((host.topology?, machine)));
-        for (own, machines) in of_pool.into_iter().chain(of_hosts) {
-            let Some(place) = own.places().find(|place| *place != own.tag_ids.place) else {
-                continue;
-            };
-            let in_host_group = pool.cluster_api_set(&subject.plan.sets).is_some()
-                && !pool.is_made_by_user()
-                && machines.iter().any(|machine| machine.zone.host_group.is_some())
-                && own
-                    .places()
-                    .any(|place| ![own.tag_ids.place, own.template.place].contains(&place));
-            let (message, help) = if pool.role == Role::ControlPlane && subject.has_active_set() {
-                if source.topology().is_none_or(|of_pool| !std::ptr::eq(of_pool, own)) {
-                    // A host's own place has a rule of its own.
-                    continue;
-                }
-                (
-                    "the ControlPlaneMachineSet takes this from the failure domains, and will replace machines that differ",
-                    "set it in failure domains of their own, and list those as the pool's `zones`; if the cluster has no active set, say so with `install: upi` or `controlPlaneMachineSet`",
-                )
-            } else if in_host_group {
-                (
-                    "in a host-group zone, Cluster API takes this from the failure domain instead",
-                    "set it in failure domains of their own, and list those as the pool's `zones`",
-                )
-            } else {
-                continue;
-            };
-            report.add(Code::OverriddenTopology, place, message, help);
+        if pool.role == Role::ControlPlane && subject.has_active_set() {
+            // A host's own place is reported with its own size.
+            let Some(own) = source.topology() else { continue };
+            if let Some(place) = own.places().find(|place| *place != own.tag_ids.place) {
+                let message = "the ControlPlaneMachineSet takes this from the failure domains, and will replace machines that differ";
+                let help = format!(
+                    "{IN_FAILURE_DOMAINS}; if the cluster has no active set, say so with `install: upi` or `controlPlaneMachineSet`"
+                );
+                report.add(Code::OverriddenTopology, place, message, help);
+            }
+        } else if pool.cluster_api_set(&subject.plan.sets).is_some() && !pool.is_made_by_user() {
+            let of_pool = source.topology().map(|own| (own, pool.machines.as_slice()));
+            let hosts = source.hosts().into_iter().zip(pool.machines.chunks(1));
+            let of_hosts = hosts.filter_map(|(host, machine)| Some((host.topology?, machine)));
+            for (own, machines) in of_pool.into_iter().chain(of_hosts) {
+                require_no_host_group(own, machines, report);
+            }
         }
+    }
+}
+
+fn require_no_host_group(own: &Topology, machines: &[Machine], report: &mut Report) {
+    let heeded = [own.tag_ids.place, own.template.place];
+    if let Some(place) = own.places().find(|place| !heeded.contains(place))
+        && machines.iter().any(|machine| machine.zone.host_group.is_some())
+    {
+        let message =
+            "in a host-group zone, Cluster API takes this from the failure domain instead";
+        report.add(Code::OverriddenTopology, place, message, IN_FAILURE_DOMAINS);
     }
 }

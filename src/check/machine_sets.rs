@@ -5,19 +5,30 @@
 
 use std::collections::HashSet;
 
+use serde_json::json;
+
 use crate::diagnostic::{Code, Report};
 use crate::input::project::machine_set::Placement;
 use crate::model::names;
-use crate::plan::{MachineSet, Plan, Pool, Zone};
+use crate::plan::{MachineSet, Plan, Pool};
 
-fn placement_of(zone: &Zone) -> Placement {
-    Placement {
-        server: zone.server.clone(),
-        resource_pool: zone.written_resource_pool().to_owned(),
-        vm_group: zone.host_group.as_ref().map(|group| group.vm_group.clone()),
-        datastore: zone.written_datastore().to_owned(),
-        networks: zone.networks.iter().map(|network| network.name.clone()).collect(),
+/// A patch may spell the place in another way, or add an adapter.
+fn placement_of(pool: &Pool, set: &MachineSet) -> Placement {
+    let zone = &set.zone;
+    let devices = zone.networks.iter().map(|network| json!({"networkName": network.name}));
+    let mut provider = json!({
+        "workspace": {
+            "server": zone.server,
+            "resourcePool": zone.written_resource_pool(),
+            "vmGroup": zone.host_group.as_ref().map_or("", |group| &group.vm_group),
+            "datastore": zone.written_datastore(),
+        },
+        "network": {"devices": Vec::from_iter(devices)},
+    });
+    for patch in pool.patches_of_set(set).iter().filter_map(|patch| patch.get(&Placement::KEYS)) {
+        patch.apply(&mut provider);
     }
+    Placement::of_provider_spec(&provider).unwrap_or_default()
 }
 
 /// A set that the output folder has already.
@@ -70,13 +81,13 @@ pub fn names_keep_their_zones(
 /// A zone whose datastore or network was edited is still the same zone.
 fn has_moved(set: &MachineSet, pool: &Pool, old: &[Written]) -> bool {
     let Some(before) = old.iter().find(|written| written.name == set.name) else { return false };
-    let (before, after) = (&before.placement, placement_of(&set.zone));
+    let (before, after) = (&before.placement, placement_of(pool, set));
     if *before == after {
         return false;
     }
     !before.is_on_the_hosts_of(&after)
         || old.iter().any(|other| other.placement == after)
-        || pool.machine_sets.iter().any(|other| placement_of(&other.zone) == *before)
+        || pool.machine_sets.iter().any(|other| placement_of(pool, other) == *before)
 }
 
 fn entries_that_keep_names(
@@ -85,7 +96,7 @@ fn entries_that_keep_names(
     mut unused: impl Iterator<Item = String>,
 ) -> Vec<String> {
     let placements: Vec<Placement> =
-        pool.machine_sets.iter().map(|set| placement_of(&set.zone)).collect();
+        pool.machine_sets.iter().map(|set| placement_of(pool, set)).collect();
     let mut taken: HashSet<&str> = HashSet::new();
     let mut entries = Vec::new();
     for (set, placement) in pool.machine_sets.iter().zip(&placements) {

@@ -11,8 +11,8 @@ use super::plan::{in_zone, spelling, subject, text};
 use super::{Class, Cluster, Datum, Field, Item, Member, Position, Reach, Spec, Stated, Subject};
 use crate::diagnostic::{Place, Policy};
 use crate::input::config::{Exposure, Leaf};
-use crate::model::Set;
-use crate::plan::{MachineSet, Plan, Pool, Zone};
+use crate::model::{Patch, Set};
+use crate::plan::{AddressPool, MachineSet, Plan, Pool, Zone};
 
 /// The keys at the top of a config that the plan speaks for.
 const PLANNED_AT_TOP: [&str; 4] = ["apiVersion", "kind", "metadata", "baseDomain"];
@@ -52,6 +52,18 @@ impl Settings {
             other => Datum::Json(other),
         };
         self.push(Field::Setting(reach, path.to_string()), Position::Whole, datum, place);
+    }
+
+    /// Adds a patch that no object shows. It may hold anything, so it is only said to differ.
+    fn add_patch(&mut self, reach: Reach, path: String, patch: Option<&Patch>) {
+        if let Some(patch) = patch {
+            self.push(
+                Field::Setting(reach, path),
+                Position::Whole,
+                Datum::Hidden(patch.to_json()),
+                None,
+            );
+        }
     }
 
     /// Adds a list whose items are known by their index.
@@ -295,6 +307,9 @@ fn pool(plan: &Plan, pool: &Pool, failure_domains: &HashMap<&str, &Zone>) -> Mem
             }
         }
     }
+    if pool.machines.is_empty() {
+        settings.add_patch(Reach::NewMachines, "patch".to_owned(), pool.machine_patch.as_ref());
+    }
     for (index, server) in pool.nameservers.iter().enumerate() {
         let datum = Datum::Text(server.addr.to_string());
         settings.push(Field::Nameserver, Position::Index(index), datum, places.nameservers);
@@ -321,11 +336,27 @@ fn unwritten_sets(pool: &Pool) -> Settings {
         pool.machine_sets.iter().partition(|set| set.name_place.is_some());
     let most = spread.iter().filter_map(|set| set.max_replicas).reduce(u64::saturating_add);
     add("autoscaling.maxReplicas".to_owned(), most.into());
-    for (index, set) in listed.into_iter().enumerate() {
+    add("deletePolicy".to_owned(), pool.delete_policy.map(|policy| policy.to_string()).into());
+    for (index, claimed) in pool.address_pools.iter().enumerate() {
+        let AddressPool { network, group, resource, name } = claimed;
+        add(format!("addressesFromPools[{index}]"), format!("{resource}.{group}/{name}").into());
+        add(format!("addressesFromPools[{index}].network"), network.clone().into());
+    }
+    for (index, set) in listed.iter().enumerate() {
         add(format!("machineSets[{index}].name"), set.name.as_str().into());
         add(format!("machineSets[{index}].zone"), set.zone.name.as_str().into());
         add(format!("machineSets[{index}].autoscaler"), set.autoscaler.clone().into());
         add(format!("machineSets[{index}].autoscaling.maxReplicas"), set.max_replicas.into());
+    }
+    for (index, set) in listed.iter().enumerate() {
+        settings.add_patch(
+            Reach::Install,
+            format!("machineSets[{index}].patch"),
+            set.patch.as_ref(),
+        );
+    }
+    if pool.is_made_by_sets() {
+        settings.add_patch(Reach::Install, "patch".to_owned(), pool.patch.as_ref());
     }
     settings
 }

@@ -210,6 +210,13 @@ impl Remainder<'_> {
                     self.compare(path.with_key(key.clone()), old.get(key), new.get(key));
                 }
             }
+            // One object may have other annotations where its twin in another set has none.
+            (Some(Value::Object(only)), None) | (None, Some(Value::Object(only)))
+                if !only.is_empty() && path.keys().last() == Some("annotations") =>
+            {
+                let empty = Value::Object(Default::default());
+                self.compare(path, old.or(Some(&empty)), new.or(Some(&empty)));
+            }
             (Some(Value::Array(old)), Some(Value::Array(new))) => {
                 self.compare_lists(&path, old, new)
             }

@@ -11,7 +11,7 @@ use super::changes::{Change, MemberChange, Sides};
 use super::effect::{Effect, Verb};
 use crate::cluster::{Class, Datum, Field, Position, spelling};
 use crate::diagnostic::Place;
-use crate::model::{Kind, Role};
+use crate::model::{Kind, Role, names};
 
 /// What makes two changes the same one, whichever members they are found in.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -118,7 +118,7 @@ fn merge(group: &[&MemberChange], sides: &Sides<'_>) -> Option<MemberChange> {
         // The objects of what comes or goes as a whole may confirm a change, and add none of their own.
         let adds_nothing = is_planned_lifecycle && !member.key.is_planned()
             || is_added_part && (lifecycle.is_some() || planned.is_some());
-        for change in member.changes.iter().map(with_bare_networks) {
+        for change in member.changes.iter().map(with_bare_networks).map(with_clone_mode) {
             let key = ChangeKey::of(&change);
             match changes.get_mut(&key) {
                 Some(known) => {
@@ -173,6 +173,16 @@ fn with_bare_networks(change: &Change) -> Change {
     if change.field == Field::Network && old != new {
         let [old, new] = [old, new].map(|name| name.map(|name| Datum::Text(name.to_owned())));
         (change.difference.old, change.difference.new) = (old, new);
+    }
+    change
+}
+
+/// A plan spells out the default that a Machine API object leaves unsaid.
+fn with_clone_mode(mut change: Change) -> Change {
+    if change.field == Field::CloneMode && !change.texts().contains(&Some(names::FULL_CLONE)) {
+        for side in [&mut change.difference.old, &mut change.difference.new] {
+            side.get_or_insert_with(|| Datum::Text(names::FULL_CLONE.to_owned()));
+        }
     }
     change
 }

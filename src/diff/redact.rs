@@ -11,7 +11,6 @@ use super::compare::Difference;
 use crate::cluster::{Datum, Field, Key, Position, Source, spelling};
 use crate::diagnostic::masking::{self, MASK};
 use crate::diagnostic::{FieldPath, Sources, Step};
-use crate::model::names;
 use crate::plan::vmx;
 
 const HIDDEN: &str = "(hidden)";
@@ -30,7 +29,15 @@ const HARMLESS: &str = "annotations maxReplicas minReplicas resources scaleTarge
     port powerOffMode prefix providerID providerSpec provisioningMode ready region replicas \
     resource resourcePool selector server sizeGiB snapshot spec state status strategy tagCategory \
     tagIDs taints template topology type userDataSecret value vmGroup vmGroupName vsphere \
-    workspace zone";
+    workspace zone \
+    authoritativeAPI deletePolicy machineNamePrefix minReadySeconds owner preDrain preTerminate";
+
+/// The annotations that steer Argo CD's sync, a drain or the autoscaler start with one of these.
+const HARMLESS_ANNOTATIONS: [&str; 3] = [
+    "argocd.argoproj.io/sync-",
+    "machine.openshift.io/exclude-node-draining",
+    "capacity.cluster-autoscaler.kubernetes.io/",
+];
 
 static KEYS: LazyLock<HashSet<&str>> =
     LazyLock::new(|| HARMLESS.split(' ').chain(vmx::KEYS).collect());
@@ -45,7 +52,7 @@ pub struct Secrets<'a> {
 fn is_harmless(parent: Option<&str>, key: &str) -> bool {
     match parent {
         // Anything may be kept in an annotation, under any name.
-        Some("annotations") => key == names::SYNC_OPTIONS,
+        Some("annotations") => HARMLESS_ANNOTATIONS.iter().any(|start| key.starts_with(start)),
         Some("labels" | "matchLabels") => KEYS.contains(key) || !masking::is_suspect_key(key),
         _ => KEYS.contains(key),
     }

@@ -66,6 +66,18 @@ impl Patch {
         }
     }
 
+    /// The patch as it was written.
+    pub fn to_json(&self) -> Value {
+        match &self.action {
+            Action::Remove => Value::Null,
+            Action::Replace(value) => value.clone(),
+            Action::MergeKeys(_) => {
+                self.entries().map(|(key, patch)| (key, patch.to_json())).collect()
+            }
+            Action::MergeItems(patches) => patches.iter().map(Self::to_json).collect(),
+        }
+    }
+
     /// The part of the patch under these keys.
     pub fn get(&self, keys: &[&str]) -> Option<&Self> {
         keys.iter().try_fold(self, |patch, key| match &patch.action {

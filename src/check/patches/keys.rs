@@ -306,6 +306,7 @@ impl Guard<'_> {
         let places = first.places;
         let [of_datastore, of_folder, of_pool] =
             [places.datastore, places.folder, places.resource_pool].map(of_optional);
+        self.resource_pool(provider, zones, of_pool);
         let mut require = |field: Part<'_>,
                            removal: Removal,
                            help: &str,
@@ -332,10 +333,6 @@ impl Guard<'_> {
         require(in_workspace("folder"), of_folder, "use `topology.folder`", &|zone| {
             zone.places.folder.and(Some(zone.written_folder()))
         });
-        // Even the default follows from a key: it is the root pool of `computeCluster`.
-        require(in_workspace("resourcePool"), of_pool, "use `topology.resourcePool`", &|zone| {
-            Some(zone.written_resource_pool())
-        });
         require(provider.at(&["template"]), removal, "use `topology.template`", &|zone| {
             zone.template_place.and(Some(&zone.template))
         });
@@ -347,6 +344,20 @@ impl Guard<'_> {
                 &|zone| Some(&zone.networks.get(index)?.name),
             );
         }
+    }
+
+    /// The default is any pool of `computeCluster`, which is a key too.
+    fn resource_pool(&mut self, provider: &Part<'_>, zones: &[&Zone], removal: Removal) {
+        let field = provider.at(&["workspace", "resourcePool"]);
+        self.require(&field, removal, "use `topology.resourcePool`", |outcome| {
+            let patched = outcome.value.as_str().unwrap_or_default();
+            zones.iter().any(|zone| match zone.places.resource_pool {
+                Some(_) => is_same_place(zone.written_resource_pool(), patched),
+                None => {
+                    !patched.starts_with('/') || InventoryPath::new(patched).is_below(&zone.cluster)
+                }
+            })
+        });
     }
 
     /// No key can say that a machine has none of its failure domain's tags.

@@ -1,43 +1,67 @@
 //! Reads back where a MachineSet that capvgen wrote puts its VMs.
 
-use crate::yaml::{self, Node};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::yaml;
 
 /// The fields that tell one zone's MachineSet from another's, since a set has no field for its
 /// zone's name.
-#[derive(PartialEq, Eq)]
+#[derive(Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
 pub struct Placement {
-    pub server: String,
-    pub resource_pool: String,
-    pub vm_group: Option<String>,
-    pub datastore: String,
-    pub networks: Vec<String>,
+    workspace: Workspace,
+    network: Network,
+}
+
+#[derive(Default, PartialEq, Eq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Workspace {
+    server: String,
+    resource_pool: String,
+    vm_group: String,
+    datastore: String,
+}
+
+#[derive(Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+struct Network {
+    devices: Vec<Device>,
+}
+
+#[derive(Default, PartialEq, Eq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Device {
+    network_name: String,
 }
 
 impl Placement {
+    /// The keys under which a MachineSet has its provider's spec.
+    pub const KEYS: [&str; 5] = ["spec", "template", "spec", "providerSpec", "value"];
+
     pub fn of_machine_set(manifest: &str) -> Option<Self> {
         let root = yaml::quiet_root(manifest)?;
-        let keys = ["spec", "template", "spec", "providerSpec", "value"];
-        let provider = keys.iter().try_fold(&root, |node, key| node.get(key))?;
-        let text = |node: &Node, key: &str| Some(node.get(key)?.text()?.to_owned());
-        let workspace = provider.get("workspace")?;
-        let devices = provider.get("network")?.get("devices")?.items();
-        Some(Self {
-            server: text(workspace, "server")?,
-            resource_pool: text(workspace, "resourcePool")?,
-            vm_group: text(workspace, "vmGroup"),
-            datastore: text(workspace, "datastore")?,
-            networks: devices.iter().filter_map(|device| text(device, "networkName")).collect(),
-        })
+        let provider = Self::KEYS.iter().try_fold(&root, |node, key| node.get(key))?;
+        Self::of_provider_spec(&provider.to_json())
     }
 
-    /// Whether both are in one compute cluster, and in one host group of it.
+    pub fn of_provider_spec(provider: &Value) -> Option<Self> {
+        Self::deserialize(provider).ok()
+    }
+
+    /// Whether both may be in one compute cluster, and in one host group of it.
     pub fn is_on_the_hosts_of(&self, other: &Self) -> bool {
-        self.server == other.server
-            && self.cluster() == other.cluster()
-            && self.vm_group == other.vm_group
+        let (ours, theirs) = (&self.workspace, &other.workspace);
+        let clusters = ours.cluster().zip(theirs.cluster());
+        ours.server == theirs.server
+            && clusters.is_none_or(|(ours, theirs)| ours == theirs)
+            && ours.vm_group == theirs.vm_group
     }
+}
 
-    fn cluster(&self) -> &str {
-        self.resource_pool.split_once("/Resources").map_or("", |(cluster, _)| cluster)
+impl Workspace {
+    /// A resource pool's bare name does not tell its cluster.
+    fn cluster(&self) -> Option<&str> {
+        Some(self.resource_pool.split_once("/Resources")?.0.trim_end_matches('/'))
     }
 }

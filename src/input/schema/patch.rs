@@ -76,6 +76,9 @@ impl Walk<'_> {
             }
             Value::List(_) | Value::Scalar(..) => {
                 self.check_text_in_patch(node, keys.contains(&"annotations"), place);
+                if node.text().is_some_and(|text| is_harmless(keys, text)) {
+                    self.show_value(node.span);
+                }
                 let value = match node.text() {
                     Some(text) if is_text(keys) => text.into(),
                     _ => node.to_json(),
@@ -103,4 +106,17 @@ impl Walk<'_> {
 
 fn is_text(keys: &[&str]) -> bool {
     matches!(keys, [.., parent, key] if MAPPINGS_OF_TEXT.contains(parent) || *key == "networkName")
+}
+
+/// Whether an excerpt may show a value. Anything may be kept in an annotation or an unknown field.
+fn is_harmless(keys: &[&str], text: &str) -> bool {
+    const NUMBERS: [&str; 5] = ["replicas", "numCPUs", "numCoresPerSocket", "memoryMiB", "diskGiB"];
+    let is_known = match keys {
+        [.., "workspace", key] => {
+            ["datacenter", "datastore", "folder", "resourcePool"].contains(key)
+        }
+        [.., key] => NUMBERS.contains(key) || *key == "networkName",
+        [] => false,
+    };
+    is_known && !masking::holds_secret(text)
 }

@@ -91,9 +91,9 @@ infra/machineRole | storage-role | storage-role
 infra/userDataSecret | other-ignition | other-ignition
 infra/deletePolicy | Newest | Newest
 infra/addressesFromPools | [{group: ipam.example.com, resource: IPPool, name: claimed-from}] | claimed-from
-infra/patch | {metadata: {labels: {patched: on-the-object}}} | on-the-object
-infra/patch/spec | {template: {spec: {providerSpec: {value: {snapshot: golden}}}}} | golden # infra/patch
-infra/machineSets/0/patch | {spec: {template: {spec: {providerSpec: {value: {futureField: 1}}}}}} | futureField
+infra/patch | {metadata: {labels: {patched: on-the-object}}} | on-the-object or patch
+infra/patch/spec | {template: {spec: {providerSpec: {value: {snapshot: golden}}}}} | golden or patch # infra/patch
+infra/machineSets/0/patch | {spec: {template: {spec: {providerSpec: {value: {futureField: 1}}}}}} | futureField or patch
 infra/hosts/0/patch | {spec: {providerSpec: {value: {futureField: 1}}}} | futureField
 infra/hosts/0/platform | {vsphere: {memoryMB: 20016}} | 20016
 infra/hosts/1/topology | {datastore: moved-store} | moved-store
