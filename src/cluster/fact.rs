@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use super::{Field, Trouble};
+use crate::model::Release;
 
 /// Its names are as they were saved, and are masked when they are worded.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +54,10 @@ pub enum Fact {
     AddressTaken {
         address: IpAddr,
         node: String,
+    },
+    /// The cluster runs a later release than its files say.
+    Upgraded {
+        to: Release,
     },
     /// The Infrastructure names no vCenter or failure domain, as in a cluster older than 4.13.
     NoFailureDomains,

@@ -129,6 +129,13 @@ impl Node {
         self.spec.memory_mib.get().is_none_or(has_enough)
     }
 
+    /// Whether its memory is just that of a VM of this size, of which a Node never shows more. A
+    /// Machine that states 0 has the memory of its template, which may be any.
+    pub fn has_just_memory_of(&self, planned_mib: u64) -> bool {
+        let is_no_larger = self.spec.memory_mib.get().is_none_or(|mib| *mib <= planned_mib);
+        planned_mib == 0 || self.has_memory_of(planned_mib) && is_no_larger
+    }
+
     /// Its name without the domain, which is also its machine's name.
     pub fn host_name(&self) -> &str {
         self.name.split('.').next().unwrap_or_default()

@@ -40,7 +40,9 @@ impl Member {
             Some(kind) => read(kind, json, is_running),
             None => (Spec::default(), json),
         };
-        let object = Object { remainder: remainder.to_string(), ..Object::default() };
+        let mut remainder = remainder.to_string();
+        remainder.shrink_to_fit();
+        let object = Object { remainder, ..Object::default() };
         let subject = subject(key.kind(), header);
         Self { key, subject, spec, settings: Vec::new(), object: Some(object) }
     }

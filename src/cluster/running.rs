@@ -15,7 +15,7 @@ use super::trouble::MachineStatus;
 use super::{Cluster, Key, Labels, Member, Named, Node, Source, Trouble, govc};
 use crate::diagnostic::{Code, Problem, words};
 use crate::input::saved::{Header, Saved, SavedKind, save_again};
-use crate::model::{InfraId, Kind, names};
+use crate::model::{InfraId, Kind, Release, names};
 
 pub const CONFIG_MAP: &str = "cluster-config-v1";
 
@@ -351,19 +351,26 @@ impl Cluster {
         }
     }
 
+    /// Each Node under its whole name, and under that without its domain.
+    pub fn nodes_by_name(&self) -> HashMap<&str, &Node> {
+        let by_host_name = self.nodes.values().map(|node| (node.host_name(), node));
+        by_host_name.chain(self.nodes.values().map(|node| (node.name.as_str(), node))).collect()
+    }
+
+    /// The release that the cluster runs or is moving to, if it is one that capvgen knows.
+    pub fn release(&self) -> Option<Release> {
+        let status = self.status.versions.values().next()?;
+        let version = &status.history.first().unwrap_or(&status.desired).version;
+        Vec::from_iter(version.split('.').take(2)).join(".").parse().ok()
+    }
+
     /// A Machine whose status names no Node has the one of its own name.
     pub fn links(&self) -> Links<'_> {
-        let by_host_name: HashMap<&str, &Node> =
-            self.nodes.values().map(|node| (node.host_name(), node)).collect();
+        let by_name = self.nodes_by_name();
         let mut links = Links { by_machine: HashMap::new(), by_node: HashMap::new() };
         for machine in self.objects(Kind::Machine) {
-            let node = match &machine.state().node {
-                Some(name) => self.nodes.get(name),
-                None => {
-                    self.nodes.get(machine.name()).or(by_host_name.get(machine.name()).copied())
-                }
-            };
-            if let Some(node) = node {
+            let name = machine.state().node.as_deref().unwrap_or(machine.name());
+            if let Some(node) = by_name.get(name) {
                 links.by_machine.insert(machine.name(), node);
                 links.by_node.insert(&node.name, machine);
             }

@@ -32,6 +32,8 @@ pub fn compare(plan: &Plan, running: &Cluster, sources: &Sources) -> Result<Comp
     let facts = &mut survey.facts;
     facts.extend(running.objects(Kind::Machine).filter_map(|machine| lag(machine, running)));
     facts.extend(taken_addresses(plan, running, &comparison));
+    let upgraded = running.release().filter(|release| *release > plan.running_release);
+    facts.extend(upgraded.map(|to| Fact::Upgraded { to }));
     facts.extend(running.misplaced.iter().map(|name| Fact::Misplaced { object: name.clone() }));
     facts.extend(plan.unmanaged.keys().map(|name| Fact::Unmanaged { name: name.clone() }));
     comparison.notes = facts::notes(facts, sides.secrets());

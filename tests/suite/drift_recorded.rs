@@ -538,3 +538,33 @@ fn one_clusters_infrastructure_beside_anothers_machines_is_refused() {
     cluster.get("Infrastructure", "")["status"]["infrastructureName"] = "west-m4q9z".into();
     cluster.run().exits(3).says("two clusters").says("`oc get -A");
 }
+
+#[test]
+fn an_upgrade_that_the_files_do_not_know_of_is_a_note() {
+    let mut cluster = Recorded::new("cp-one-replaced");
+    cluster.get("ClusterVersion", "")["status"]["history"] = json!([{"version": "4.23.1"}]);
+    cluster.run().ok().says("Set `upgradedTo: 4.23`");
+    cluster.append("capvgen.yaml", "upgradedTo: 4.23\n");
+    assert!(!cluster.run().ok().stdout.contains("upgradedTo"));
+}
+
+#[test]
+fn verify_holds_a_host_to_its_own_size() {
+    let sandbox = Sandbox::with_case("static-ipv4");
+    sandbox.copy("fixtures/saved", ".");
+    let with = |cpus: u8| {
+        let host = |last: u8, own: &str| {
+            format!(
+                "{{networkDevice: {{ipAddrs: [192.168.10.{last}/24], gateway: 192.168.10.1}}, {own}}}"
+            )
+        };
+        let own = format!("platform: {{vsphere: {{cpus: {cpus}}}}}");
+        sandbox.write(
+            "pools.yaml",
+            format!("{{name: worker, hosts: [{}, {}]}}", host(24, ""), host(25, &own)),
+        );
+        sandbox.run("verify --machine-pool pools.yaml --cluster cluster.json route.json")
+    };
+    with(4).ok();
+    with(16).exits(6).says("demo-x7k2p-worker-1 has 4 CPUs");
+}

@@ -76,8 +76,11 @@ impl<'a> Expectation<'a> {
             return;
         }
         let found = running.object(Kind::ControlPlaneMachineSet, name);
-        let active = self.planned.planned(Class::ControlPlaneSet, name);
-        match (found, active.filter(|_| plan.control_plane_set.is_active())) {
+        let mut active = None;
+        if plan.control_plane_set.is_active() {
+            active = self.planned.planned(Class::ControlPlaneSet, name);
+        }
+        match (found, active) {
             (Some(found), Some(member)) => {
                 let spec = self.as_the_set_has_it(member.spec.clone(), &found.spec);
                 let expected = Member::planned(member.subject.clone(), spec);

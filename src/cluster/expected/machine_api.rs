@@ -151,8 +151,11 @@ impl<'a> Expectation<'a> {
             Some(found) => {
                 let mut spec = member.spec.clone();
                 spec.replicas = Stated::Given(set.replicas, set.replicas_place);
-                let bounds = [Some(member), autoscaler].into_iter().flatten();
-                if bounds.into_iter().any(|bounds| is_within(&bounds.spec, found)) {
+                if autoscaler
+                    .into_iter()
+                    .chain([member])
+                    .any(|bounds| is_within(&bounds.spec, found))
+                {
                     spec.replicas = Stated::Unknown;
                 }
                 self.set_aside_boot_image(found, set, &mut spec);

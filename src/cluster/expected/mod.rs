@@ -8,8 +8,10 @@ mod cluster_api;
 mod control_plane;
 mod infrastructure;
 mod machine_api;
+mod node_values;
 mod nodes;
 mod untyped;
+mod user_nodes;
 mod vms;
 
 use std::collections::{BTreeMap, HashMap};

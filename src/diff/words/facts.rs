@@ -47,6 +47,10 @@ pub fn notes(facts: &[Fact], secrets: Secrets<'_>) -> Vec<String> {
                 limits.push("A VM's folder, resource pool, template and distributed port groups are not in this output, and were not compared.".to_owned());
                 continue;
             }
+            Fact::Upgraded { to } => {
+                limits.push(format!("The cluster runs OpenShift {to}, which is later than its files say. Set `upgradedTo: {to}` in capvgen.yaml."));
+                continue;
+            }
             // The scope tells the one, and the entries the other.
             Fact::NoFailureDomains | Fact::Renamed { .. } => continue,
             Fact::Stuck { machine, trouble } => (Topic::Stuck(*trouble), mask(machine)),
