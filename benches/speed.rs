@@ -177,7 +177,20 @@ fn write_context(folder: &Path, entries: u32) {
     fs::write(folder.join("context.yaml"), text).unwrap();
 }
 
-const PRODUCTS: [(&str, Product); 4] = [
+const PRODUCTS: [(&str, Product); 5] = [
+    ("1,000 hosts, each with its own size, place and patch", |folder, scale| {
+        fs::write(folder.join("install-config.yaml"), config("c", 3, false)).unwrap();
+        let host = |n: u32| {
+            format!(
+                "- {{platform: {{vsphere: {{cpus: 8}}}}, topology: {{datastore: ssd-{n}}}, \
+                 patch: {{metadata: {{labels: {{rack: r{n}}}}}}}}}"
+            )
+        };
+        let pool = "name: db\npatch: {metadata: {annotations: {team: db}}}\nnameservers: [10.0.0.2]\n\
+            addresses: [{ranges: [10.0.1.1-10.0.99.1], prefix: 16}]\nhosts:\n";
+        fs::write(folder.join("pools.yaml"), pool.to_owned() + &lines(1000 * scale, host)).unwrap();
+        "--machine-pool pools.yaml --include machine-api".to_owned()
+    }),
     ("200 clusters, one context of 10,000 entries", |folder, scale| {
         write_context(folder, 10_000 * scale);
         prepare(folder, 200 * scale as usize, 3, false)[3..].join(" ") + " --context context.yaml"

@@ -22,12 +22,8 @@ pub fn hosts_are_alike(subject: &Subject<'_>, report: &mut Report) {
         let in_provider_spec =
             host.patch.get().and_then(|patch| patch.get(&["spec", "providerSpec"]));
         let own = [
-            (host.platform.vsphere.given_place(), "size", "set it for the whole pool"),
-            (
-                host.topology.places().next(),
-                "place",
-                "pin the host to a failure domain that has it",
-            ),
+            (host.size_place(), "size", "set it for the whole pool"),
+            (host.topology_place(), "place", "pin the host to a failure domain that has it"),
             (
                 in_provider_spec.map(|patch| patch.place),
                 "providerSpec",

@@ -17,7 +17,7 @@ impl<'a> Subject<'a> {
         pools
             .map(|pool| &pool.platform.vsphere.inner)
             .chain(self.input.pools.iter().map(|pool| &pool.platform.vsphere.inner))
-            .chain(self.hosts_in_files().map(|host| &host.platform.vsphere.inner))
+            .chain(self.hosts_in_files().filter_map(|host| Some(&host.size()?.inner)))
             .chain([&self.vsphere.default_machine_platform.inner])
     }
 
@@ -27,7 +27,7 @@ impl<'a> Subject<'a> {
 
     /// Returns the topology of every pool file, and of every host in one.
     pub(super) fn topologies_in_files(&self) -> impl Iterator<Item = &'a pool::Topology> + use<'a> {
-        let of_hosts = self.hosts_in_files().map(|host| &host.topology.inner);
+        let of_hosts = self.hosts_in_files().filter_map(pool::Host::topology);
         self.input.pools.iter().map(|pool| &pool.topology.inner).chain(of_hosts)
     }
 

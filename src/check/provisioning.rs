@@ -137,13 +137,13 @@ pub fn address_pools_have_an_adapter(subject: &Subject<'_>, report: &mut Report)
 
 /// A MachineSet makes all its machines alike, and a host has no zones to take in turn.
 pub fn hosts_can_have_their_own_keys(subject: &Subject<'_>, report: &mut Report) {
-    for host in subject.hosts_in_files() {
-        let zones = &host.platform.vsphere.zones;
+    for platform in subject.hosts_in_files().filter_map(|host| host.platform.get()) {
+        let zones = &platform.vsphere.zones;
         if !zones.is_empty() {
             let help = "name its zone as the host's `failureDomain`";
             report.add(Code::ConflictingFields, zones.place, "a host is in one zone", help);
         }
-        for other in host.platform.others.values().filter_map(Field::given_place) {
+        for other in platform.others.values().filter_map(Field::given_place) {
             let message = "a host has no platform but `vsphere`";
             report.add(Code::ConflictingFields, other, message, "remove it");
         }
@@ -162,8 +162,8 @@ pub fn hosts_can_have_their_own_keys(subject: &Subject<'_>, report: &mut Report)
             let mut places = Vec::from_iter(host.patch.given_place());
             // Cluster API makes each machine from an object of its own.
             if subject.uses_machine_api() {
-                places.extend(host.platform.vsphere.given_place());
-                places.extend(host.topology.places().next());
+                places.extend(host.size_place());
+                places.extend(host.topology_place());
             }
             for place in places {
                 report_made_by_set(pool, place, report);

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{losses, not_exported};
 use crate::check::Checked;
 use crate::diagnostic::{Code, Report, words};
-use crate::model::{Ip, Role};
+use crate::model::{Feature, Ip, Role, Support};
 use crate::plan::{Address, DataDisk, Machine, Pool, VCenter, Zone};
 use crate::yaml;
 use crate::yaml::json;
@@ -66,6 +66,7 @@ pub fn merge(plan: &Checked, mut config: Value, report: &mut Report) -> String {
     let overridden: Vec<&Pool> = known.iter().copied().filter(|pool| pool.file.is_some()).collect();
     for pool in &overridden {
         losses::in_an_install_config(pool, report);
+        report_unknown_disks(plan, pool, report);
         merge_pool(pool, &mut config);
     }
     let pools: Vec<&Pool> = plan.bootstrap.iter().chain(known).collect();
@@ -74,6 +75,18 @@ pub fn merge(plan: &Checked, mut config: Value, report: &mut Report) -> String {
         *field(field(field(&mut config, "platform"), "vsphere"), "hosts") = json!(hosts);
     }
     yaml::to_readable_string(&config, &[])
+}
+
+/// A pool file may have data disks because the cluster was upgraded, which its installer knows nothing of.
+fn report_unknown_disks(plan: &Checked, pool: &Pool, report: &mut Report) {
+    if let Some(place) = pool.places.data_disks
+        && plan.release.support(Feature::DataDisks) == Support::Unknown
+    {
+        let message =
+            format!("the installer of OpenShift {} would ignore these data disks", plan.release);
+        let help = "to install the cluster anew, set `openshift` to the release that it runs now";
+        report.add(Code::DataDisksNotExported, place, message, help);
+    }
 }
 
 /// This is advice: the secrets are best kept out of a project, and the installer stops without them.

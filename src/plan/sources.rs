@@ -45,13 +45,13 @@ impl<'a> Host<'a> {
     }
 
     pub fn in_file(host: &'a Block<pool::Host>) -> Self {
-        let (device, platform) = (&host.network_device, &host.platform.vsphere);
+        let device = &host.network_device;
         Self {
             name: host.name.placed_text(),
             failure_domain: &host.failure_domain,
             device: (!device.is_absent()).then_some(device),
-            platform: platform.is_given().then_some(platform),
-            topology: host.topology.is_set().then_some(&host.topology),
+            platform: host.size().map(|size| &size.inner),
+            topology: host.topology(),
             patch: host.patch.get(),
         }
     }
@@ -239,7 +239,7 @@ impl<'a> PoolSource<'a> {
         let pinned = hosts().find_map(|host| host.failure_domain.given_place());
         let mut bounds =
             file.machine_sets.iter().map(|set| &set.autoscaling).chain([&file.autoscaling]);
-        let mut topologies = [&file.topology].into_iter().chain(hosts().map(|host| &host.topology));
+        let of_hosts = hosts().find_map(|host| host.topology_place());
         let of_sets = file.machine_sets.iter().map(|set| &set.patch);
         let mut patches =
             [&file.patch].into_iter().chain(of_sets).chain(hosts().map(|host| &host.patch));
@@ -255,8 +255,8 @@ impl<'a> PoolSource<'a> {
                     .map(|autoscaling| autoscaling.place),
             ),
             (Extra::MachineSets, list(file.machine_sets.place, file.machine_sets.len())),
-            (Extra::Topology, topologies.find_map(|topology| topology.places().next())),
-            (Extra::HostSizes, hosts().find_map(|host| host.platform.vsphere.given_place())),
+            (Extra::Topology, file.topology.places().next().or(of_hosts)),
+            (Extra::HostSizes, hosts().find_map(|host| host.size_place())),
             (Extra::AddressPools, list(address_pools.place, address_pools.len())),
             (Extra::DeletePolicy, file.delete_policy.given_place()),
             (Extra::Patch, patches.find_map(Field::given_place)),

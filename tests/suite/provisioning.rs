@@ -280,6 +280,14 @@ fn an_upgrade_opens_gates_and_changes_no_machine() {
 }
 
 #[test]
+fn an_exported_config_is_for_the_installer_and_not_for_the_upgraded_cluster() {
+    let pool = "{name: worker, platform: {vsphere: {dataDisks: [{name: d, sizeGiB: 9}]}}}";
+    let sandbox = project("minimal", "openshift: 4.18, upgradedTo: 4.20", &[pool]);
+    let run = sandbox.run("export install-config --allow not-exported").exits(3);
+    assert_eq!(run.codes(), ["data-disks-not-exported"]);
+}
+
+#[test]
 fn an_upgraded_cluster_manages_its_boot_images_though_its_config_names_a_template() {
     let sandbox = project("three-zones", "include: gitops", &[]);
     let datastore = "datastore: /dc-east/datastore/ssd-1";

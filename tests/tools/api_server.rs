@@ -141,7 +141,12 @@ fn gitops_builds_and_applies_twice_without_a_change() {
     let server = Server::start("crds/installer");
     let sandbox = &server.sandbox;
     sandbox.copy("fixtures/explain/running", ".");
-    sandbox.write("pools.yaml", format!("{}---\n{POOLS}", sandbox.read("pools.yaml")));
+    let patched = "{name: patched, deletePolicy: Newest,
+        addressesFromPools: [{group: ipam.example.com, resource: IPPool, name: nfs}],
+        patch: {metadata: {annotations: {argocd.argoproj.io/sync-wave: 2}},
+          spec: {template: {spec: {lifecycleHooks: {preDrain: [{name: unmount, owner: storage}]}}}}}}";
+    let pools = format!("{}---\n{POOLS}\n---\n{patched}", sandbox.read("pools.yaml"));
+    sandbox.write("pools.yaml", pools);
     let versions = || {
         server.kubectl("get machines.machine.openshift.io,machinesets,machineautoscalers -A -o jsonpath={.items[*].metadata.resourceVersion}", "").ok().stdout
     };

@@ -100,10 +100,12 @@ pub struct Host {
     pub network_device: Block<NetworkDevice>,
     /// The size of this static or `user` machine, over that of its pool.
     #[schemars(example = serde_json::json!({"vsphere": {"memoryMB": 32768}}))]
-    pub platform: Block<PoolPlatform<MachinePlatform>>,
+    #[schemars(extend("x-sparse" = true))]
+    pub platform: Field<Box<PoolPlatform<MachinePlatform>>>,
     /// The place of this static or `user` machine, over that of its pool.
     #[schemars(example = serde_json::json!({"datastore": "/dc-east/datastore/nvme-1"}))]
-    pub topology: Block<Topology>,
+    #[schemars(extend("x-sparse" = true))]
+    topology: Field<Box<Topology>>,
     /// A JSON merge patch on this host's Machine, which is applied after that of the pool.
     #[schemars(example = serde_json::json!({"metadata": {"labels": {"example.com/rack": "r4"}}}))]
     pub patch: Field<Patch>,
@@ -203,6 +205,28 @@ pub struct Taint {
     /// What happens to pods that do not tolerate the taint.
     #[schemars(extend("x-required" = "use `NoSchedule`, `PreferNoSchedule` or `NoExecute`"))]
     pub effect: Field<TaintEffect>,
+}
+
+impl Host {
+    /// Its `platform.vsphere`, if that is given.
+    pub fn size(&self) -> Option<&Block<MachinePlatform>> {
+        let vsphere = &self.platform.get()?.vsphere;
+        vsphere.is_given().then_some(vsphere)
+    }
+
+    /// Its `topology`, if that sets anything.
+    pub fn topology(&self) -> Option<&Topology> {
+        let topology = self.topology.get()?;
+        topology.is_set().then_some(topology)
+    }
+
+    pub fn size_place(&self) -> Option<Place> {
+        Some(self.size()?.place)
+    }
+
+    pub fn topology_place(&self) -> Option<Place> {
+        self.topology()?.places().next()
+    }
 }
 
 impl MachineSet {

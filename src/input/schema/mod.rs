@@ -9,6 +9,7 @@
 //! | `x-required` | A key that must be given, with the remedy if it is not; `true` leaves the remedy to the keys within it. |
 //! | `x-format` | Text that one of the types in `format` must parse. |
 //! | `x-patch` | A merge patch, whose keys and values are not checked against a schema. |
+//! | `x-sparse` | A mapping that is seldom given, in a long list. It is read as a `Field`, so the keys within it cost nothing when it is absent. |
 //! | `x-gate` | A key that releases without this feature do not know. |
 //! | `x-installer-only` | A key that decides no output of ours, with the code that errors in its value take. |
 //! | `writeOnly` | A secret. |

@@ -36,6 +36,7 @@ pub struct Key {
     /// The key decides no output of ours, and errors in its value take this code.
     pub installer_only: Option<Code>,
     pub deprecated: bool,
+    pub is_sparse: bool,
     pub is_required: bool,
     /// The remedy if the key is missing. A required key without one reports the keys within it
     /// instead.
@@ -143,6 +144,7 @@ fn keys(schema: &'static Value, definitions: Definitions) -> Vec<Key> {
                 .get("x-installer-only")
                 .and_then(|code| Code::named(code.as_str()?).ok()),
             deprecated: property.get("deprecated").is_some(),
+            is_sparse: property.get("x-sparse").is_some(),
             is_required: property.get("x-required").is_some(),
             remedy: property.get("x-required").and_then(Value::as_str),
         }
@@ -154,6 +156,7 @@ fn keys(schema: &'static Value, definitions: Definitions) -> Vec<Key> {
         feature: None,
         installer_only: None,
         deprecated: false,
+        is_sparse: false,
         is_required: false,
         remedy: None,
     });

@@ -142,6 +142,9 @@ impl<'a> Walk<'a> {
 
     pub(super) fn vacant_key(&mut self, key: &Key, parent: Place, presence: Presence) -> Json {
         let place = self.report.sources.child(parent, Step::Key(key.name.into()), None);
+        if key.is_sparse {
+            return encode(place, presence, Json::Null);
+        }
         self.vacant(&key.shape, place, presence)
     }
 
