@@ -402,6 +402,82 @@ fn drift(root: &Path) {
     }
 }
 
+/// A MachineSet with a size and an annotation of its own, and so a pool and a patch of its own.
+fn machine_set(model: &str, index: u32) -> String {
+    let annotation = format!("\nmetadata:\n  annotations: {{example.com/rack: r{index}}}\n");
+    let set =
+        model.replace("worker-0", &format!("set-{index}x")).replace("\nmetadata:\n", &annotation);
+    format!(
+        "---\n{}",
+        set.replace("memoryMiB: 16384", &format!("memoryMiB: {}", 16384 + 4 * index))
+    )
+}
+
+fn autoscaler(index: u32) -> String {
+    format!(
+        "---\n{{apiVersion: autoscaling.openshift.io/v1beta1, kind: MachineAutoscaler, metadata: {{name: a{index}}}, \
+         spec: {{minReplicas: 1, maxReplicas: 4, scaleTargetRef: {{name: c0-x7k2p-set-{index}x}}}}}}"
+    )
+}
+
+fn node(index: u32) -> String {
+    format!(
+        "---\n{{apiVersion: v1, kind: Node, metadata: {{name: node-{index}}}, status: {{addresses: [{{address: {}}}], \
+         capacity: {{cpu: 4, memory: 16374000Ki}}}}}}",
+        Ipv4Addr::from_bits(0x0a00_0010 + 2 * index)
+    )
+}
+
+/// What a case adds to a small cluster, given one of its MachineSets and a count; and whether that
+/// many static Machines are wanted instead.
+type Saved = (&'static str, fn(&str, u32) -> String, bool);
+
+const SAVED: [Saved; 4] = [
+    (
+        "MachineSets, each in a pool of its own",
+        |model, count| lines(count, |index| machine_set(model, index)),
+        false,
+    ),
+    (
+        "The same, each with an autoscaler",
+        |model, count| lines(count, |index| machine_set(model, index) + &autoscaler(index)),
+        false,
+    ),
+    ("Static Machines, with their claims and addresses", |_, _| String::new(), true),
+    ("Nodes without a Machine", |_, count| lines(count, node), false),
+];
+
+fn imports(root: &Path) {
+    println!(
+        "\n| `import`, processor time | 500 | 5,000 | Ratio | Peak memory |\n|---|---|---|---|---|"
+    );
+    for (case, (label, more, is_static)) in SAVED.into_iter().enumerate() {
+        let [(small, _), (large, peak)] = [500, 5000].map(|count| {
+            let folder = root.join(format!("import-{case}-{count}"));
+            fs::create_dir_all(folder.join("out")).unwrap();
+            let workers = if is_static { count } else { 3 };
+            fs::write(folder.join("install-config.yaml"), config("c0", workers, is_static)).unwrap();
+            let generate = ["generate", "--infra-id", "c0-x7k2p", "--include", "machine-api", "--stdout"];
+            let output = command(&folder, &BINARY, &generate).stdout(Stdio::piped()).output();
+            let objects = String::from_utf8(output.unwrap().stdout).unwrap();
+            let model = objects.split("---\n").find(|object| object.contains("\nkind: MachineSet\n"));
+            let cluster = "---\n{apiVersion: config.openshift.io/v1, kind: Infrastructure, metadata: {name: cluster}, \
+                 status: {infrastructureName: c0-x7k2p, apiServerURL: 'https://api.c0.example.com:6443'}}\n\
+                 ---\n{apiVersion: config.openshift.io/v1, kind: ClusterVersion, metadata: {name: version}, \
+                 status: {history: [{version: 4.22.1}]}}\n";
+            let saved = [&objects, cluster, &more(model.unwrap(), count)].concat();
+            fs::write(folder.join("saved.yaml"), saved).unwrap();
+            // The timed runs do all the work again, and then find that the files exist.
+            milliseconds(command(&folder, &BINARY, &["import", "saved.yaml", "-o", "out"]));
+            cost(&folder, "import saved.yaml -o out")
+        });
+        println!(
+            "| {label} | {small:.0} ms | {large:.0} ms | {:.1} | {peak:.0} MiB |",
+            large / small
+        );
+    }
+}
+
 fn main() {
     let root = tempfile::tempdir().unwrap();
     println!(
@@ -415,5 +491,6 @@ fn main() {
     products(root.path());
     reviews(root.path());
     running(root.path());
+    imports(root.path());
     drift(root.path());
 }

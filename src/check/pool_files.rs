@@ -4,7 +4,7 @@ use super::{Subject, require_distinct};
 use crate::diagnostic::{Code, Place, Problem, Report, words};
 use crate::input::Field;
 use crate::model::names::{self, MASTER, WORKER};
-use crate::model::{Role, label_key};
+use crate::model::{Role, Set, label_key};
 
 pub fn pools_are_named_once(subject: &Subject<'_>, report: &mut Report) {
     let pools = &subject.input.pools;
@@ -176,6 +176,9 @@ pub fn static_clusters_stay_static(subject: &Subject<'_>, report: &mut Report) {
     if !subject.plan.control_plane.is_static {
         return;
     }
+    // `gitops` is for a cluster that runs, and so has lost its bootstrap.
+    let sets = &subject.plan.sets;
+    let is_installed = sets.contains(&Set::Gitops) && !sets.contains(&Set::Machines);
     for (source, pool) in subject.pools() {
         let Some(file) = source.file else { continue };
         let on_dhcp = pool.machines.iter().filter(|machine| machine.network.is_none()).count();
@@ -188,6 +191,7 @@ pub fn static_clusters_stay_static(subject: &Subject<'_>, report: &mut Report) {
             ),
             Some(_)
                 if !has_bootstrap
+                    && !is_installed
                     && file.addresses.is_unset()
                     && file.hosts.len() == pool.machines.len() =>
             {

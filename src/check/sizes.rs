@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::Subject;
 use crate::diagnostic::{Code, Problem, Report};
-use crate::model::Role;
+use crate::model::{Action, Patch, Role};
 use crate::plan::{Layer, Pool, Setting, Size};
 
 fn is_uneven(size: &Size) -> bool {
@@ -30,6 +30,23 @@ fn sizes<'a>(subject: &Subject<'a>) -> impl Iterator<Item = (&'a Pool, Size)> + 
     subject.plan.pools().map(|pool| (pool, pool.size)).chain(sizes_of_hosts(subject))
 }
 
+/// Whether a patch takes the cores per socket out of every object that the pool's VMs are made from.
+fn leaves_cores_to_the_provider(subject: &Subject<'_>, pool: &Pool) -> bool {
+    let removes = |patches: Vec<&Patch>, machine: &[&str]| {
+        let keys = [machine, &["spec", "providerSpec", "value", "numCoresPerSocket"]].concat();
+        let last = patches.iter().rev().find_map(|patch| patch.get(&keys));
+        last.is_some_and(|patch| matches!(patch.action, Action::Remove))
+    };
+    let (mut sets, mut machines) = (pool.machine_sets.iter(), pool.machines.iter());
+    if pool.cluster_api_set(&subject.plan.sets).is_some() {
+        false
+    } else if pool.is_made_by_sets() {
+        sets.len() > 0 && sets.all(|set| removes(pool.patches_of_set(set), &["spec", "template"]))
+    } else {
+        machines.len() > 0 && machines.all(|machine| removes(pool.patches_of_machine(machine), &[]))
+    }
+}
+
 pub fn cpus_fill_sockets(subject: &Subject<'_>, report: &mut Report) {
     for (source, pool) in subject.pools() {
         // The installer looks at a pool's own block alone, whatever the defaults say.
@@ -38,7 +55,7 @@ pub fn cpus_fill_sockets(subject: &Subject<'_>, report: &mut Report) {
         let layers = [pool.size.cpus.layer(), pool.size.cores_per_socket.layer()];
         if let Some(own) = own.filter(is_uneven) {
             report_uneven(Code::CpuTopology, &own, report);
-        } else if is_uneven(&pool.size) {
+        } else if is_uneven(&pool.size) && !leaves_cores_to_the_provider(subject, pool) {
             let installer_accepts = layers.contains(&Some(Layer::ConfigPool))
                 && !layers.contains(&Some(Layer::PoolFile));
             let code =

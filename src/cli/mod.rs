@@ -14,6 +14,7 @@ mod import;
 mod init;
 mod man;
 mod plan;
+mod pools;
 mod progress;
 mod scaffold;
 mod schema;
@@ -56,6 +57,8 @@ enum Command {
     Diff(diff::Args),
     /// Write the config, pools and capvgen.yaml of a running cluster, from saved output
     Import(import::Args),
+    /// Make a pool file from MachineSets that are kept in git
+    Pools(pools::Args),
     /// Print the plan for another tool
     Export(export::Args),
     /// Write the Terraform module or the Ansible playbook that an export is for
@@ -113,6 +116,7 @@ fn run(command: Command) -> Outcome {
         Command::Plan(args) => plan::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Import(args) => import::run(&args),
+        Command::Pools(args) => pools::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Scaffold(args) => scaffold::run(&args),

@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
 use super::settings::{API_VIPS, INFRA_ID, INGRESS_VIPS, Settings};
@@ -53,6 +54,7 @@ struct VSphere {
     #[serde(rename = "ingressIP")]
     ingress_vip: String,
     load_balancer: Option<Typed>,
+    machine_networks: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -140,6 +142,14 @@ impl Infrastructure {
 
     pub fn failure_domains(&self) -> &[FailureDomain] {
         &self.spec.platform_spec.vsphere.failure_domains
+    }
+
+    /// The spec's are the newer, while the operator has yet to take them over.
+    pub fn machine_networks(&self) -> Vec<IpNet> {
+        let wanted = &self.spec.platform_spec.vsphere.machine_networks;
+        let taken = &self.status.platform_status.vsphere.machine_networks;
+        let listed = if wanted.is_empty() { taken } else { wanted };
+        listed.iter().filter_map(|network| network.parse().ok()).collect()
     }
 
     pub fn api_vips(&self) -> Vec<IpAddr> {

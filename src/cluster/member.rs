@@ -77,6 +77,8 @@ pub struct Object {
     pub remainder: String,
     /// What a running cluster says of the object.
     pub state: State,
+    /// A running set, autoscaler or single Machine as it was saved, less its status, as JSON text.
+    pub(super) saved: Box<str>,
     pub(super) devices: DeviceIndexes,
 }
 
@@ -101,8 +103,6 @@ pub struct State {
     pub is_autoscaled: bool,
     /// This ControlPlaneMachineSet replaces a Machine only once that is deleted.
     pub replaces_on_delete: bool,
-    /// It has hooks, annotations, a delete policy or a wait, for which a pool has no key.
-    pub has_more_than_a_pool: bool,
 }
 
 /// Where a VM's own disks and its NICs stand among all its devices.
@@ -126,6 +126,12 @@ impl Member {
     pub fn state(&self) -> &State {
         static NONE: LazyLock<State> = LazyLock::new(State::default);
         self.object.as_ref().map_or(&NONE, |object| &object.state)
+    }
+
+    /// The whole object of a running set, autoscaler or single Machine, less its status; or else null.
+    pub fn saved(&self) -> serde_json::Value {
+        let text = self.object.as_ref().map_or("", |object| &object.saved);
+        serde_json::from_str(text).unwrap_or_default()
     }
 
     pub fn is_control_plane(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::document::path;
 use super::status::Conditions;
@@ -18,9 +19,35 @@ pub struct Node {
     /// It has a condition Ready that is not true, rather than none.
     pub is_not_ready: bool,
     pub addresses: Vec<IpAddr>,
+    pub uplink: Uplink,
+    /// Its annotation says that a Machine made it, whether or not that was saved.
+    pub names_a_machine: bool,
+    /// The size of the disk that holds its root file system, rounded up.
+    pub disk_gib: Option<u64>,
     /// All its labels and taints; its CPUs; and the memory that the kernel leaves of its VM's. The
     /// last two are unknown if they were not saved.
     pub spec: Spec,
+}
+
+/// What OVN-Kubernetes found on a Node's own interface. Both lists are empty under another plugin.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Uplink {
+    /// Each address has its prefix length.
+    pub ip_addresses: Vec<String>,
+    pub next_hops: Vec<IpAddr>,
+}
+
+impl Uplink {
+    pub(super) fn of(node: &Value) -> Self {
+        #[derive(Deserialize)]
+        struct Networks {
+            default: Uplink,
+        }
+        let text = node["metadata"]["annotations"]["k8s.ovn.org/l3-gateway-config"].as_str();
+        let networks = text.and_then(|text| serde_json::from_str::<Networks>(text).ok());
+        networks.map(|networks| networks.default).unwrap_or_default()
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -56,6 +83,8 @@ struct NodeAddress {
 struct Capacity {
     cpu: Text,
     memory: Text,
+    #[serde(rename = "ephemeral-storage")]
+    storage: Text,
 }
 
 /// Parses a Kubernetes quantity, such as `16Gi` or `3500m`.
@@ -113,6 +142,10 @@ impl Node {
             name: metadata.name.clone(),
             role: if is_control_plane { Role::ControlPlane } else { Role::Compute },
             is_ready,
+            uplink: Uplink::default(),
+            names_a_machine: metadata.annotations.contains_key("machine.openshift.io/machine"),
+            disk_gib: quantity(&status.capacity.storage)
+                .map(|bytes| (bytes / f64::from(1 << 30)).ceil() as u64),
             is_not_ready: !is_ready && status.conditions.get("Ready").is_some(),
             addresses: status
                 .addresses

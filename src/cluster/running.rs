@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::infrastructure::{Infrastructure, Typed};
 use super::member::State;
-use super::node::{NodeSpec, NodeStatus};
+use super::node::{NodeSpec, NodeStatus, Uplink};
 use super::status::{Console, VersionStatus};
 use super::trouble::MachineStatus;
 use super::{Cluster, Key, Labels, Member, Named, Node, Source, Trouble, govc};
@@ -57,6 +57,8 @@ pub enum Part {
     MachineConfig(String, bool),
     Console(Console),
     InstallConfig(String),
+    /// The program that ran the installer.
+    Invoker(String),
 }
 
 /// The parts of any object, with a type for each that is read.
@@ -72,25 +74,6 @@ struct Body<Spec: Default, Status: Default> {
 struct StateSpec {
     claim_ref: Named,
     strategy: Typed,
-    delete_policy: String,
-    min_ready_seconds: u64,
-    lifecycle_hooks: HashMap<String, Vec<IgnoredAny>>,
-    metadata: Annotated,
-    /// A set has a template for its Machines here, and a VSphereMachine the name of a VM.
-    template: Value,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct MachineTemplate {
-    metadata: Annotated,
-    spec: StateSpec,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Annotated {
-    annotations: HashMap<String, IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -175,7 +158,8 @@ impl Part {
             SavedKind::Ours(ours) => Self::Member(member(ours, &header, json)?.into()),
             SavedKind::Node => {
                 let Body::<NodeSpec, NodeStatus> { spec, status } = parse(&json, kind)?;
-                Self::Node(Node::new(&header.metadata, spec, status).into())
+                let node = Node::new(&header.metadata, spec, status);
+                Self::Node(Node { uplink: Uplink::of(&json), ..node }.into())
             }
             SavedKind::Infrastructure if ["", "cluster"].contains(&name.as_str()) => {
                 Self::Infrastructure(parse(&json, kind)?)
@@ -198,6 +182,12 @@ impl Part {
                 let mut data = parse::<ConfigMap>(&json, kind)?.data;
                 Self::InstallConfig(data.remove("install-config").unwrap_or_default())
             }
+            SavedKind::ConfigMap
+                if name == "openshift-install-manifests" && is_in("openshift-config") =>
+            {
+                let mut data = parse::<ConfigMap>(&json, kind)?.data;
+                Self::Invoker(data.remove("invoker").unwrap_or_default())
+            }
             SavedKind::Infrastructure | SavedKind::Route | SavedKind::ConfigMap => return Ok(None),
         }))
     }
@@ -205,36 +195,34 @@ impl Part {
 
 fn member(kind: Kind, header: &Header, mut json: Value) -> Result<Member, Problem> {
     let state = State::read(kind, header, &json)?;
-    // The server's own bookkeeping is large, and nothing compares it.
-    if let Some(Value::Object(metadata)) = json.get_mut("metadata") {
-        metadata.remove("managedFields");
-    }
     if let Value::Object(object) = &mut json {
         object.remove("status");
+    }
+    // The server's own bookkeeping is large, and matters only where it tells what was applied.
+    let managers = json.get_mut("metadata").and_then(|metadata| metadata.get_mut("managedFields"));
+    if let Some(Value::Array(managers)) = managers {
+        managers.retain(|manager| manager["operation"] == "Apply");
+    }
+    let is_written_back = match kind {
+        Kind::Machine => state.set.is_none(),
+        Kind::MachineSet | Kind::MachineAutoscaler | Kind::ControlPlaneMachineSet => true,
+        _ => false,
+    };
+    let saved = if is_written_back { json.to_string().into() } else { Box::default() };
+    if let Some(Value::Object(metadata)) = json.get_mut("metadata") {
+        metadata.remove("managedFields");
     }
     let namespace = SavedKind::Ours(kind).namespace_of(header).to_owned();
     let key = Key { source: Source::Object(kind), namespace, name: header.metadata.name.clone() };
     let mut member = Member::of_object(key, header, json, true);
-    member.object.get_or_insert_default().state = state;
+    let object = member.object.get_or_insert_default();
+    (object.state, object.saved) = (state, saved);
     Ok(member)
-}
-
-impl StateSpec {
-    fn has_more_than_a_pool(&self) -> bool {
-        !["", "Random"].contains(&self.delete_policy.as_str())
-            || self.min_ready_seconds > 0
-            || self.lifecycle_hooks.values().any(|hooks| !hooks.is_empty())
-            || !self.metadata.annotations.is_empty()
-    }
 }
 
 impl State {
     fn read(kind: Kind, header: &Header, json: &Value) -> Result<Self, Problem> {
         let Body::<StateSpec, StateStatus> { spec, status } = parse(json, &header.kind)?;
-        let mut template = MachineTemplate::default();
-        if spec.template.is_object() {
-            template = parse(&spec.template, &header.kind)?;
-        }
         let metadata = &header.metadata;
         let owner =
             metadata.owner_references.iter().find(|owner| owner.kind == Kind::MachineSet.name());
@@ -263,9 +251,6 @@ impl State {
                 .any(|owner| owner.kind == control_plane_set),
             is_autoscaled: metadata.annotations.contains_key(MAX_SIZE_ANNOTATION),
             replaces_on_delete: spec.strategy.r#type == "OnDelete",
-            has_more_than_a_pool: spec.has_more_than_a_pool()
-                || template.spec.has_more_than_a_pool()
-                || !template.metadata.annotations.is_empty(),
         })
     }
 }
@@ -287,6 +272,10 @@ impl Extend<Part> for Cluster {
                 Part::ConfigPool(name, config) => _ = status.rendered_configs.insert(name, config),
                 Part::MachineConfig(name, fips) => _ = status.fips.insert(name, fips),
                 Part::Console(console) => status.console = Some(console),
+                Part::Invoker(name) => {
+                    status.was_installed_by_agent =
+                        name.starts_with("agent-installer") || name.starts_with("assisted-")
+                }
                 Part::InstallConfig(text) => status.install_config = Some(text),
             }
         }

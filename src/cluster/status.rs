@@ -18,6 +18,8 @@ pub struct Status {
     pub console: Option<Console>,
     /// The install-config that the cluster keeps from its install, and never updates.
     pub install_config: Option<String>,
+    /// The agent installer, or the assisted installer that it is made of, ran the install.
+    pub was_installed_by_agent: bool,
 }
 
 /// The status of a ClusterVersion.
@@ -33,6 +35,7 @@ pub struct VersionStatus {
 #[serde(default)]
 pub struct Update {
     pub version: Text,
+    pub state: Text,
 }
 
 #[derive(Default, Deserialize)]

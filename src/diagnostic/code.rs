@@ -208,6 +208,7 @@ codes! {
     IncompleteOutput "incomplete-output" Error,
     ConflictingOutput "conflicting-output" Error,
     SkippedFile "skipped-file" Error,
+    CannotImport "cannot-import" Error,
 }
 
 impl Code {

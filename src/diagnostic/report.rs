@@ -40,6 +40,7 @@ struct Weighed<'a> {
 pub struct Shown {
     pub code: Code,
     pub place: Place,
+    pub can_be_allowed: bool,
     pub diagnostic: Diagnostic,
 }
 
@@ -145,6 +146,7 @@ impl Report {
         self.without_echoes(policy).into_iter().take(MOST_SHOWN).map(|weighed| Shown {
             code: weighed.finding.problem.code,
             place: weighed.finding.place,
+            can_be_allowed: weighed.weight.can_be_allowed(),
             diagnostic: self.resolve(&weighed, policy),
         })
     }

@@ -1,288 +1,398 @@
 //! The three files of a project, for a cluster as it is now.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::config;
-use super::members::{self, MachinePlatform};
-use super::pools::{self, Count, Pool};
-use super::recorded::Recorded;
-use super::text::{NewFile, comment, entry, section};
-use super::zones::Zones;
+use indexmap::IndexMap;
+
+use super::candidate::Candidate;
+use super::control_plane::{self, ControlPlane, Masters};
+use super::document::{Count, Pool};
+use super::keys::Size;
+use super::nodes::{self, Subnets};
+use super::pools::{self, Surroundings};
+use super::project::{POOL_FILE, Project, Releases};
+use super::proof::{self, Blame, Draft, Progress};
+use super::recorded::{self, Recorded};
+use super::survey::{MOST_NAMED, Survey};
+use super::text::{NewFile, comment};
+use super::unmanaged::Reason;
+use super::zones::{Origin, Zone, Zones};
+use super::{config, original, patch, secrets};
+use crate::cluster::Cluster;
 use crate::cluster::infrastructure::Infrastructure;
 use crate::cluster::running::{self, CONFIG_MAP, MACHINE_RESOURCES};
-use crate::cluster::{Class, Cluster, Member, Spec, Stated};
-use crate::diagnostic::{Code, Problem, Shown, Sources, words};
-use crate::diff::Comparison;
+use crate::diagnostic::{Code, Problem, Shown, Step, words};
 use crate::input::config::FILE_NAME as CONFIG;
-use crate::input::{self, Block, project};
-use crate::model::{InfraId, Kind, Release, Role, names};
-use crate::plan::{DEFAULT_REPLICAS, Plan};
+use crate::input::project;
+use crate::model::{ControlPlaneSet, InfraId, Install, Kind, ProvisionedBy, Role, names};
+use crate::plan::Plan;
+use crate::render::machine_api;
 
-const POOLS: &str = "pools.yaml";
+const NO_WORKERS: &str =
+    "Every config has this pool. Without `provisionedBy: user`, it would get MachineSets.";
 
-/// The files are written, checked and written again, each time without what proved wrong.
+/// The files are written, checked and written again, until they give back the cluster's objects.
 pub struct Adoption<'a> {
-    running: &'a Cluster,
     infrastructure: &'a Infrastructure,
     infra_id: InfraId,
-    release: Release,
+    releases: Releases,
+    install: Install,
     recorded: Recorded,
-    /// The sets and Machines that are in no pool.
-    left_out: BTreeSet<&'a str>,
-    unmanaged: BTreeSet<String>,
-    allowed: BTreeSet<&'static str>,
-    notes: Vec<String>,
-    /// The sets and Machines of each pool in the last files.
-    members: HashMap<String, Vec<&'a str>>,
+    survey: Survey<'a>,
+    control_plane: ControlPlane,
+    allowed: BTreeMap<&'static str, String>,
+    /// The pools and the zones of the last files.
+    pools: Vec<Pool<'a>>,
+    zones: Vec<Zone>,
+    /// The pools are proven. Only now is an object that is held back left out of `gitops`.
+    is_proven: bool,
+}
+
+/// Fails, naming the command that saves it, if the saved output lacks what every import needs.
+fn infrastructure_of(running: &Cluster) -> Result<(&Infrastructure, InfraId), Problem> {
+    let infrastructure = running.infrastructure.as_ref().filter(|found| found.domain().is_some());
+    let (infrastructure, infra_id) =
+        infrastructure.zip(running.infra_id()).ok_or_else(running::missing_infrastructure)?;
+    if infrastructure.is_of_another_platform() {
+        let message = "this cluster's platform is not vSphere";
+        return Err(Problem::new(Code::NotVSphere, message, "capvgen makes vSphere machines only"));
+    }
+    let has_made_nodes = running.nodes.values().any(|node| node.names_a_machine);
+    if !running.has(Kind::Machine) && !running.has(Kind::MachineSet) && running.nodes.is_empty() {
+        let resources = format!("nodes,{MACHINE_RESOURCES}");
+        return Err(running::missing(["Node", "Machine", "MachineSet"], &resources));
+    } else if !running.has(Kind::Machine) && has_made_nodes {
+        return Err(running::missing([Kind::Machine.name()], MACHINE_RESOURCES));
+    } else if !running.has(Kind::MachineSet) && running.has_machines_of_sets() {
+        return Err(running::missing([Kind::MachineSet.name()], MACHINE_RESOURCES));
+    }
+    Ok((infrastructure, infra_id))
 }
 
 impl<'a> Adoption<'a> {
     pub fn new(running: &'a Cluster) -> Result<Self, Problem> {
-        let infrastructure =
-            running.infrastructure.as_ref().filter(|found| found.domain().is_some());
-        let (infrastructure, infra_id) =
-            infrastructure.zip(running.infra_id()).ok_or_else(running::missing_infrastructure)?;
-        if infrastructure.is_of_another_platform() {
-            let message = "this cluster's platform is not vSphere";
-            return Err(Problem::new(
-                Code::NotVSphere,
-                message,
-                "capvgen makes vSphere machines only",
-            ));
-        }
-        if !running.has(Kind::MachineSet) && running.has_machines_of_sets() {
-            return Err(running::missing([Kind::MachineSet.name()], MACHINE_RESOURCES));
-        }
-
+        let (infrastructure, infra_id) = infrastructure_of(running)?;
         let mut notes = Vec::new();
-        let release = release(running, &mut notes)?;
-        let text = running.status.install_config.as_ref();
-        let recorded = text.and_then(|text| Recorded::read(text, release, &mut notes)).unwrap_or_else(|| {
-            let why = if text.is_some() { "could not be read" } else { "was not saved" };
-            notes.push(format!("The ConfigMap `{CONFIG_MAP}` {why}, so the networks, proxy and mirrors are not known."));
-            Recorded::default()
-        });
+        let releases = Releases::of(running, &mut notes)?;
+        let mut recorded = Recorded::of(running, releases.installed, &mut notes);
+        recorded.update_machine_networks(infrastructure);
 
-        // Applying a pool's object could take away what no pool can say.
-        let autoscalers = running.autoscalers();
-        let is_beyond_a_pool = |member: &&Member| {
-            let state = member.state();
-            let lacks_its_autoscaler =
-                state.is_autoscaled && !autoscalers.contains_key(member.name());
-            state.has_more_than_a_pool || state.is_being_deleted || lacks_its_autoscaler
-        };
-        let compute_machines =
-            running.single_machines().filter(|machine| !machine.is_control_plane());
-        let beyond =
-            running.objects(Kind::MachineSet).chain(compute_machines).filter(is_beyond_a_pool);
-        let unmanaged = beyond.map(|member| member.name().to_owned()).collect();
-        let (left_out, allowed, members) = Default::default();
-        Ok(Self {
-            running,
-            infrastructure,
-            infra_id,
-            release,
-            recorded,
-            left_out,
-            unmanaged,
-            allowed,
-            notes,
-            members,
-        })
-    }
-
-    pub fn files(&mut self) -> Result<[NewFile; 3], Problem> {
-        let infra_id = &self.infra_id.clone();
         let mut zones =
-            Zones::declared(self.infrastructure.failure_domains(), &self.recorded, infra_id);
-        let is_wanted = |name: &str| !self.left_out.contains(name);
-        let candidates = members::candidates(self.running, &mut zones, self.release, is_wanted)?;
-        if zones.all.is_empty() {
+            Vec::from_iter(infrastructure.failure_domains().iter().map(Zone::of_infrastructure));
+        if let (Some(installed), []) = (recorded.vsphere(), &zones[..]) {
+            zones.extend(installed.failure_domains.iter().map(|domain| Zone::of_install(domain)));
+        }
+        let mut survey = Survey::new(Zones::new(zones, &infra_id, releases.installed));
+        survey.notes = notes;
+
+        let links = running.links();
+        let (masters, by_hand) =
+            (Masters::of(running, &links), nodes::made_by_hand(running, &links));
+        let has_masters_by_hand = by_hand.iter().any(|node| node.role == Role::ControlPlane);
+        if masters.working.is_empty() && !has_masters_by_hand {
+            survey.unmanaged.insert(names::MASTER, Reason::NotSaved);
+        }
+        let install = match &masters.working[..] {
+            [] if !has_masters_by_hand => Install::Ipi,
+            [] if running.status.was_installed_by_agent => Install::Agent,
+            [] => Install::Upi,
+            _ => Install::Ipi,
+        };
+        let control_plane = control_plane::add(&mut survey, &masters, running, &links)?;
+        survey.add_compute(running, &infra_id, install)?;
+        control_plane.place_machines(&mut survey);
+        if survey.zones.iter().next().is_none() {
             let resources = format!("configmap {CONFIG_MAP} -n kube-system");
             return Err(running::missing(["Machine", "failure domain", CONFIG_MAP], &resources));
         }
-        let mut pools = pools::gather(&candidates, &zones.all, infra_id);
-        for role in [Role::Compute, Role::ControlPlane] {
-            if !pools.iter().any(|pool| pool.name == role.ignition()) {
-                pools.insert(0, self.pool_of_nodes(role, candidates.is_empty()));
-            }
+        let vips = config::vips(infrastructure, &recorded).concat();
+        let subnets = Subnets { machine_networks: &recorded.machine_networks, vips: &vips };
+        nodes::add(&mut survey, &by_hand, &subnets);
+        if running.nodes.is_empty() {
+            survey.notes.push("No Node was saved, so any machine that was made by hand is missing from the pools.".to_owned());
         }
-        self.members = pools.iter().map(|pool| (pool.name.clone(), pool.members.clone())).collect();
 
-        let form = self.release.traits().template_name;
-        let zones =
-            Vec::from_iter(zones.all.iter().map(|zone| zone.without_defaults(form, infra_id)));
-        let config = config::write(self.infrastructure, &self.recorded, &zones, &mut pools);
-        Ok([(CONFIG, config), (POOLS, pool_file(pools)), (project::FILE_NAME, self.project())])
+        Ok(Self {
+            infrastructure,
+            infra_id,
+            releases,
+            install,
+            recorded,
+            survey,
+            control_plane,
+            allowed: BTreeMap::new(),
+            pools: Vec::new(),
+            zones: Vec::new(),
+            is_proven: false,
+        })
     }
 
-    /// A pool that no Machine API object speaks for. `is_upi` says that none speaks for any pool.
-    fn pool_of_nodes(&mut self, role: Role, is_upi: bool) -> Pool<'a> {
-        let nodes = Vec::from_iter(self.running.nodes.values().filter(|node| node.role == role));
-        let config = self.recorded.config.as_ref();
-        let count_of = |block: Option<&Block<input::config::Pool>>| block?.replicas.get().copied();
-        let replicas = match (role, nodes.len()) {
-            (Role::ControlPlane, 0) => {
-                count_of(config.map(|config| &config.control_plane)).unwrap_or(DEFAULT_REPLICAS)
-            }
-            (Role::Compute, _) if !is_upi => 0,
-            // The nodes were saved and none is a compute node, whatever the install asked for.
-            (_, 0) if !self.running.nodes.is_empty() => 0,
-            (_, 0) => count_of(config.and_then(|config| config.workers())).unwrap_or(0),
-            (_, count) => count as u64,
+    pub fn files(&mut self) -> [NewFile; 3] {
+        let (survey, occupied) = (&self.survey, self.survey.occupied_zones());
+        let is_kept =
+            |zone: &&Zone| zone.origin != Origin::Machines || occupied.contains(&*zone.name);
+        let mut zones = Vec::from_iter(
+            survey.zones.iter().filter(is_kept).map(|zone| survey.zones.without_defaults(zone)),
+        );
+        zones.iter_mut().for_each(Zone::mark_unknown_parts);
+        let around = Surroundings {
+            infra_id: &self.infra_id,
+            install: self.install,
+            zones: Some(zones.iter().map(|zone| zone.name.as_str()).collect()),
+            size: Size::installers(),
+            control_plane: &self.control_plane,
+            idle_sets: &survey.idle_sets,
+            taken: &[],
         };
-        let name = role.ignition();
-        let mut pool =
-            Pool { name: name.to_owned(), count: Count::new(replicas, None), ..Pool::default() };
-        if replicas > 0 {
-            let cpus = nodes.iter().filter_map(|node| node.spec.cpus.get().copied()).min();
-            let memory = nodes.iter().filter_map(|node| node.spec.memory_mib.get()).min();
-            pool.shared.platform.vsphere = MachinePlatform::of_size(&Spec {
-                cpus: Stated::new(cpus, None),
-                cores_per_socket: Stated::new(
-                    cpus.is_some_and(|cpus| cpus % 4 > 0).then_some(1),
-                    None,
-                ),
-                memory_mib: Stated::new(
-                    memory.and_then(|mib| mib.checked_next_multiple_of(1024)),
-                    None,
-                ),
-                ..Spec::default()
+        let mut pools = pools::gather(&survey.candidates, &around);
+        if !pools.iter().any(|pool| pool.name == names::WORKER) {
+            pools.push(Pool {
+                name: names::WORKER.to_owned(),
+                provisioned_by: (self.install == Install::Ipi)
+                    .then(|| ProvisionedBy::User.to_string()),
+                count: Count::new(0, None),
+                remark: if self.install == Install::Ipi { NO_WORKERS } else { "" },
+                ..Pool::default()
             });
         }
-        if self.unmanaged.insert(name.to_owned()) && replicas > 0 {
-            self.notes.push(format!(
-                "No Machine was saved for `{name}`, as in a UPI cluster. Its count, CPUs and memory come from the nodes; its names, disks, zones and addresses are not known."
-            ));
+        pools.sort_by_key(|pool| (pool.name != names::MASTER, pool.name != names::WORKER));
+
+        let config = config::write(self.infrastructure, &self.recorded, &zones, &mut pools);
+        let pool_file = pool_file(&mut pools);
+        (self.pools, self.zones) = (pools, zones);
+        [(CONFIG, config), (POOL_FILE, pool_file), (project::FILE_NAME, self.project())]
+    }
+
+    /// Every name that is left to the cluster, with its reason.
+    fn unmanaged(&self) -> BTreeMap<&str, &Reason> {
+        let held_back = self.survey.held_back.iter().filter(|_| self.is_proven);
+        let objects = self.survey.unmanaged.iter().chain(held_back);
+        let mut all: BTreeMap<&str, &Reason> =
+            objects.map(|(name, reason)| (*name, reason)).collect();
+        // Drift holds the config to an Infrastructure that lists failure domains.
+        if !self.infrastructure.failure_domains().is_empty() {
+            let listed = self.infrastructure.vcenters().iter();
+            let listed: HashSet<&str> =
+                listed.map(|vcenter| secrets::server_alone(&vcenter.server)).collect();
+            for zone in self.zones.iter().filter(|zone| zone.origin == Origin::Machines) {
+                all.insert(&zone.name, &Reason::NotInInfrastructure);
+                if !listed.is_empty() && !listed.contains(&*zone.server) {
+                    all.insert(&zone.server, &Reason::NotInInfrastructure);
+                }
+            }
         }
-        pool
+        all
     }
 
     fn project(&self) -> String {
-        [
-            entry("The release that installed the cluster, since the names of templates follow it.", "openshift", self.release.to_string()),
-            entry("", "infraID", self.infra_id.as_str()),
-            format!("machinePools: [{POOLS}]\ninclude: [gitops]\n"),
-            entry("These files cannot describe these exactly. They stay out of gitops, and have no drift.", "unmanaged", &self.unmanaged),
-            entry("The cluster runs all the same.", "allow", &self.allowed),
-        ]
-        .concat()
+        let is_master = |found: &&Candidate<'_>| found.role == Role::ControlPlane;
+        let masters = self.survey.candidates.iter().filter(is_master).count();
+        // Anywhere else the default is `none`, which is all that such a cluster can have.
+        let may_have_a_set = self.install == Install::Ipi && masters > 1;
+        let state = self.control_plane.state;
+        Project {
+            releases: self.releases,
+            infra_id: &self.infra_id,
+            install: self.install,
+            control_plane_set: (may_have_a_set && state != ControlPlaneSet::Active)
+                .then_some(state),
+            unmanaged: self
+                .unmanaged()
+                .into_iter()
+                .map(|(name, reason)| (secrets::masked(name), reason.to_string()))
+                .collect(),
+            allowed: &self.allowed,
+        }
+        .to_yaml()
     }
 
-    /// Allows an error in the last files, or leaves out what it is about. Returns whether it did either.
-    pub fn correct(&mut self, error: &Shown, draft: Option<&Plan>, sources: &Sources) -> bool {
-        let (field, message) = (sources.path(error.place), &error.diagnostic.message);
-        let is_in_config = error.diagnostic.location.file == CONFIG;
-        if is_in_config && let Some(key) = self.recorded.leave_out(&field) {
-            self.notes.push(format!("`{key}` is left out: {message}."));
-            return true;
-        }
-        if error.code.weight().can_be_allowed() {
-            let is_new = self.allow(error.code);
-            if is_new {
-                self.notes.push(format!(
-                    "`{}` is allowed, since the cluster already runs so: {message}.",
-                    error.code
-                ));
+    /// Learns from the last files: first the patches, then what their errors ask for, and last what
+    /// they do not give back.
+    pub fn revise(&mut self, draft: &Draft<'_>) -> Progress {
+        let mut failures = HashMap::new();
+        if !self.is_proven {
+            let outcome = proof::compare(&mut self.survey.candidates, draft);
+            let is_set_patched = draft.plan.is_some_and(|plan| self.patch_control_plane_set(plan));
+            if is_set_patched || outcome.has_new_patches {
+                return Progress::Changed;
             }
-            return is_new;
+            failures = outcome.failures;
         }
-
-        // Each pool's document starts with its name.
-        let (source, offset) = sources.position(error.place);
-        let starts = draft
-            .into_iter()
-            .flat_map(Plan::pools)
-            .filter_map(|pool| Some((sources.position(pool.file?), &pool.name)));
-        let in_pool_file = starts.filter(|(start, _)| start.0 == source && start.1 <= offset).max();
-        let is_of_workers = is_in_config && field.keys().next() == Some("compute");
-        let pool = if is_of_workers {
-            Some(names::WORKER)
+        if self.correct(draft) {
+            return Progress::Changed;
+        } else if self.is_proven {
+            return Progress::Settled;
+        } else if !failures.is_empty() {
+            self.survey.leave_out(failures);
+            return Progress::Changed;
+        }
+        self.is_proven = true;
+        let has_unplanned = draft.plan.is_some_and(|plan| self.leave_unplanned_idle_sets(plan));
+        if has_unplanned || !self.survey.held_back.is_empty() {
+            Progress::Changed
         } else {
-            in_pool_file.map(|(_, name)| name.as_str())
-        };
-        let Some((pool, members)) = pool.and_then(|pool| self.members.remove_entry(pool)) else {
+            Progress::Settled
+        }
+    }
+
+    /// Returns whether the set has been given a patch.
+    fn patch_control_plane_set(&mut self, plan: &Plan) -> bool {
+        let set = &mut self.control_plane;
+        let (Some(original), None) = (&set.original, &set.patch) else { return false };
+        let mut ours = original::essence(machine_api::control_plane_set_json(plan, &[]));
+        control_plane::reduce(&mut ours, Kind::ControlPlaneMachineSet);
+        let Some((ours, original)) = ours.as_object().zip(original.as_object()) else {
             return false;
         };
-        self.notes.push(format!(
-            "No pool can describe {} (as `{pool}`): {message}.",
-            words::some_of(&members, 5)
-        ));
-        self.left_out.extend(&members);
-        !members.is_empty()
+        !set.patch.insert(patch::between(ours, original)).is_empty()
     }
 
-    /// Returns whether the code was not allowed yet.
-    pub fn allow(&mut self, code: Code) -> bool {
-        self.allowed.insert(code.name())
+    /// A static pool plans the installer's empty sets too. Returns whether there is any other.
+    fn leave_unplanned_idle_sets(&mut self, plan: &Plan) -> bool {
+        let planned =
+            plan.compute.iter().flat_map(|pool| &pool.machine_sets).map(|set| set.name.as_str());
+        // `unmanaged` would also take a Machine that has the set's name.
+        let spoken_for: HashSet<&str> =
+            planned.chain(self.survey.candidates.iter().map(|found| found.name)).collect();
+        let names = self.survey.idle_sets.iter().map(|set| set.name);
+        let (planned, others): (Vec<&str>, Vec<&str>) =
+            names.partition(|name| spoken_for.contains(name));
+        if !planned.is_empty() {
+            self.survey.notes.push(format!(
+                "The installer's empty MachineSets stay out of `gitops`, since nothing would give their machines an address: {}.",
+                words::some_of(planned, MOST_NAMED)
+            ));
+        }
+        self.survey.unmanaged.extend(others.iter().map(|name| (*name, Reason::Idle)));
+        !others.is_empty()
     }
 
-    /// Leaves whatever differs from the last files to the cluster. Returns whether any of it is new.
-    pub fn leave_unmanaged(&mut self, drift: &Comparison) -> bool {
-        let before = self.unmanaged.len();
-        for subject in drift.subjects() {
-            let name = if subject.class == Class::ControlPlaneSet {
-                Kind::ControlPlaneMachineSet.name()
-            } else {
-                &subject.name
+    /// Allows each error, or leaves out what it is about. Returns whether that changed anything.
+    fn correct(&mut self, draft: &Draft<'_>) -> bool {
+        let (pools, mut refused) = (std::mem::take(&mut self.pools), HashMap::new());
+        let (blame, mut is_changed) = (Blame::new(draft, &pools), false);
+        let mixed = draft.warnings.iter().filter(|warning| warning.code == Code::MixedAddressing);
+        for error in draft.errors.iter().chain(mixed) {
+            let (field, message) = (draft.sources.path(error.place), &error.diagnostic.message);
+            let is_in_config = error.diagnostic.location.file == CONFIG;
+            if is_in_config && recorded::is_carried(&field) {
+                if let Some(key) = self.recorded.leave_out(&field) {
+                    self.survey.notes.push(format!("`{key}` is left out: {message}."));
+                    is_changed = true;
+                }
+                continue;
+            } else if error.can_be_allowed {
+                is_changed |= self.allow(error, field.keys().last());
+                continue;
+            }
+            let in_config = match field.steps() {
+                [Step::Key(key), ..] if key == "compute" => pools
+                    .iter()
+                    .find(|pool| pool.name == names::WORKER)
+                    .map(|pool| pool.members.clone()),
+                [_, _, Step::Key(key), Step::Index(index), ..] if key == "failureDomains" => {
+                    Some(self.only_reasons_for_zone(*index))
+                }
+                _ => None,
             };
-            self.unmanaged.insert(name.to_owned());
+            let members = match blame.of(error) {
+                _ if is_in_config => in_config.unwrap_or_default(),
+                Some((pool, _)) if pool.name == names::MASTER => {
+                    is_changed |= field.keys().any(|key| key == "patch")
+                        && self.unpatch_control_plane(message);
+                    continue;
+                }
+                found => found.map(|(_, members)| members.to_vec()).unwrap_or_default(),
+            };
+            for index in members {
+                // A Node is in the files to be corrected by hand, since nothing else would tell of it.
+                if self.survey.candidates.get(index).is_some_and(|found| found.kind().is_some()) {
+                    refused.entry(index).or_insert_with(|| Reason::Refused(message.clone()));
+                }
+            }
         }
-        self.unmanaged.len() > before
+        is_changed |= !refused.is_empty();
+        self.survey.leave_out(refused);
+        is_changed
     }
 
-    pub fn into_notes(mut self) -> Vec<String> {
-        let is_object = |name: &&String| {
-            ![names::MASTER, names::WORKER, Kind::ControlPlaneMachineSet.name()]
-                .contains(&name.as_str())
+    /// The candidates in a zone that was made up for compute machines alone.
+    fn only_reasons_for_zone(&self, index: usize) -> Vec<usize> {
+        let Some(zone) = self.zones.get(index).filter(|zone| zone.origin == Origin::Machines)
+        else {
+            return Vec::new();
         };
-        let objects = words::list(self.unmanaged.iter().filter(is_object), "and");
-        if !objects.is_empty() {
-            self.notes.push(format!("These cannot be expressed exactly, and are kept out of `gitops` as `unmanaged`: {objects}."));
+        let inside = || {
+            self.survey.candidates.iter().enumerate().filter(|(_, found)| found.zone == zone.name)
+        };
+        if inside().any(|(_, found)| found.role == Role::ControlPlane) {
+            return Vec::new();
         }
-        if self.unmanaged.contains(Kind::ControlPlaneMachineSet.name()) {
-            self.notes.push("The ControlPlaneMachineSet is not active, or differs from its Machines, so it is `unmanaged`.".to_owned());
+        inside().map(|(index, _)| index).collect()
+    }
+
+    /// Returns whether the control plane had a patch.
+    fn unpatch_control_plane(&mut self, message: &str) -> bool {
+        let masters =
+            self.survey.candidates.iter_mut().filter(|found| found.role == Role::ControlPlane);
+        let patches =
+            masters.map(|master| &mut master.patch).chain([&mut self.control_plane.patch]);
+        let dropped = patches.filter_map(|patch| patch.replace(patch::Patch::new()));
+        let had_one = dropped.filter(|patch| !patch.is_empty()).count() > 0;
+        if had_one {
+            self.survey.notes.push(format!(
+                "The pool `master` has only what its keys can say, since {message}."
+            ));
         }
-        self.notes
+        had_one
+    }
+
+    /// `key` is that of the field at fault. Returns whether the code was not allowed yet.
+    fn allow(&mut self, error: &Shown, key: Option<&str>) -> bool {
+        let reason = match (error.code, key) {
+            (Code::InvalidInfrastructure, Some("template")) => {
+                "the Machines name their template without its path, which only a new install needs"
+            }
+            _ => &error.diagnostic.message,
+        };
+        let is_new = !self.allowed.contains_key(error.code.name());
+        self.allowed.entry(error.code.name()).or_insert_with(|| reason.to_owned());
+        is_new
+    }
+
+    pub fn into_notes(self) -> Vec<String> {
+        let mut by_reason: IndexMap<&Reason, Vec<&str>> = IndexMap::new();
+        for (name, reason) in self.unmanaged() {
+            by_reason.entry(reason).or_default().push(secrets::masked(name));
+        }
+        let unmanaged = by_reason.into_iter().map(|(reason, names)| {
+            let each = if names.len() > 1 { "Each of " } else { "" };
+            format!("{each}{} is unmanaged: {reason}.", words::some_of(names, MOST_NAMED))
+        });
+        let allowed =
+            self.allowed.iter().map(|(code, reason)| format!("`{code}` is allowed: {reason}."));
+        let by_hand = self.survey.candidates.iter().filter(|found| found.kind().is_none()).count();
+        let by_hand = (by_hand > 0).then(|| {
+            format!(
+                "The `user` pools have {} without a Machine. A Node does not tell its nameservers or its VM's place, and may not tell its gateway.",
+                words::count(by_hand, "Node")
+            )
+        });
+        self.survey.notes.iter().cloned().chain(by_hand).chain(allowed).chain(unmanaged).collect()
     }
 }
 
-fn pool_file(pools: Vec<Pool<'_>>) -> String {
+fn pool_file(pools: &mut [Pool<'_>]) -> String {
     let mut documents = String::new();
-    for mut pool in pools {
-        let implied =
-            if pool.hosts.is_empty() { DEFAULT_REPLICAS } else { pool.hosts.len() as u64 };
-        pool.count.replicas.take_if(|count| *count == implied);
-        let text = section("", &pool);
-        let says_nothing = text == entry("", "name", &pool.name);
-        if !says_nothing || ![names::MASTER, names::WORKER].contains(&pool.name.as_str()) {
-            documents += &format!("---\n{text}");
+    for pool in pools {
+        // A new pool counts its hosts. The config has the count of `master` and `worker`.
+        if !pool.hosts.is_empty() {
+            pool.count.replicas = None;
         }
+        documents += &pool.to_yaml();
     }
     let heading = comment(
         "What the install-config cannot say of the pools. A pool of another name adds one.",
     );
     heading + if documents.is_empty() { "name: worker\n" } else { &documents }
-}
-
-/// The oldest release in the cluster's history, or the nearest one that is known.
-fn release(running: &Cluster, notes: &mut Vec<String>) -> Result<Release, Problem> {
-    let numbers = |version: &str| {
-        let mut parts = version.split('.').map(str::parse::<u32>);
-        Some((parts.next()?.ok()?, parts.next()?.ok()?))
-    };
-    let updates = running
-        .status
-        .versions
-        .values()
-        .flat_map(|status| status.history.iter().chain([&status.desired]));
-    let oldest = updates.filter_map(|update| numbers(&update.version)).min();
-    let (major, minor) = oldest
-        .ok_or_else(|| running::missing(["ClusterVersion with a history"], "clusterversion"))?;
-    let no_newer = Release::all().filter(|release| numbers(&release.to_string()) <= oldest);
-    let known = no_newer.last().or(Release::all().next()).unwrap_or_default();
-    if numbers(&known.to_string()) != oldest {
-        notes.push(format!("OpenShift {major}.{minor} installed this cluster. The nearest release that capvgen knows is {known}, so templates are named in full."));
-    }
-    Ok(known)
 }

@@ -6,8 +6,9 @@ use std::net::IpAddr;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use super::pools::Pool;
+use super::document::Pool;
 use super::recorded::Recorded;
+use super::secrets;
 use super::text::{comment, entry, section};
 use super::zones::Zone;
 use crate::cluster::infrastructure::{Infrastructure, Typed};
@@ -17,6 +18,7 @@ use crate::model::{Ip, names};
 use crate::plan::DEFAULT_REPLICAS;
 
 const USER_MANAGED: &str = "UserManaged";
+const DEFAULT_PORT: u64 = 443;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,27 +33,58 @@ struct VSphere<'a> {
     failure_domains: &'a [Zone],
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct VCenter<'a> {
     server: &'a str,
+    port: Option<u64>,
     datacenters: IndexSet<&'a str>,
 }
 
 /// Takes from the pool of this name what a config can say of it, unless that is all defaults.
 fn take_block<'a>(pools: &mut [Pool<'a>], name: &str) -> Option<Pool<'a>> {
+    let has_other_compute = pools.iter().any(|pool| !pool.is_known_to_installer());
     let pool = pools.iter_mut().find(|pool| pool.name == name)?;
     let mut block = Pool { name: name.to_owned(), ..Pool::default() };
-    block.count.replicas = pool.count.replicas.take().filter(|count| *count != DEFAULT_REPLICAS);
-    block.shared.platform = std::mem::take(&mut pool.shared.platform);
-    (block.count.replicas.is_some() || block.shared != Default::default()).then_some(block)
+    // A config without workers says that pods run on the control plane.
+    if pool.count.replicas != Some(0) || !has_other_compute {
+        block.count.replicas =
+            pool.count.replicas.take().filter(|count| *count != DEFAULT_REPLICAS);
+    }
+    // The config is held to the installer's rules, which know of no patch and no upgrade.
+    let is_patched = !pool.patch.is_empty() || pool.hosts.iter().any(|host| !host.patch.is_empty());
+    if !is_patched && pool.platform.vsphere.data_disks.is_empty() {
+        block.platform = std::mem::take(&mut pool.platform);
+    }
+    (block.count.replicas.is_some() || block.platform != Default::default()).then_some(block)
 }
 
-/// The running cluster's VIPs win over those of its install.
-fn vips(running: Vec<IpAddr>, installed: Option<&List<Field<Ip>>>) -> Vec<IpAddr> {
-    match installed {
+/// The API's VIPs and the routers'. The running cluster's win over those of its install.
+pub fn vips(infrastructure: &Infrastructure, recorded: &Recorded) -> [Vec<IpAddr>; 2] {
+    let either = |running: Vec<IpAddr>, installed: Option<&List<Field<Ip>>>| match installed {
         Some(vips) if running.is_empty() => vips.values().map(|vip| vip.addr).collect(),
         _ => running,
+    };
+    let installed = recorded.vsphere();
+    [
+        either(infrastructure.api_vips(), installed.map(|vsphere| &vsphere.api_vips)),
+        either(infrastructure.ingress_vips(), installed.map(|vsphere| &vsphere.ingress_vips)),
+    ]
+}
+
+/// Those that the Infrastructure lists, and any other that a zone is in.
+fn vcenters<'a>(infrastructure: &'a Infrastructure, zones: &'a [Zone]) -> Vec<VCenter<'a>> {
+    let mut by_server: IndexMap<&str, VCenter<'_>> = IndexMap::new();
+    for listed in infrastructure.vcenters() {
+        let server = secrets::server_alone(&listed.server);
+        let port = listed.port.filter(|port| ![0, DEFAULT_PORT].contains(port));
+        let datacenters = listed.datacenters.iter().map(|name| &**name).collect();
+        by_server.insert(server, VCenter { server, port, datacenters });
     }
+    for Zone { server, topology, .. } in zones {
+        let vcenter = by_server.entry(server).or_insert(VCenter { server, ..VCenter::default() });
+        vcenter.datacenters.insert(&topology.datacenter);
+    }
+    by_server.into_values().collect()
 }
 
 /// Moves the counts and sizes of `master` and `worker` out of their pools, and into the config.
@@ -61,27 +94,18 @@ pub fn write(
     zones: &[Zone],
     pools: &mut [Pool<'_>],
 ) -> String {
-    let mut servers: IndexMap<&str, IndexSet<&str>> = IndexMap::new();
-    for Zone { topology, .. } in zones {
-        servers.entry(&topology.server).or_default().insert(&topology.datacenter);
-    }
     let installed = recorded.vsphere();
     let is_user_managed = match infrastructure.load_balancer() {
         Some(balancer) => balancer.r#type == USER_MANAGED,
         None => installed.is_some_and(|vsphere| vsphere.is_user_managed()),
     };
+    let [api_vips, ingress_vips] = vips(infrastructure, recorded);
     let vsphere = VSphere {
-        api_vips: vips(infrastructure.api_vips(), installed.map(|vsphere| &vsphere.api_vips)),
-        ingress_vips: vips(
-            infrastructure.ingress_vips(),
-            installed.map(|vsphere| &vsphere.ingress_vips),
-        ),
+        api_vips,
+        ingress_vips,
         load_balancer: is_user_managed.then(|| Typed { r#type: USER_MANAGED.to_owned() }),
         disk_type: installed.and_then(|vsphere| vsphere.disk_type.get()),
-        vcenters: servers
-            .into_iter()
-            .map(|(server, datacenters)| VCenter { server, datacenters })
-            .collect(),
+        vcenters: vcenters(infrastructure, zones),
         failure_domains: zones,
     };
     let domain = infrastructure.domain().unwrap_or_default();
@@ -95,10 +119,11 @@ pub fn write(
         entry("", "metadata", BTreeMap::from([("name", name)])),
         entry("", "controlPlane", take_block(pools, names::MASTER)),
         entry("", "compute", take_block(pools, names::WORKER).as_slice()),
+        entry("", "networking", recorded.networking()),
         entry("", "platform", BTreeMap::from([("vsphere", vsphere)])),
         section(
             "From the config of the install, which the cluster never updates.",
-            recorded.carried(),
+            recorded.other_keys(),
         ),
     ]
     .concat()

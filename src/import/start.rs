@@ -2,13 +2,12 @@
 
 use indexmap::IndexSet;
 
-use super::text::{NewFile, entry, to_json};
+use super::text::{NewFile, entry, scalar};
 use crate::diagnostic::words;
 use crate::input::config::FILE_NAME as CONFIG;
 use crate::input::project::context::{Context, Networks};
 use crate::input::{Field, project};
 use crate::model::{BaseDomain, ClusterName, InventoryPath, Release};
-use crate::yaml;
 
 /// More candidates than this are counted rather than named.
 const MOST_NAMED: usize = 12;
@@ -23,15 +22,6 @@ pub struct Start<'a> {
 }
 
 type Candidates<'a> = IndexSet<&'a str>;
-
-/// Writes text as YAML, on one line.
-fn scalar(text: &str) -> String {
-    let written = yaml::to_readable_string(&to_json([text]), &[]);
-    match written.trim_end().strip_prefix("- ").filter(|plain| !plain.contains('\n')) {
-        Some(plain) => plain.to_owned(),
-        None => words::escape_invisible(to_json(text).to_string()),
-    }
-}
 
 /// The one candidate; or else a placeholder, and all of them in a comment.
 fn choice(noun: &str, candidates: &Candidates<'_>) -> String {

@@ -1,140 +1,81 @@
 //! The failure domains of a running cluster, and which of them each machine is in.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::recorded::Recorded;
-use super::text::unless_default;
+use super::secrets;
+use super::topology::Topology;
 use crate::cluster::infrastructure::FailureDomain;
-use crate::cluster::{Field, Spec, spelling};
+use crate::cluster::{Field, spelling};
 use crate::input::{self, config};
-use crate::model::{DomainType, InfraId, InventoryPath, TemplateName};
-
-/// Where a VM is, as the `topology` of a failure domain or a pool says it. What is not said is empty.
-#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Topology {
-    #[serde(skip)]
-    pub server: String,
-    pub datacenter: String,
-    compute_cluster: String,
-    datastore: String,
-    networks: Vec<String>,
-    resource_pool: String,
-    folder: String,
-    template: String,
-    #[serde(rename = "tagIDs")]
-    tag_ids: BTreeSet<String>,
-    host_group: Option<String>,
-    #[serde(skip)]
-    vm_group: String,
-}
+use crate::model::{DomainType, InfraId, InventoryPath, Release, TemplateName};
+use crate::plan::{self, Plan};
 
 /// A failure domain, as an install-config has it.
 #[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Zone {
     pub name: String,
-    region: String,
-    zone: String,
-    server: String,
+    pub region: String,
+    pub zone: String,
+    pub server: String,
     region_type: Option<DomainType>,
     zone_type: Option<DomainType>,
     pub topology: Topology,
-    /// A machine has been seen in it, and has had its say in the topology.
     #[serde(skip)]
-    is_settled: bool,
+    pub origin: Origin,
+    /// A machine has been seen in it.
+    #[serde(skip)]
+    is_occupied: bool,
 }
 
-pub struct Zones<'a> {
-    pub all: Vec<Zone>,
-    infra_id: &'a InfraId,
-    /// The zones come from the Infrastructure object, which is kept up to date.
-    are_current: bool,
+/// What tells of a zone, and so how far its machines may correct it.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// The user's config has it, and nothing here may change it.
+    Config,
+    /// The Infrastructure is kept up to date, but has no tags, and in an old release no template.
+    Infrastructure,
+    /// The config of the install is never updated, so the zone's first machine knows better.
+    Install,
+    /// Only machines are there.
+    #[default]
+    Machines,
 }
 
-impl Topology {
-    pub fn of_machine(spec: &Spec) -> Self {
-        let mut topology = Self {
-            server: spec.server.text().to_owned(),
-            datacenter: spec.datacenter.text().to_owned(),
-            datastore: spec.datastore.text().to_owned(),
-            resource_pool: spec.resource_pool.text().to_owned(),
-            folder: spec.folder.text().to_owned(),
-            template: spec.template.text().to_owned(),
-            tag_ids: spec.tags.items().iter().cloned().collect(),
-            vm_group: spec.vm_group.text().to_owned(),
-            ..Self::default()
-        }
-        .with_full_paths();
-        topology.networks = spec.nics().iter().map(|nic| nic.network.text().to_owned()).collect();
-        if topology.folder.is_empty() {
-            topology.folder = topology.full_path("vm", ".") + "/";
-        }
-        topology
-    }
+pub struct Zones {
+    all: IndexMap<String, Zone>,
+    /// The indexes of the zones in each datacenter, and in each of its compute clusters.
+    by_location: HashMap<Location, Vec<usize>>,
+    infra_id: InfraId,
+    template_name: TemplateName,
+}
 
-    fn full_path(&self, branch: &str, name: &str) -> String {
-        match name {
-            "" => String::new(),
-            _ if name.starts_with('/') => InventoryPath::new(name).to_string(),
-            _ => InventoryPath::new(&self.datacenter).join(branch).join(name).to_string(),
+#[derive(PartialEq, Eq, Hash)]
+struct Location {
+    server: String,
+    datacenter: String,
+    /// `None` stands for any cluster, and an empty path for one that is not known.
+    cluster: Option<String>,
+}
+
+impl Location {
+    fn of(topology: &Topology, cluster: Option<&str>) -> Self {
+        Self {
+            server: topology.server.clone(),
+            datacenter: topology.datacenter.trim_start_matches('/').to_owned(),
+            cluster: cluster.map(|name| topology.full_path("host", name)),
         }
-    }
-
-    fn with_full_paths(mut self) -> Self {
-        self.datacenter = self.datacenter.trim_start_matches('/').to_owned();
-        self.resource_pool = self.full_path("host", &self.resource_pool);
-        let of_pool =
-            self.resource_pool.split_once("/Resources").map_or("", |(cluster, _)| cluster);
-        let cluster = if self.compute_cluster.is_empty() { of_pool } else { &self.compute_cluster };
-        self.compute_cluster = self.full_path("host", cluster);
-        self.datastore = self.full_path("datastore", &self.datastore);
-        self.folder = self.full_path("vm", &self.folder);
-        self.networks =
-            self.networks.iter().map(|path| spelling::bare_name(path).to_owned()).collect();
-        self
-    }
-
-    fn root_pool(&self) -> String {
-        format!("{}/Resources", self.compute_cluster)
-    }
-
-    fn pool(&self) -> String {
-        if self.resource_pool.is_empty() { self.root_pool() } else { self.resource_pool.clone() }
-    }
-
-    /// The parts in which this differs from a zone's, which make a pool's own `topology`.
-    pub fn beyond(&self, zone: &Self) -> Self {
-        let own = |field: Field, ours: &str, theirs: &str| {
-            let is_same = spelling::is_same(&field, Some(ours), Some(theirs));
-            if is_same { String::new() } else { ours.to_owned() }
-        };
-        let mut own_parts = Self {
-            datastore: own(Field::Datastore, &self.datastore, &zone.datastore),
-            networks: unless_default(&self.networks, &zone.networks).cloned().unwrap_or_default(),
-            folder: own(Field::Folder, &self.folder, &zone.folder),
-            template: own(Field::Template, &self.template, &zone.template),
-            tag_ids: unless_default(&self.tag_ids, &zone.tag_ids).cloned().unwrap_or_default(),
-            ..Self::default()
-        };
-        if !self.compute_cluster.is_empty() {
-            own_parts.resource_pool = own(Field::ResourcePool, &self.pool(), &zone.pool());
-        }
-        // The zone's bare name could have a namesake, so a whole path is kept.
-        if self.template.starts_with('/') && self.template != zone.template {
-            own_parts.template.clone_from(&self.template);
-        }
-        own_parts
     }
 }
 
 impl Zone {
-    fn of_infrastructure(domain: &FailureDomain) -> Self {
+    pub fn of_infrastructure(domain: &FailureDomain) -> Self {
         let declared = &domain.topology;
         let topology = Topology {
-            server: domain.server.clone(),
+            server: secrets::server_alone(&domain.server).to_owned(),
             datacenter: declared.datacenter.clone(),
             compute_cluster: declared.compute_cluster.clone(),
             datastore: declared.datastore.clone(),
@@ -145,15 +86,13 @@ impl Zone {
             host_group: domain.zone_affinity.host_group.host_group.clone(),
             ..Topology::default()
         };
-        let zone =
-            Self::new(&domain.name, [&domain.region, &domain.zone], topology.with_full_paths());
-        zone.with_region_type(domain.region_affinity.r#type)
+        Self::new(&domain.name, [&domain.region, &domain.zone], topology, Origin::Infrastructure)
+            .with_region_type(domain.region_affinity.r#type)
     }
 
-    fn of_config(domain: &config::FailureDomain) -> Self {
-        let (declared, text) = (&domain.topology, |field: &input::Field<String>| {
-            field.text().unwrap_or_default().to_owned()
-        });
+    pub fn of_install(domain: &config::FailureDomain) -> Self {
+        let text = |field: &input::Field<String>| field.text().unwrap_or_default().to_owned();
+        let declared = &domain.topology;
         let is_host_group = domain.zone_type.get() == Some(&DomainType::HostGroup);
         let topology = Topology {
             server: domain.server.text().unwrap_or_default().to_owned(),
@@ -166,14 +105,34 @@ impl Zone {
             template: text(&declared.template),
             tag_ids: declared.tag_ids.values().map(|tag| tag.0.clone()).collect(),
             host_group: is_host_group.then(|| text(&declared.host_group)),
-            vm_group: String::new(),
+            ..Topology::default()
         };
-        let zone = Self::new(
-            &text(&domain.name),
-            [&text(&domain.region), &text(&domain.zone)],
-            topology.with_full_paths(),
-        );
-        zone.with_region_type(domain.region_type.get().copied())
+        let tags = [&*text(&domain.region), &*text(&domain.zone)];
+        Self::new(&text(&domain.name), tags, topology, Origin::Install)
+            .with_region_type(domain.region_type.get().copied())
+    }
+
+    fn of_plan(planned: &plan::Zone) -> Self {
+        let topology = Topology {
+            server: planned.server.clone(),
+            datacenter: planned.datacenter.typed.clone(),
+            compute_cluster: planned.cluster.to_string(),
+            datastore: planned.datastore.to_string(),
+            networks: planned.networks.iter().map(|network| network.name.clone()).collect(),
+            resource_pool: planned.resource_pool.to_string(),
+            folder: planned.folder.typed.clone(),
+            template: planned.template.clone(),
+            tag_ids: planned.tag_ids.clone(),
+            host_group: planned.host_group.as_ref().map(|group| group.name.clone()),
+            ..Topology::default()
+        };
+        Self::new(&planned.name, [&planned.region, &planned.zone], topology, Origin::Config)
+    }
+
+    fn new(name: &str, tags: [&str; 2], topology: Topology, origin: Origin) -> Self {
+        let [region, zone] = tags.map(str::to_owned);
+        let server = topology.server.clone();
+        Self { name: name.to_owned(), region, zone, server, topology, origin, ..Self::default() }
     }
 
     /// Only a zone that is a host group says its types.
@@ -184,101 +143,191 @@ impl Zone {
         }
     }
 
-    fn new(name: &str, tags: [&str; 2], topology: Topology) -> Self {
-        let [region, zone] = tags.map(str::to_owned);
-        Self {
-            name: name.to_owned(),
-            region,
-            zone,
-            server: topology.server.clone(),
-            topology,
-            ..Self::default()
+    /// Puts a placeholder for each part that nothing told, as a UPI install need not.
+    pub fn mark_unknown_parts(&mut self) {
+        let topology = &mut self.topology;
+        topology.networks.retain(|name| !name.is_empty());
+        if topology.networks.is_empty() {
+            topology.networks.push("<port-group>".to_owned());
+        }
+        for (part, placeholder) in
+            [(&mut topology.compute_cluster, "<cluster>"), (&mut topology.datastore, "<datastore>")]
+        {
+            if part.is_empty() {
+                placeholder.clone_into(part);
+            }
         }
     }
 
-    fn default_template(&self, form: TemplateName, infra_id: &InfraId) -> String {
-        form.of(infra_id, &self.name, [&self.region, &self.zone])
-    }
-
-    /// The zone as a config says it, without what is the default.
-    pub fn without_defaults(&self, form: TemplateName, infra_id: &InfraId) -> Self {
-        let (mut zone, full) = (self.clone(), &self.topology);
-        let defaults = [
-            (&mut zone.topology.resource_pool, full.root_pool()),
-            (&mut zone.topology.folder, full.full_path("vm", infra_id.as_str())),
-            (&mut zone.topology.template, self.default_template(form, infra_id)),
-        ];
-        defaults
-            .into_iter()
-            .filter(|(value, default)| *value == default)
-            .for_each(|(value, _)| value.clear());
-        zone
-    }
-
-    /// How well a machine fits, or `None` if it is somewhere else. Its VM group counts above all.
-    fn fit(&self, machine: &Topology, infra_id: &InfraId) -> Option<(bool, usize)> {
-        let zone = &self.topology;
-        let is_there = zone.server == machine.server
-            && zone.datacenter == machine.datacenter
-            && (machine.compute_cluster.is_empty()
-                || zone.compute_cluster == machine.compute_cluster);
-        let vm_group = zone.host_group.as_ref().map(|_| format!("{infra_id}-{}", self.name));
-        let forms = [TemplateName::RegionAndZone, TemplateName::FailureDomain];
-        is_there.then(|| {
-            let likenesses = [
-                forms.iter().any(|form| self.default_template(*form, infra_id) == machine.template),
-                zone.datastore == machine.datastore,
-                zone.networks == machine.networks,
-                zone.pool() == machine.pool(),
-                zone.folder == machine.folder,
-                zone.template == machine.template,
-            ];
-            (
-                vm_group.unwrap_or_default() == machine.vm_group,
-                likenesses.map(usize::from).iter().sum(),
-            )
-        })
+    /// Takes from its first machine what its origin does not know for sure.
+    fn learn_from(&mut self, machine: &Topology) {
+        let topology = &mut self.topology;
+        let learn = |ours: &mut String, theirs: &str| {
+            if !theirs.is_empty() {
+                theirs.clone_into(ours);
+            }
+        };
+        match self.origin {
+            Origin::Config => return,
+            Origin::Infrastructure if !topology.template.is_empty() => {}
+            Origin::Infrastructure => learn(&mut topology.template, &machine.template),
+            Origin::Install | Origin::Machines => {
+                learn(&mut topology.compute_cluster, &machine.compute_cluster);
+                learn(&mut topology.datastore, &machine.datastore);
+                learn(&mut topology.template, &machine.template);
+                topology.networks.clone_from(&machine.networks);
+                topology.folder = match machine.folder.as_str() {
+                    "" => machine.root_folder(),
+                    folder => folder.to_owned(),
+                };
+                // A failure domain takes a resource pool only by its full path.
+                topology.resource_pool = match machine.compute_cluster.as_str() {
+                    "" => String::new(),
+                    _ => machine.full_path("host", &machine.resource_pool),
+                };
+            }
+        }
+        topology.tag_ids.clone_from(&machine.tag_ids);
     }
 }
 
-impl<'a> Zones<'a> {
-    pub fn declared(current: &[FailureDomain], recorded: &Recorded, infra_id: &'a InfraId) -> Self {
-        let mut all = Vec::from_iter(current.iter().map(Zone::of_infrastructure));
-        if let (Some(installed), []) = (recorded.vsphere(), current) {
-            all.extend(installed.failure_domains.iter().map(|domain| Zone::of_config(domain)));
-        }
-        for Zone { topology, .. } in all.iter_mut().filter(|zone| zone.topology.folder.is_empty()) {
-            topology.folder = topology.full_path("vm", infra_id.as_str());
-        }
-        Self { all, infra_id, are_current: !current.is_empty() }
+impl Zones {
+    pub fn new(
+        zones: impl IntoIterator<Item = Zone>,
+        infra_id: &InfraId,
+        release: Release,
+    ) -> Self {
+        let mut all = Self {
+            all: IndexMap::new(),
+            by_location: HashMap::new(),
+            infra_id: infra_id.clone(),
+            template_name: release.traits().template_name,
+        };
+        zones.into_iter().for_each(|zone| _ = all.add(zone));
+        all
     }
 
-    /// Returns the index of the zone that fits best, or of a new one. `turn` chooses among equals.
-    pub fn admit(&mut self, machine: &Topology, turn: u64, is_control_plane: bool) -> usize {
-        let fits = Vec::from_iter(self.all.iter().map(|zone| zone.fit(machine, self.infra_id)));
-        let best = fits.iter().flatten().max();
-        let equals = (0..).zip(&fits).filter(|(_, fit)| fit.is_some() && fit.as_ref() == best);
-        let equals = Vec::from_iter(equals.map(|(index, _)| index));
-        let chosen =
-            turn.checked_rem(equals.len() as u64).and_then(|turn| equals.get(turn as usize));
-        let index = chosen.copied().unwrap_or(self.all.len());
+    pub fn of_plan(plan: &Plan) -> Self {
+        Self::new(plan.zones.iter().map(|zone| Zone::of_plan(zone)), &plan.infra_id, plan.release)
+    }
 
-        if index == self.all.len() {
-            let name = format!("zone-{}", index + 1);
-            self.all.push(Zone::new(&name, ["generated-region", &name], machine.clone()));
-        }
-        if let Some(Zone { topology, is_settled: is_settled @ false, .. }) = self.all.get_mut(index)
+    fn add(&mut self, mut zone: Zone) -> usize {
+        // The Infrastructure has the full path of the template that a Machine has by its name.
+        let default_template = self.default_template(&zone);
+        if zone.origin == Origin::Infrastructure
+            && zone.topology.template == zone.topology.full_path("vm", &default_template)
         {
-            *is_settled = true;
-            // A pool can have a place of its own, and the control plane cannot.
-            if is_control_plane || !self.are_current {
-                let Topology { compute_cluster, host_group, .. } = std::mem::take(topology);
-                *topology = Topology { compute_cluster, host_group, ..machine.clone() };
-            } else if topology.template.is_empty() {
-                topology.template.clone_from(&machine.template);
-                topology.tag_ids.clone_from(&machine.tag_ids);
-            }
+            zone.topology.template = default_template;
+        }
+        let locations = [None, Some(zone.topology.compute_cluster.as_str())]
+            .map(|cluster| Location::of(&zone.topology, cluster));
+        let (index, _) = self.all.insert_full(zone.name.clone(), zone);
+        for location in locations {
+            self.by_location.entry(location).or_default().push(index);
         }
         index
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Zone> {
+        self.all.values()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Zone> {
+        self.all.get(name)
+    }
+
+    fn default_template(&self, zone: &Zone) -> String {
+        self.template_name.of(&self.infra_id, &zone.name, [&zone.region, &zone.zone])
+    }
+
+    /// What a zone gives to a machine whose pool has no topology of its own.
+    pub fn given_by(&self, zone: &Zone) -> Topology {
+        let declared = &zone.topology;
+        let or = |typed: String, default: String| if typed.is_empty() { default } else { typed };
+        let template = or(declared.template.clone(), self.default_template(zone));
+        let vm_group =
+            declared.host_group.as_ref().map(|_| format!("{}-{}", self.infra_id, zone.name));
+        Topology {
+            datastore: declared.full_path("datastore", &declared.datastore),
+            resource_pool: or(
+                declared.full_path("host", &declared.resource_pool),
+                declared.root_pool(),
+            ),
+            folder: declared.full_folder(&or(declared.folder.clone(), self.infra_id.to_string())),
+            template: InventoryPath::clean(&template),
+            vm_group: vm_group.unwrap_or_default(),
+            ..declared.clone()
+        }
+    }
+
+    /// The zone as a config says it, without what is the default.
+    pub fn without_defaults(&self, zone: &Zone) -> Zone {
+        let (mut short, full) = (zone.clone(), self.given_by(zone));
+        if full.resource_pool == full.root_pool() {
+            short.topology.resource_pool.clear();
+        }
+        if full.folder == full.full_path("vm", self.infra_id.as_str()) {
+            short.topology.folder.clear();
+        }
+        if full.template == self.default_template(zone) {
+            short.topology.template.clear();
+        }
+        short
+    }
+
+    /// How like a machine's place a zone is. Its VM group counts above all.
+    fn likeness(&self, zone: &Zone, machine: &Topology) -> (bool, usize) {
+        let given = self.given_by(zone);
+        let is_same = |field: Field, ours: &str, theirs: &str| {
+            spelling::is_same(&field, Some(ours), Some(theirs))
+        };
+        let likenesses = [
+            self.default_template(zone) == machine.template,
+            is_same(Field::Template, &given.template, &machine.template),
+            is_same(Field::Datastore, &given.datastore, &machine.datastore),
+            is_same(Field::ResourcePool, &given.resource_pool, &machine.resource_pool),
+            is_same(Field::Folder, &given.folder, &machine.folder),
+            given.networks == machine.networks,
+        ];
+        (given.vm_group == machine.vm_group, likenesses.map(usize::from).iter().sum())
+    }
+
+    /// The index of the zone that is most like a machine's place. `turn` chooses among equals.
+    fn nearest(&self, machine: &Topology, turn: u64) -> Option<usize> {
+        let cluster = Some(machine.compute_cluster.as_str()).filter(|cluster| !cluster.is_empty());
+        let in_cluster = self.by_location.get(&Location::of(machine, cluster));
+        // The config of a UPI install need not name its cluster.
+        let unnamed = self.by_location.get(&Location::of(machine, Some("")));
+        let indexes = in_cluster.or(unnamed)?.iter();
+        let zones = indexes.filter_map(|index| Some((*index, self.all.get_index(*index)?.1)));
+        let zones = zones.filter(|(_, zone)| in_cluster.is_some() || !zone.is_occupied);
+        let rated =
+            Vec::from_iter(zones.map(|(index, zone)| (self.likeness(zone, machine), index)));
+        let (best, _) = rated.iter().max()?;
+        let equals = Vec::from_iter(rated.iter().filter(|(likeness, _)| likeness == best));
+        Some(equals.get((turn % equals.len() as u64) as usize)?.1)
+    }
+
+    /// Returns the name of the zone that a machine is in, which is a new one if need be.
+    pub fn admit(&mut self, machine: &Topology, turn: u64) -> String {
+        let index = self.nearest(machine, turn).unwrap_or_else(|| {
+            let mut names = (self.all.len() + 1..).map(|number| format!("zone-{number}"));
+            let name = names.find(|name| !self.all.contains_key(name)).unwrap_or_default();
+            let tags = ["generated-region", &name];
+            self.add(Zone::new(&name, tags, machine.clone(), Origin::Machines))
+        });
+        let Some((name, zone)) = self.all.get_index_mut(index) else { return String::new() };
+        if !std::mem::replace(&mut zone.is_occupied, true) {
+            let was_unnamed = zone.topology.compute_cluster.is_empty();
+            zone.learn_from(machine);
+            if was_unnamed {
+                let location = Location::of(&zone.topology, Some(&zone.topology.compute_cluster));
+                self.by_location.entry(location).or_default().push(index);
+            }
+        } else if machine.tag_ids.is_empty() && zone.origin != Origin::Config {
+            // A pool can have other tags than its zone's, but cannot have none.
+            zone.topology.tag_ids.clear();
+        }
+        name.clone()
     }
 }

@@ -67,6 +67,12 @@ pub fn pool_of<'a>(name: &'a str, infra_id: &InfraId) -> Option<&'a str> {
     without_number(after_infra_id(name, infra_id)?)
 }
 
+/// Whether the installer gives this name to a worker or to a set of them. Before there were zones,
+/// its one set had no number.
+pub fn is_of_workers(name: &str, infra_id: &InfraId) -> bool {
+    [after_infra_id(name, infra_id), pool_of(name, infra_id)].contains(&Some(WORKER))
+}
+
 /// Names the Secret that a role's Cluster API Machines get their Ignition from.
 pub fn bootstrap_secret(infra_id: &InfraId, role: super::Role) -> String {
     format!("{infra_id}-{}", role.ignition())

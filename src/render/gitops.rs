@@ -11,7 +11,7 @@ use crate::model::{Action, Kind, Patch, Set, layout};
 use crate::plan::{MachineSet, Plan, Pool};
 
 /// With these sync options, a lost file makes Argo CD destroy no VM.
-const GUARDS: [(&str, &str); 2] = [("Prune", "false"), ("Delete", "false")];
+pub const SYNC_GUARDS: [(&str, &str); 2] = [("Prune", "false"), ("Delete", "false")];
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -104,7 +104,7 @@ fn guarded<Spec: Serialize, Status: Serialize>(
         _ => "",
     };
     let mut options = Vec::from_iter((!own.is_empty()).then(|| own.to_owned()));
-    for (name, value) in GUARDS {
+    for (name, value) in SYNC_GUARDS {
         if !own.split(',').any(|option| option.trim().split('=').next() == Some(name)) {
             options.push(format!("{name}={value}"));
         }

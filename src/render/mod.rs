@@ -19,6 +19,8 @@ use crate::model::{Kind, Release, Set, layout};
 use crate::plan::Plan;
 use crate::yaml;
 
+pub use gitops::SYNC_GUARDS;
+
 /// One file of output.
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]

@@ -63,3 +63,32 @@ impl Files for Memory {
         self.get(path).map(|file| file.name.clone()).unwrap_or_default()
     }
 }
+
+/// Other files, and one more that is in memory.
+pub struct Overlay<'a> {
+    pub below: &'a dyn Files,
+    pub path: &'a Path,
+    pub text: String,
+}
+
+impl Files for Overlay<'_> {
+    fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        if path == self.path { Ok(self.text.clone().into()) } else { self.below.read(path, limit) }
+    }
+
+    fn find(&self, path: &Path) -> Found {
+        if path == self.path { Found::File } else { self.below.find(path) }
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        self.below.is_folder(path)
+    }
+
+    fn walk(&self, folder: &Path, depth: usize) -> Vec<(PathBuf, io::Result<Found>)> {
+        self.below.walk(folder, depth)
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        self.below.identity(path)
+    }
+}

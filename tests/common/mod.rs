@@ -1,11 +1,13 @@
 //! What the test suites share.
 
 mod fixtures;
+mod machine_sets;
 mod pages;
 mod running;
 mod sandbox;
 
 pub use fixtures::*;
+pub use machine_sets::*;
 pub use pages::*;
 pub use running::*;
 pub use sandbox::*;

@@ -1,5 +1,7 @@
 //! What a cluster would hold if it had been installed from a plan.
 
+use std::collections::BTreeMap;
+
 use capvgen::{Request, Set};
 use serde_json::{Value, json};
 
@@ -52,7 +54,29 @@ pub fn installed(request: &Request, config: &str) -> Vec<Value> {
     all
 }
 
+/// Names an object as in `MachineSet/infra`.
+pub fn kind_and_name(object: &Value) -> String {
+    let name = object["metadata"]["name"].as_str().unwrap_or_default();
+    format!("{}/{name}", object["kind"].as_str().unwrap())
+}
+
+/// The cluster of the reference case `minimal` without its workers, and the MachineSet that they had.
+pub fn without_workers() -> (Vec<Value>, Value) {
+    let text = super::config("minimal");
+    let mut live = installed(&super::request(&text), &text);
+    let set = live.iter().find(|object| object["kind"] == "MachineSet").unwrap().clone();
+    live.retain(|object| !object["metadata"]["name"].as_str().unwrap().contains("-worker-"));
+    (live, set)
+}
+
 impl Sandbox {
+    /// The objects that `generate` writes for a project, by their kinds and names.
+    pub fn generated(&self, project: &str) -> BTreeMap<String, Value> {
+        let stream = self.run(&format!("generate {project} --stdout")).ok().stdout;
+        let objects = super::split(&stream).into_values().map(|text| yaml(&text));
+        objects.map(|object| (kind_and_name(&object), object)).collect()
+    }
+
     /// As `oc get -o json > saved.json` would.
     pub fn save(&self, objects: &[Value]) {
         self.write(

@@ -15,7 +15,9 @@ pub fn live(case: &str, pools: &str) -> Vec<Value> {
 
 pub fn find<'a>(live: &'a mut [Value], kind: &str, name: &str) -> &'a mut Value {
     live.iter_mut()
-        .find(|it| it["kind"] == kind && it["metadata"]["name"].as_str().unwrap().ends_with(name))
+        .find(|object| {
+            object["kind"] == kind && object["metadata"]["name"].as_str().unwrap().ends_with(name)
+        })
         .unwrap()
 }
 
@@ -31,7 +33,7 @@ fn every_reference_cluster_is_expressed_exactly() {
     for case in cases() {
         let request = case.request().release(case.recordings.last().unwrap().0);
         let (sandbox, said) = adopted(&installed(&request, &case.config));
-        assert!(!said.contains("cannot be expressed"), "{}: {said}", case.name);
+        assert!(!said.contains("unmanaged"), "{}: {said}", case.name);
         let names = |stream: &str| Vec::from_iter(split(stream).into_keys());
         assert_eq!(
             names(&sandbox.run("generate adopted --stdout").stdout),
@@ -62,33 +64,276 @@ fn the_files_are_what_a_person_would_have_written() {
 }
 
 #[test]
-fn what_cannot_be_expressed_is_named_and_kept_out_of_gitops() {
+fn every_state_that_the_real_controllers_left_is_adopted_whole() {
+    // In these the cluster disagrees with itself: a VM or a Node lags its Machine or its set.
+    let lagging = [
+        "cp-size-not-rolled",
+        "cp-static-stuck",
+        "node-edited",
+        "static-resized-vm-not-replaced",
+        "static-taint-value-not-applied",
+    ];
+    for state in entries(repository("fixtures/effects/saved")) {
+        let (sandbox, name) = (Sandbox::new(), state.file_name().unwrap().to_str().unwrap());
+        sandbox.write("saved.yaml", read(state.join("cluster.yaml")));
+        let said = sandbox.run("import saved.yaml -o adopted").ok().stdout;
+        assert_eq!(sandbox.run("validate adopted").ok().stderr, "", "{name}");
+        let drift = sandbox.run("diff adopted --cluster saved.yaml");
+        assert_eq!(drift.code, Some(lagging.contains(&name).into()), "{name}: {}", drift.both());
+        assert_eq!(said.contains("disagrees with itself"), lagging.contains(&name), "{name}");
+
+        let generated = sandbox.generated("adopted");
+        let saved = yaml(&sandbox.read("saved.yaml"));
+        for set in
+            saved["items"].as_array().unwrap().iter().filter(|set| set["kind"] == "MachineSet")
+        {
+            let Some(ours) = generated.get(&kind_and_name(set)) else {
+                assert!(
+                    said.contains("empty MachineSets") && set["spec"]["replicas"] == 0,
+                    "{name}"
+                );
+                continue;
+            };
+            let template = |set| lasting_part(set)["spec"]["template"].take();
+            assert_eq!(template(ours), template(set), "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_installers_infrastructure_gives_back_its_failure_domains() {
+    for case in entries(repository("fixtures/platform")).iter().filter(|path| path.is_dir()) {
+        let text = read(case.join("install-config.yaml"));
+        let mut live = installed(&request(&text), &text);
+        live.retain(|object| {
+            !["Infrastructure", "ConfigMap"].contains(&object["kind"].as_str().unwrap())
+        });
+        live.push(yaml(&read(case.join("cluster-infrastructure-02-config.yml"))));
+        let (sandbox, said) = adopted(&live);
+        assert!(!said.contains("unmanaged"), "{}: {said}", case.display());
+        let names = |config: &str| {
+            let domains = yaml(config)["platform"]["vsphere"]["failureDomains"].take();
+            Some(Vec::from_iter(domains.as_array()?.iter().map(|domain| domain["name"].clone())))
+        };
+        let imported = names(&sandbox.read("adopted/install-config.yaml"));
+        assert!(names(&text).is_none_or(|names| Some(names) == imported), "{}", case.display());
+    }
+}
+
+fn provider(object: &mut Value) -> &mut Value {
+    let machine =
+        if object["kind"] == "Machine" { object } else { &mut object["spec"]["template"] };
+    &mut machine["spec"]["providerSpec"]["value"]
+}
+
+#[test]
+fn what_the_sets_of_a_pool_share_is_patched_once() {
     let mut live = live("three-zones", "");
-    find(&mut live, "MachineSet", "worker-1")["spec"]["template"]["spec"]["providerSpec"]["value"]
-        ["cloneMode"] = "linkedClone".into();
-    let mut stray = find(&mut live, "Machine", "worker-0-q0000").clone();
-    stray["metadata"] = json!({"name": "by-hand", "namespace": "openshift-machine-api"});
-    live.push(stray);
-    let (sandbox, said) = adopted(&live);
-    assert!(said.contains("by-hand and demo-x7k2p-worker-1."), "{said}");
-    let written = sandbox.run("generate adopted --stdout").stdout;
-    assert!(
-        written.contains("worker-2")
-            && !written.contains("worker-1")
-            && !written.contains("by-hand")
+    for index in 0..3 {
+        let set = find(&mut live, "MachineSet", &format!("worker-{index}"));
+        set["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"] = "2".into();
+        set["spec"]["deletePolicy"] = "Oldest".into();
+    }
+    provider(find(&mut live, "MachineSet", "worker-1"))["cloneMode"] = "linkedClone".into();
+    let pool = yaml(&adopted(&live).0.read("adopted/pools.yaml"));
+    assert_eq!(pool["deletePolicy"], "Oldest");
+    assert_eq!(pool["patch"], yaml("metadata: {annotations: {argocd.argoproj.io/sync-wave: '2'}}"));
+    let own =
+        Vec::from_iter(pool["machineSets"].as_array().unwrap().iter().map(|set| &set["patch"]));
+    let linked =
+        yaml("spec: {template: {spec: {providerSpec: {value: {cloneMode: linkedClone}}}}}");
+    assert_eq!(own, [&Value::Null, &linked, &Value::Null]);
+}
+
+#[test]
+fn a_bare_name_stays_bare_and_an_edit_of_its_key_takes_effect() {
+    let mut live = live("minimal", "");
+    provider(find(&mut live, "MachineSet", "worker-0"))["workspace"]["datastore"] = "ssd-1".into();
+    let (sandbox, _) = adopted(&live);
+    let datastore = || {
+        let mut set =
+            sandbox.generated("adopted").remove("MachineSet/demo-x7k2p-worker-0").unwrap();
+        provider(&mut set)["workspace"]["datastore"].take()
+    };
+    assert_eq!(datastore(), "ssd-1");
+    sandbox.edit("adopted/pools.yaml", "datastore: ssd-1", "datastore: ssd-2");
+    assert_eq!(datastore(), "ssd-2");
+}
+
+#[test]
+fn a_static_machine_keeps_its_own_size_place_and_annotation() {
+    let mut live = live("static-ipv4", "");
+    let machine = find(&mut live, "Machine", "worker-1");
+    machine["metadata"]["annotations"]["example.com/rack"] = "7".into();
+    provider(machine)["memoryMiB"] = 32768.into();
+    provider(machine)["workspace"]["datastore"] = "/dc-east/datastore/moved".into();
+    let (sandbox, _) = adopted(&live);
+    let workers = yaml(sandbox.read("adopted/pools.yaml").rsplit("---").next().unwrap());
+    let own = "platform: {vsphere: {memoryMB: 32768}}
+topology: {datastore: /dc-east/datastore/moved}
+patch: {metadata: {annotations: {example.com/rack: '7'}}}";
+    assert_eq!(workers["hosts"][1], yaml(own));
+    let mut ours = sandbox.generated("adopted").remove("Machine/demo-x7k2p-worker-1").unwrap();
+    assert_eq!(
+        provider(&mut ours)["network"]["devices"][0]["ipAddrs"],
+        json!(["192.168.10.25/24"])
+    );
+}
+
+fn node(name: &str, role: &str, address: u8, cpus: u8, memory_kib: u64) -> Value {
+    json!({
+        "apiVersion": "v1", "kind": "Node",
+        "metadata": {"name": name, "labels": {format!("node-role.kubernetes.io/{role}"): ""}},
+        "status": {
+            "addresses": [{"address": format!("192.168.10.{address}")}],
+            "capacity": {"cpu": cpus.to_string(), "memory": format!("{memory_kib}Ki")},
+        },
+    })
+}
+
+/// A UPI cluster whose installer's Machines were never removed.
+fn made_by_hand() -> Vec<Value> {
+    let mut live = live("upi-no-vips", "");
+    live.retain(|object| object["kind"] != "ControlPlaneMachineSet");
+    live.extend([
+        node("cp-a.demo.example.com", "master", 21, 4, 16_374_000),
+        node("cp-b.demo.example.com", "master", 22, 4, 16_374_000),
+        node("cp-c.demo.example.com", "master", 23, 8, 32_860_000),
+        node("app1", "worker", 31, 6, 24_600_000),
+        node("app2", "worker", 35, 6, 24_600_000),
+        node("router", "infra", 40, 4, 16_374_000),
+    ]);
+    let uplink =
+        r#"{"default": {"ip-addresses": ["192.168.10.40/26"], "next-hops": ["192.168.10.1"]}}"#;
+    let router = find(&mut live, "Node", "router");
+    router["metadata"]["annotations"]["k8s.ovn.org/l3-gateway-config"] = uplink.into();
+    router["status"]["capacity"]["ephemeral-storage"] = "209179628Ki".into();
+    live
+}
+
+#[test]
+fn nodes_without_a_machine_become_user_pools() {
+    let (sandbox, said) = adopted(&made_by_hand());
+    let generated = Vec::from_iter(sandbox.generated("adopted").into_keys());
+    assert_eq!(generated, ["Kustomization/", "MachineSet/demo-x7k2p-worker-0"]);
+    insta::assert_snapshot!(
+        said + &sandbox.read("adopted/capvgen.yaml") + &sandbox.read("adopted/pools.yaml")
+    );
+
+    sandbox.edit("adopted/pools.yaml", "cpus: 6", "cpus: 12");
+    sandbox.run("diff adopted --cluster saved.json").exits(1).says("CPUs on 2 machines");
+}
+
+#[test]
+fn the_project_says_how_the_cluster_was_installed_and_what_it_has_now() {
+    let project = |live: &[Value]| yaml(&adopted(live).0.read("adopted/capvgen.yaml"));
+    let mut by_agent = made_by_hand();
+    by_agent.push(yaml(
+        "{apiVersion: v1, kind: ConfigMap, data: {invoker: agent-installer}, metadata: {name: openshift-install-manifests, namespace: openshift-config}}",
+    ));
+    assert_eq!(project(&by_agent)["install"], "agent");
+
+    let mut live = live("minimal", "");
+    find(&mut live, "ClusterVersion", "")["status"]["history"] = yaml(
+        "[{version: 5.0.1, state: Partial}, {version: 4.23.2, state: Completed}, {version: 4.22.3, state: Completed}]",
+    );
+    let written = project(&live);
+    assert_eq!([&written["openshift"], &written["upgradedTo"]], ["4.22", "4.23"]);
+    assert!(written["install"].is_null() && written["controlPlaneMachineSet"].is_null());
+    find(&mut live, "ControlPlaneMachineSet", "")["spec"]["strategy"]["type"] = "OnDelete".into();
+    assert_eq!(project(&live)["controlPlaneMachineSet"], "on-delete");
+    find(&mut live, "ControlPlaneMachineSet", "")["spec"]["state"] = "Inactive".into();
+    assert_eq!(project(&live)["controlPlaneMachineSet"], "inactive");
+    live.retain(|object| object["kind"] != "ControlPlaneMachineSet");
+    assert_eq!(project(&live)["controlPlaneMachineSet"], "none");
+}
+
+#[test]
+fn the_control_plane_keeps_what_no_key_says_with_and_without_its_set() {
+    let mut live = live("minimal", "");
+    let template = "/spec/template/machines_v1beta1_machine_openshift_io/spec/providerSpec/value";
+    let set = find(&mut live, "ControlPlaneMachineSet", "");
+    set.pointer_mut(template).unwrap()["credentialsSecret"]["name"] = "masters".into();
+    for index in 0..3 {
+        let master = find(&mut live, "Machine", &format!("master-{index}"));
+        provider(master)["credentialsSecret"]["name"] = "masters".into();
+    }
+    let master = |live: &[Value]| yaml(&adopted(live).0.read("adopted/pools.yaml"));
+    assert_eq!(
+        master(&live)["patch"].pointer(template),
+        Some(&yaml("credentialsSecret: {name: masters}"))
+    );
+
+    live.retain(|object| object["kind"] != "ControlPlaneMachineSet");
+    provider(find(&mut live, "Machine", "master-2"))["memoryMiB"] = 32768.into();
+    let last = &master(&live)["hosts"][2];
+    assert_eq!(last["platform"]["vsphere"]["memoryMB"], 32768);
+    assert_eq!(
+        last["patch"],
+        yaml("spec: {providerSpec: {value: {credentialsSecret: {name: masters}}}}")
     );
 }
 
 #[test]
-fn a_cluster_without_machines_gets_what_its_nodes_tell_and_no_machine_set() {
-    let mut live = live("upi-no-vips", "");
-    live.retain(|it| !it["kind"].as_str().unwrap().contains("Machine"));
-    let nodes = yaml(&read(repository("fixtures/saved/cluster.json")))["items"].take();
-    live.extend(nodes.as_array().unwrap().iter().filter(|it| it["kind"] == "Node").cloned());
-    let (sandbox, said) = adopted(&live);
-    assert!(said.contains("as in a UPI cluster"));
-    assert_eq!(sandbox.run("plan adopted --format json").json()["totals"]["machines"], 6);
-    assert!(!sandbox.run("generate adopted --stdout").stdout.contains("MachineSet"));
+fn a_login_or_a_token_reaches_no_file_and_no_message() {
+    let secret = SECRETS[0];
+    let in_url = format!("https://me:{secret}@git.example.com/a");
+    // Each place comes with whether the set can be managed without it.
+    let places = [
+        ("/metadata/annotations/example.com~1api-token", secret.to_owned(), true),
+        ("/metadata/annotations/source", in_url.clone(), true),
+        ("/spec/template/metadata/annotations/note", format!("password={secret}"), true),
+        (
+            "/metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration",
+            format!(r#"{{"a": "{secret}"}}"#),
+            true,
+        ),
+        ("/spec/template/spec/metadata/labels/token", secret.to_owned(), false),
+        ("/spec/template/spec/providerSpec/value/vcenterPassword", secret.to_owned(), false),
+        ("/spec/template/spec/providerSpec/value/template", in_url, false),
+        (
+            "/spec/template/spec/providerSpec/value/workspace/server",
+            format!("me:{secret}@vcenter-a.example.com"),
+            false,
+        ),
+    ];
+    for (pointer, value, is_managed) in places {
+        let mut live = live("minimal", "");
+        Edit(pointer.to_owned(), value.into()).apply(find(&mut live, "MachineSet", "worker-0"));
+        let (sandbox, said) = adopted(&live);
+        assert_no_secret(&said);
+        let generated = sandbox.generated("adopted");
+        assert_eq!(
+            generated.contains_key("MachineSet/demo-x7k2p-worker-0"),
+            is_managed,
+            "{pointer}: {said}"
+        );
+        assert!(
+            said.contains("demo-x7k2p-worker-0") || pointer.ends_with("configuration"),
+            "{said}"
+        );
+        assert_no_secret(&sandbox.run("pools import saved.json --config adopted").both());
+    }
+
+    // A login in every server, and in what the config of the install has beside its own secrets.
+    let more = format!(
+        "proxy: {{httpProxy: 'me:{secret}@proxy:3128', httpsProxy: 'http://proxy:3128/?token={secret}'}}
+imageDigestSources: [{{source: quay.io/a, mirrors: ['me:{secret}@mirror.example.com/a']}}]"
+    );
+    let mut live = live("minimal", "");
+    find(&mut live, "ConfigMap", "")["data"]["install-config"] = (config("minimal") + &more).into();
+    *find(&mut live, "Infrastructure", "") = yaml(&read(repository(
+        "fixtures/platform/single-zone-dhcp/cluster-infrastructure-02-config.yml",
+    )));
+    let sandbox = Sandbox::new();
+    sandbox.save(&live);
+    let with_login = format!(r#""server":"me:{secret}@"#);
+    sandbox.write("saved.json", sandbox.read("saved.json").replace(r#""server":""#, &with_login));
+    let said = sandbox.run("import saved.json -o adopted").ok().says("`proxy.httpProxy`").both();
+    assert_no_secret(&(said + &String::from_iter(sandbox.tree("adopted").into_values())));
+    assert!(
+        sandbox.read("adopted/install-config.yaml").contains("- server: vcenter-a.example.com\n")
+    );
 }
 
 #[test]
@@ -114,9 +359,19 @@ fn what_is_needed_and_was_not_saved_is_asked_for() {
         ("minimal", "ClusterVersion", "clusterversion"),
         ("minimal", "MachineSet", "machines.machine"),
         ("static-ipv4", "IPAddress", "ipaddresses.ipam"),
+        ("minimal", "ControlPlaneMachineSet", "controlplanemachinesets"),
+        ("minimal", "MachineAutoscaler", "machines.machine"),
     ] {
         let (sandbox, mut live) = (Sandbox::new(), live(case, ""));
-        live.retain(|it| it["kind"] != kind);
+        find(&mut live, "Machine", "master-0")["metadata"]["ownerReferences"] =
+            yaml("[{kind: ControlPlaneMachineSet, name: cluster}]");
+        if kind == "MachineAutoscaler" {
+            find(&mut live, "MachineSet", "")["metadata"]["annotations"] = json!({
+                "autoscaling.openshift.io/machineautoscaler": "openshift-machine-api/workers",
+                "machine.openshift.io/cluster-api-autoscaler-node-group-max-size": "9",
+            });
+        }
+        live.retain(|object| object["kind"] != kind);
         sandbox.save(&live);
         sandbox.run("import saved.json -o out").exits(3).says(&format!("`oc get {resource}"));
         assert!(!sandbox.path("out").exists());
@@ -131,7 +386,7 @@ fn a_must_gather_is_opened_only_where_it_can_matter() {
         let resource = format!("{}s", object["kind"].as_str().unwrap().to_lowercase());
         let scope = object["metadata"]["namespace"]
             .as_str()
-            .map_or("cluster-scoped-resources".into(), |it| format!("namespaces/{it}"));
+            .map_or("cluster-scoped-resources".into(), |name| format!("namespaces/{name}"));
         sandbox.write(
             &format!("gather/image/{scope}/group/{resource}/{index}.yaml"),
             object.to_string(),
@@ -151,45 +406,72 @@ fn a_must_gather_is_opened_only_where_it_can_matter() {
 }
 
 #[test]
-fn a_set_with_more_than_a_pool_can_say_is_left_to_the_cluster() {
-    let changes: [fn(&mut serde_json::Value); 4] = [
-        |set| set["spec"]["deletePolicy"] = "Oldest".into(),
-        |set| {
-            set["spec"]["template"]["spec"]["lifecycleHooks"] =
-                yaml("preDrain: [{name: a, owner: b}]")
-        },
-        |set| set["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z".into(),
-        |set| {
-            set["metadata"]["annotations"] =
-                yaml("machine.openshift.io/cluster-api-autoscaler-node-group-max-size: '9'")
-        },
+fn what_is_left_to_the_cluster_is_named_with_its_reason() {
+    let cases = [
+        ("/metadata/labels/hive.openshift.io~1managed", json!("true"), "Hive owns it"),
+        ("/spec/authoritativeAPI", json!("ClusterAPI"), "Cluster API owns it"),
+        (
+            "/metadata/ownerReferences",
+            yaml("[{kind: Fleet, name: a, controller: true}]"),
+            "a Fleet owns it",
+        ),
+        ("/metadata/deletionTimestamp", json!("2026-01-01T00:00:00Z"), "it is being deleted"),
+        (
+            "/metadata/annotations/machine.openshift.io~1cluster-api-autoscaler-node-group-max-size",
+            json!("9"),
+            "the cluster autoscaler owns its count",
+        ),
+        ("/spec/template/spec/providerSpec/value/template", json!(""), "it names no"),
+        (
+            "/spec/template/spec/providerSpec/value/numCPUs",
+            json!(6),
+            "no valid pool describes it, since `cpus` is 6",
+        ),
     ];
-    for change in changes {
-        let (sandbox, mut live) = (Sandbox::new(), live("minimal", ""));
-        change(find(&mut live, "MachineSet", "worker-0"));
-        sandbox.save(&live);
-        assert!(sandbox.adopt().contains("`unmanaged`: demo-x7k2p-worker-0."));
-        assert!(!sandbox.run("generate adopted --stdout").stdout.contains("kind: MachineSet"));
+    for (pointer, value, reason) in cases {
+        let mut live = live("three-zones", "");
+        Edit(pointer.to_owned(), value).apply(find(&mut live, "MachineSet", "worker-1"));
+        let (sandbox, said) = adopted(&live);
+        assert!(said.contains(&format!("demo-x7k2p-worker-1 is unmanaged: {reason}")), "{said}");
+        assert!(
+            sandbox
+                .read("adopted/capvgen.yaml")
+                .contains(&format!("- demo-x7k2p-worker-1  # {reason}"))
+        );
+        assert_eq!(
+            Vec::from_iter(sandbox.generated("adopted").into_keys()),
+            ["Kustomization/", "MachineSet/demo-x7k2p-worker-0", "MachineSet/demo-x7k2p-worker-2"]
+        );
     }
 }
 
 #[test]
-fn an_inactive_control_plane_set_and_what_is_not_carried_are_named() {
-    let (sandbox, mut live) = (Sandbox::new(), live("minimal", ""));
-    find(&mut live, "ControlPlaneMachineSet", "")["spec"]["state"] = "Inactive".into();
-    let more =
-        "sshKey: ssh-rsa AAAA\nproxy: {httpProxy: 'http://proxy:3128/?token=not-a-real-password'}";
+fn a_set_that_the_first_apply_would_reset_is_described_and_held_back() {
+    let mut live = live("minimal", "{name: infra, autoscaling: {minReplicas: 2, maxReplicas: 6}}");
+    find(&mut live, "MachineSet", "infra-0")["metadata"]["annotations"] =
+        json!({"kubectl.kubernetes.io/last-applied-configuration": r#"{"spec": {"replicas": 2}}"#});
+    let (sandbox, said) = adopted(&live);
+    assert!(said.contains("reset it to one machine; run `oc annotate"), "{said}");
+    let is_in_gitops =
+        || sandbox.generated("adopted").contains_key("MachineSet/demo-x7k2p-infra-0");
+    assert!(!is_in_gitops());
+    sandbox.edit("adopted/capvgen.yaml", "- demo-x7k2p-infra-0", "");
+    assert!(is_in_gitops());
+}
+
+#[test]
+fn what_is_not_carried_from_the_install_is_named() {
+    let mut live = live("minimal", "");
     find(&mut live, "ConfigMap", "")["data"]["install-config"] =
-        format!("{}{more}", config("minimal")).into();
-    sandbox.save(&live);
-    let said = sandbox.adopt();
-    assert!(said.contains("is not active") && said.contains("`sshKey`"), "{said}");
+        format!("{}sshKey: ssh-rsa AAAA", config("minimal")).into();
+    assert!(adopted(&live).1.contains("`sshKey`"));
 }
 
 #[test]
 fn a_mistake_that_the_cluster_runs_with_is_allowed_and_any_other_leaves_only_a_draft() {
     let resized = |key: &str, value: u64| {
         let mut live = live("minimal", "");
+        live.retain(|object| object["kind"] != "ControlPlaneMachineSet");
         for index in 0..3 {
             let master = find(&mut live, "Machine", &format!("master-{index}"));
             master["spec"]["providerSpec"]["value"][key] = value.into();
@@ -198,7 +480,11 @@ fn a_mistake_that_the_cluster_runs_with_is_allowed_and_any_other_leaves_only_a_d
     };
     let (sandbox, said) = adopted(&resized("memoryMiB", 16385));
     assert!(said.contains("`uneven-memory` is allowed"), "{said}");
-    assert!(sandbox.read("adopted/capvgen.yaml").contains("- uneven-memory"));
+    assert!(
+        sandbox
+            .read("adopted/capvgen.yaml")
+            .contains("- uneven-memory  # vCenter refuses 16385 MiB")
+    );
 
     sandbox.save(&resized("numCPUs", 6));
     sandbox.run("import saved.json -o draft").exits(3).says("only a draft").says("cpus: 6");

@@ -42,7 +42,7 @@ fn pages() -> Vec<String> {
 
 fn workspace() -> Sandbox {
     let sandbox = Sandbox::new();
-    for folder in ["fixtures/saved", "examples"] {
+    for folder in ["fixtures/saved", "fixtures/effects/saved/in-sync", "examples"] {
         sandbox.copy(folder, folder);
     }
     sandbox.copy("fixtures/installer-state/offline.json", "recorded/.openshift_install_state.json");

@@ -39,6 +39,7 @@ mod ownership;
 mod patches;
 mod pitfalls;
 mod plan;
+mod pool_import;
 mod pools;
 mod properties;
 mod provisioning;

@@ -203,7 +203,7 @@ fn a_cluster_is_adopted_from_a_real_server_and_its_drift_found() {
     };
 
     save();
-    assert!(!sandbox.adopt().contains("cannot be expressed"));
+    assert!(!sandbox.adopt().contains("unmanaged"));
     sandbox.run("generate adopted").ok();
     assert!(!server.kubectl("apply -k adopted/gitops", "").ok().stdout.contains("created"));
     save();

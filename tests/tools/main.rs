@@ -7,6 +7,7 @@
 #[path = "../common/mod.rs"]
 pub mod common;
 
+mod adoption;
 mod ansible;
 mod api_server;
 mod awkward;

@@ -59,3 +59,13 @@
     mkdir saved; cp *.json saved; echo '[' > saved/more.json; capvgen verify installed --cluster saved
   right: |
     capvgen verify installed --cluster cluster.json route.json
+
+- code: cannot-import
+  summary: No pool gives back a MachineSet exactly.
+  why: |
+    `pools import` prints a pool file only if `gitops` then holds every object as it was given. A set
+    must be in one of the config's failure domains, of the same cluster, and have a count.
+  wrong: |
+    capvgen generate running > /dev/null 2>&1; capvgen pools import running/gitops/machineset-* --config running
+  right: |
+    capvgen generate running > /dev/null 2>&1; capvgen pools import running/gitops --config running

@@ -93,8 +93,13 @@ impl Walk<'_> {
     fn check_text_in_patch(&mut self, node: &Node, is_annotation: bool, place: Place) {
         if let Some(text) = node.text() {
             self.report.sources.hide_login(text);
-            let unfilled = if is_annotation { None } else { scalar::unfilled(text) };
-            if let Some(problem) = scalar::stray_secret(text).or(unfilled) {
+            // In prose, a colon and a later mail address do not make a login.
+            let problem = if is_annotation {
+                text.split_whitespace().find_map(scalar::stray_secret)
+            } else {
+                scalar::stray_secret(text).or(scalar::unfilled(text))
+            };
+            if let Some(problem) = problem {
                 self.report.push(place, problem);
             }
         }

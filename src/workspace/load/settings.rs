@@ -54,7 +54,7 @@ pub struct Settings {
     infra_id: Chosen<InfraId>,
     api_version: Chosen<ApiVersion>,
     namespace: Chosen<Namespace>,
-    unmanaged: BTreeMap<String, Option<Place>>,
+    pub unmanaged: BTreeMap<String, Option<Place>>,
     pub policy: Policy,
     /// The policy that the project file itself states, for a review of that file.
     pub project_policy: Policy,

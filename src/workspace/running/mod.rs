@@ -2,4 +2,5 @@
 
 pub(super) mod commands;
 pub(super) mod drift;
+pub(super) mod import;
 pub(super) mod saved;

@@ -14,8 +14,9 @@ use crate::yaml::limits::DUMP_BYTES;
 const CLUSTER_SCOPED: &str = "cluster-scoped-resources";
 const NAMESPACED: &str = "namespaces";
 
-/// The kinds that every namespace has, and the one namespace in which each matters.
-const ONLY_IN: [(&str, &str); 2] = [("configmaps", "kube-system"), ("routes", "openshift-console")];
+/// The kinds that every namespace has, and the namespaces in which each matters.
+const ONLY_IN: [(&str, &[&str]); 2] =
+    [("configmaps", &["kube-system", "openshift-config"]), ("routes", &["openshift-console"])];
 
 struct Listed {
     path: PathBuf,
@@ -135,9 +136,10 @@ impl Workspace<'_> {
         let is_wanted = |path: &Path| {
             let name = path.file_stem().unwrap_or_default();
             saved::KINDS.iter().any(|(_, resource)| name == *resource)
-                && ONLY_IN
-                    .iter()
-                    .all(|(resource, namespace)| name != *resource || folder.ends_with(namespace))
+                && ONLY_IN.iter().all(|(resource, namespaces)| {
+                    name != *resource
+                        || namespaces.iter().any(|namespace| folder.ends_with(namespace))
+                })
         };
         let mut groups = self.files.walk(folder, 1);
         groups.retain(|(path, found)| {
