@@ -272,7 +272,7 @@ impl<'a> Subject<'a> {
     }
 
     fn is_whole(&self) -> bool {
-        self.plan.bootstrap.is_some()
+        !self.plan.control_plane.machines.is_empty()
             && self.plan.zones.len() == self.vsphere.failure_domains.len()
             && self.plan.pools().all(|pool| pool.machines.len() as u64 == pool.replicas.value)
     }

@@ -64,15 +64,16 @@ pub(super) fn nics(networks: Vec<Stated<String>>, kargs: Option<&str>) -> Vec<Ni
     let nic = |network| Nic { network, address_pools: Stated::Unknown, ..Nic::absent() };
     let mut nics = Vec::from_iter(networks.into_iter().map(nic));
     let (Some(first), Some(text)) = (nics.first_mut(), kargs) else { return nics };
-    let Some(Kargs { addresses, nameservers }) = Kargs::parse(text) else {
+    let Some(Kargs { addresses, nameservers, .. }) = Kargs::parse(text) else {
         // Kargs of another form are shown whole, in the place of the address.
         first.addresses = Stated::list([Address::new(text, None)], None);
         return nics;
     };
-    let gateways = addresses.iter().filter_map(|(_, gateway)| Some(gateway.as_ref()?.addr));
+    let gateways = addresses.iter().filter_map(|address| Some(address.gateway.as_ref()?.addr));
     let gateways = IndexSet::<_>::from_iter(gateways).into_iter();
     first.gateways = Stated::list(gateways.map(|gateway| Address::new(gateway, None)), None);
-    first.addresses = Stated::list(addresses.iter().map(|(net, _)| Address::new(net, None)), None);
+    first.addresses =
+        Stated::list(addresses.iter().map(|address| Address::new(address.net, None)), None);
     first.nameservers =
         Stated::list(nameservers.iter().map(|server| Address::new(server.addr, None)), None);
     nics

@@ -114,6 +114,7 @@ codes! {
     UnstableAddresses "unstable-addresses" Error,
     DroppedNameservers "dropped-nameservers" Liftable,
     DroppedGateway "dropped-gateway" Liftable,
+    InvalidMac "invalid-mac" Error,
     // What the installer refuses in fields that reach no machine file
     InvalidNetworking "invalid-networking" InstallerOnly,
     InvalidProxy "invalid-proxy" InstallerOnly,

@@ -74,7 +74,10 @@ impl<'a> Batch<'a> {
         let zones = vms.iter().map(|vm| vm.zone);
         let zones = zones.filter(|zone| seen.insert(std::ptr::from_ref(*zone))).collect();
         let left_out = plan.every_pool().filter(|pool| {
-            is_for_the_user(plan, pool) && !export.includes(pool) && !pool.machines.is_empty()
+            is_for_the_user(plan, pool)
+                && !export.includes(pool)
+                && !pool.is_gone
+                && !pool.machines.is_empty()
         });
         let batch = Self { plan, inventory, vms, zones, left_out: left_out.collect() };
 

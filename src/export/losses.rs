@@ -63,6 +63,10 @@ fn report_extra(pool: &Pool, extra: Extra, place: Place, help: &str, report: &mu
         Extra::HostSizes => Code::SizesNotExported,
         Extra::AddressPools => Code::AddressPoolsNotExported,
         Extra::Patch => Code::PatchNotExported,
+        // The machines would boot with other addresses than the plan's.
+        Extra::Nics | Extra::Reservations => Code::AddressNotExported,
+        // These are for the tool that makes the VMs, and the installer needs none of them.
+        Extra::MacAddresses | Extra::AntiAffinity => return,
         Extra::DeletePolicy => Code::NotExported,
         // Its two keys are judged by their values, since a default that is spelt out is no loss.
         Extra::Role => return,

@@ -119,7 +119,7 @@ impl Export {
     }
 
     fn includes(&self, pool: &Pool) -> bool {
-        self.pools.is_empty() || self.pools.contains(&pool.name)
+        !pool.is_gone && (self.pools.is_empty() || self.pools.contains(&pool.name))
     }
 
     /// Whether a tool that makes VMs is given this pool.

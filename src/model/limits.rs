@@ -9,3 +9,6 @@ pub const MACHINE_SETS: u64 = 20_000;
 
 /// This limit counts the addresses that all machines take from ranges.
 pub const RANGED_ADDRESSES: u64 = 200_000;
+
+/// vSphere gives a VM no more network adapters than this.
+pub const NICS: usize = 10;

@@ -9,6 +9,7 @@ mod kind;
 pub mod layout;
 pub mod limits;
 pub mod lock;
+mod mac;
 mod machine;
 pub mod names;
 mod options;
@@ -30,17 +31,18 @@ pub use address::{AddressRange, Cidr, Coverage, HostAddress, Ip};
 pub use infra_id::InfraId;
 pub use kargs::Kargs;
 pub use kind::{Group, Kind};
+pub use mac::{Mac, MacRange};
 pub use machine::{DomainType, OsStream, Provisioning, Role, TaintEffect};
 pub use options::{ApiVersion, Include, Namespace, Options, Set, WarningCode};
 pub use parse::{Parse, ParseError};
 pub use patch::{Action, Outcome, Patch};
 pub use path::{InventoryPath, TypedPath, last_segment};
-pub use provisioning::{ControlPlaneSet, DeletePolicy, Install, ProvisionedBy};
+pub use provisioning::{Addressing, ControlPlaneSet, DeletePolicy, Install, ProvisionedBy};
 pub use proxy::{NoProxy, ProxyUrl, split_proxy};
 pub use release::{Feature, Release, Support, TemplateName};
 pub use repository::Repository;
 pub use secret::{Secret, is_stand_in};
 pub use spelling::{
-    BaseDomain, ClusterName, DiskName, LabelValue, MachineName, NamePrefix, PoolName, Server,
-    ServerReference, SetName, TagId, host_in, label_key, vcenter_in,
+    BaseDomain, ClusterName, DiskName, InterfaceName, LabelValue, MachineName, NamePrefix,
+    PoolName, Server, ServerReference, SetName, TagId, host_in, label_key, vcenter_in,
 };

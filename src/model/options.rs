@@ -1,6 +1,7 @@
 //! What a caller chooses about a run, besides its files.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
 use std::str::FromStr;
 
 use strum::{Display, EnumString, IntoStaticStr, VariantArray, VariantNames};
@@ -21,6 +22,10 @@ pub struct Options {
     pub namespace: Option<Namespace>,
     /// The pools, MachineSets and Machines that are left to the cluster.
     pub unmanaged: BTreeMap<String, Option<Place>>,
+    /// The addresses of the user's load balancer.
+    pub load_balancer: Vec<(IpAddr, Option<Place>)>,
+    /// Bootstrap has done its work, and its VM is no longer wanted.
+    pub is_bootstrap_complete: bool,
     pub policy: Policy,
     /// The installer will load whatever is written, and wait for every Machine in it.
     pub beside_installer: bool,
@@ -38,6 +43,8 @@ impl Default for Options {
             api_version: ApiVersion::default(),
             namespace: None,
             unmanaged: Default::default(),
+            load_balancer: Vec::new(),
+            is_bootstrap_complete: false,
             policy: Policy::default(),
             beside_installer: false,
         }

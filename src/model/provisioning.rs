@@ -49,6 +49,18 @@ pub enum ProvisionedBy {
     User,
 }
 
+/// How a pool's machines learn the addresses that the plan gives them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Addressing {
+    // Each machine is told its addresses when it first boots.
+    #[default]
+    Static,
+    // A DHCP server reserves them for the machine's MAC addresses.
+    Dhcp,
+}
+
 /// Which machine a MachineSet deletes when it is scaled down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, Serialize, Deserialize, JsonSchema)]
 pub enum DeletePolicy {

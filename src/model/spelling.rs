@@ -34,6 +34,7 @@ names! {
     Server: server;
     ServerReference: login;
     DiskName: disk_name;
+    InterfaceName: interface_name;
     TagId: tag_id;
     LabelValue: label_value;
 }
@@ -77,6 +78,16 @@ fn set_name(text: &str) -> Option<Problem> {
     let is_valid = |text: &str| text.len() <= dns::LABEL_LENGTH && dns::is_subdomain(text);
     let help = "use up to 63 lower-case letters, digits, and inner hyphens and dots";
     in_lower_case(text, is_valid, |help| invalid(text, "name of an object", help), help)
+}
+
+/// Linux takes 15 bytes. Other characters would end the name in the kernel arguments, and a dot
+/// there makes it a VLAN.
+fn interface_name(text: &str) -> Option<Problem> {
+    let is_valid = text.len() <= 15
+        && text.starts_with(|first: char| first.is_ascii_alphabetic())
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
+    let help = "use up to 15 letters, digits, hyphens and underscores, as in `ens224`";
+    (!is_valid).then(|| invalid(text, "name of a network interface", help))
 }
 
 fn base_domain(text: &str) -> Option<Problem> {

@@ -1,6 +1,6 @@
-//! Gives each machine its static addresses, from a listed host or from a pool's ranges.
+//! Gives each machine its addresses, from a listed host or from a pool's ranges.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -10,22 +10,7 @@ use super::{Address, RangeEntry, StaticNetwork, Zone};
 use crate::diagnostic::Place;
 use crate::input::config::{MOST_NAMESERVERS, NetworkDevice};
 use crate::input::pool::{Addresses, Pool};
-use crate::model::{AddressRange, HostAddress, Ip, Kargs};
-
-fn network(
-    addresses: Vec<Address>,
-    nameservers: Vec<Ip>,
-    nameservers_place: Option<Place>,
-) -> StaticNetwork {
-    let routed = addresses.iter().map(|address| (address.host.net, address.route().cloned()));
-    let kargs = Kargs { addresses: routed.collect(), nameservers };
-    StaticNetwork {
-        kargs: kargs.to_string(),
-        addresses,
-        nameservers: kargs.nameservers,
-        nameservers_place,
-    }
-}
+use crate::model::{AddressRange, HostAddress, Ip};
 
 pub fn of_device(device: &NetworkDevice) -> StaticNetwork {
     let addresses = device.ip_addrs.placed().map(|(address, place)| Address {
@@ -34,8 +19,12 @@ pub fn of_device(device: &NetworkDevice) -> StaticNetwork {
         gateway_place: device.gateway.given_place(),
         place,
     });
-    let nameservers = device.nameservers.values().cloned().collect();
-    network(addresses.collect(), nameservers, device.nameservers.given_place())
+    StaticNetwork {
+        addresses: addresses.collect(),
+        interface: None,
+        nameservers: device.nameservers.values().cloned().collect(),
+        nameservers_place: device.nameservers.given_place(),
+    }
 }
 
 /// Allocates from a pool's ranges. There is no state to keep: the *n*-th number that an entry serves
@@ -56,6 +45,24 @@ struct Supply<'a> {
     allocated: usize,
     /// The number of addresses that are taken, up to the last living machine.
     needed: usize,
+}
+
+impl Supply<'_> {
+    /// Returns `None` once the ranges have run out.
+    fn take(&mut self, is_living: bool) -> Option<Address> {
+        self.allocated += 1;
+        if is_living {
+            self.needed = self.allocated;
+        }
+        let (addr, place) = self.left.next()?;
+        let net = IpNet::new(addr, *self.entry.prefix.get()?).ok()?;
+        Some(Address {
+            host: HostAddress { net, typed: addr.to_string() },
+            gateway: self.entry.gateway.get().cloned(),
+            gateway_place: self.entry.gateway.given_place(),
+            place,
+        })
+    }
 }
 
 impl<'a> Allocator<'a> {
@@ -82,50 +89,65 @@ impl<'a> Allocator<'a> {
         self.common.iter().chain(named).copied().collect()
     }
 
-    /// `None` if no entry serves the zone, or one has run out.
-    pub fn allocate(&mut self, zone: &Zone, is_living: bool) -> Option<StaticNetwork> {
-        let serving = self.serving(zone);
-        // A host has one gateway for all its addresses; an entry without its own gets the same.
-        let mut entries = serving.iter().filter_map(|index| Some(self.supplies.get(*index)?.entry));
-        let any_gateway = entries.find_map(|entry| entry.gateway.placed());
-
-        let address = |index: &usize| {
-            let supply = self.supplies.get_mut(*index)?;
-            supply.allocated += 1;
-            if is_living {
-                supply.needed = supply.allocated;
-            }
-            let (addr, place) = supply.left.next()?;
-            let net = IpNet::new(addr, *supply.entry.prefix.get()?).ok()?;
-            let (gateway, gateway_place) = supply.entry.gateway.placed().or(any_gateway).unzip();
-            let host = HostAddress { net, typed: addr.to_string() };
-            Some(Address { host, gateway: gateway.cloned(), gateway_place, place })
-        };
+    /// Returns the addresses of each adapter that has any, by its index. A machine has none at all
+    /// once an entry has run out.
+    pub fn allocate(&mut self, zone: &Zone, is_living: bool) -> BTreeMap<usize, StaticNetwork> {
+        let mut networks: BTreeMap<usize, StaticNetwork> = BTreeMap::new();
+        let mut has_run_out = false;
         // Each entry gives up an address, even after one that has run out.
-        let allocated: Vec<Option<Address>> = serving.iter().map(address).collect();
-        let addresses: Vec<Address> = allocated.into_iter().collect::<Option<_>>()?;
-        (!addresses.is_empty())
-            .then(|| network(addresses, self.nameservers.clone(), self.nameservers_place))
+        for index in self.serving(zone) {
+            let Some(supply) = self.supplies.get_mut(index) else { continue };
+            let (entry, address) = (supply.entry, supply.take(is_living));
+            has_run_out |= address.is_none();
+            let Some(adapter) = zone.adapter_on(entry.network.text()) else { continue };
+            let network = networks.entry(adapter).or_insert_with(|| StaticNetwork {
+                addresses: Vec::new(),
+                interface: None,
+                nameservers: self.nameservers.clone(),
+                nameservers_place: self.nameservers_place,
+            });
+            network.addresses.extend(address);
+            if let Some((name, place)) = entry.interface.placed_text() {
+                network.interface.get_or_insert_with(|| (name.to_owned(), place));
+            }
+        }
+        if has_run_out {
+            networks.clear();
+        }
+        networks.values_mut().for_each(share_gateway);
+        networks
     }
 
     pub fn entries<'z>(&self, zones: impl Iterator<Item = &'z Arc<Zone>>) -> Vec<RangeEntry> {
-        let entry = |supply: &Supply<'_>| RangeEntry {
-            ranges: supply.entry.ranges.placed().map(|(range, place)| (*range, place)).collect(),
-            prefix: supply.entry.prefix.get().copied(),
-            gateway: supply.entry.gateway.placed().map(|(gateway, place)| (gateway.clone(), place)),
-            listed_zones: supply.entry.zones.values().cloned().collect(),
+        let entry = |Supply { entry, needed, .. }: &Supply<'_>| RangeEntry {
+            ranges: entry.ranges.placed().map(|(range, place)| (*range, place)).collect(),
+            prefix: entry.prefix.get().copied(),
+            gateway: entry.gateway.placed().map(|(gateway, place)| (gateway.clone(), place)),
+            network: entry.network.get().cloned(),
+            interface: entry.interface.text().map(str::to_owned),
+            listed_zones: entry.zones.values().cloned().collect(),
             zones: Vec::new(),
-            needed: supply.needed,
+            needed: *needed,
         };
         let mut entries: Vec<RangeEntry> = self.supplies.iter().map(entry).collect();
         for zone in zones {
             for index in self.serving(zone) {
-                entries
-                    .get_mut(index)
-                    .into_iter()
-                    .for_each(|entry| entry.zones.push(Arc::clone(zone)));
+                if let Some(entry) = entries.get_mut(index) {
+                    entry.zones.push(Arc::clone(zone));
+                }
             }
         }
         entries
+    }
+}
+
+/// A host has one gateway for all the addresses of an adapter, so an entry without its own gets the
+/// first that there is.
+fn share_gateway(network: &mut StaticNetwork) {
+    let mut addresses = network.addresses.iter();
+    let Some(routed) = addresses.find(|address| address.gateway.is_some()).cloned() else { return };
+    for address in network.addresses.iter_mut().filter(|address| address.gateway.is_none()) {
+        address.gateway.clone_from(&routed.gateway);
+        address.gateway_place = routed.gateway_place;
     }
 }

@@ -1,6 +1,7 @@
 //! A plan, as plain data.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -9,9 +10,9 @@ use serde::Serialize;
 use super::{DataDisk, Extra, Networks, Setting, Size};
 use crate::diagnostic::Place;
 use crate::model::{
-    AddressRange, ApiVersion, ControlPlaneSet, DeletePolicy, DomainType, HostAddress, InfraId,
-    Install, InventoryPath, Ip, Namespace, OsStream, Patch, ProvisionedBy, Provisioning, Release,
-    Role, Secret, Set, TaintEffect, TypedPath, last_segment, names,
+    AddressRange, Addressing, ApiVersion, ControlPlaneSet, DeletePolicy, DomainType, HostAddress,
+    InfraId, Install, InventoryPath, Ip, Mac, MacRange, Namespace, OsStream, Patch, ProvisionedBy,
+    Provisioning, Release, Role, Secret, Set, TaintEffect, TypedPath, last_segment, names,
 };
 
 pub struct Plan {
@@ -55,7 +56,9 @@ pub struct Plan {
     pub networks: Networks,
     pub vcenters: Vec<VCenter>,
     pub zones: Vec<Arc<Zone>>,
-    /// A pool of one. Only a plan that is refused has none.
+    /// The addresses of the user's load balancer, as the project gives them.
+    pub load_balancer: Vec<(IpAddr, Option<Place>)>,
+    /// A pool of one. The agent installer needs none.
     pub bootstrap: Option<Pool>,
     pub control_plane: Pool,
     /// The installer lets pods run on the control plane if its own config has no workers.
@@ -163,6 +166,11 @@ pub struct Pool {
     /// The pool's machines have static addresses. So the Machine API lists them one by one, and its
     /// MachineSets stay empty.
     pub is_static: bool,
+    pub addressing: Addressing,
+    /// The line that asks to keep its VMs on different ESXi hosts.
+    pub anti_affinity: Option<Place>,
+    /// It is bootstrap, whose work is done. It keeps its addresses, so that no other machine's move.
+    pub is_gone: bool,
     /// A compute pool has one MachineSet for each zone, unless it lists its own or the user makes
     /// its VMs.
     pub machine_sets: Vec<MachineSet>,
@@ -174,6 +182,8 @@ pub struct Pool {
     /// The Secret that its Machine API Machines boot from.
     pub user_data: String,
     pub ranges: Vec<RangeEntry>,
+    /// A range for each network adapter.
+    pub mac_ranges: Vec<(MacRange, Place)>,
     /// The IPAM pools from which its MachineSets claim addresses.
     pub address_pools: Vec<AddressPool>,
     pub delete_policy: Option<DeletePolicy>,
@@ -206,6 +216,7 @@ pub struct PoolPlaces {
     pub user_data: Option<Place>,
     pub delete_policy: Option<Place>,
     pub address_pools: Option<Place>,
+    pub addressing: Option<Place>,
 }
 
 /// One entry of a pool's `addressesFromPools`.
@@ -224,6 +235,10 @@ pub struct RangeEntry {
     pub ranges: Vec<(AddressRange, Place)>,
     pub prefix: Option<u8>,
     pub gateway: Option<(Ip, Place)>,
+    /// The network of the adapter that it is for, or `None` for the first adapter.
+    pub network: Option<String>,
+    /// That adapter's name in the guest.
+    pub interface: Option<String>,
     /// The zones that it names; none if it serves every zone.
     pub listed_zones: Vec<String>,
     /// The zones of the pool that this entry serves.
@@ -262,8 +277,13 @@ pub struct Machine {
     pub zone: Arc<Zone>,
     /// The place of the host's `failureDomain`, if that chose the zone.
     pub pin: Option<Place>,
-    /// The static addresses of the first network adapter, or `None` for DHCP.
+    /// The addresses of the first network adapter, or `None` if DHCP chooses them.
     pub network: Option<StaticNetwork>,
+    /// The addresses of later adapters, by their index.
+    pub later_networks: BTreeMap<usize, StaticNetwork>,
+    /// One for each adapter, in order; or none, if vCenter draws them.
+    pub mac_addresses: Vec<(Mac, Place)>,
+    pub(super) kargs: Option<String>,
 }
 
 pub struct MachineSet {
@@ -288,9 +308,10 @@ pub struct MachineSet {
 #[derive(Clone)]
 pub struct StaticNetwork {
     pub addresses: Vec<Address>,
+    /// The adapter's name in the guest.
+    pub interface: Option<(String, Place)>,
     pub nameservers: Vec<Ip>,
     pub nameservers_place: Option<Place>,
-    pub kargs: String,
 }
 
 #[derive(Clone)]
@@ -348,6 +369,14 @@ impl Plan {
 }
 
 impl Zone {
+    /// The index of the adapter on a network, if there is one; without a name, that of the first.
+    pub fn adapter_on(&self, network: Option<&str>) -> Option<usize> {
+        let Some(wanted) = network else { return Some(0) };
+        self.networks
+            .iter()
+            .position(|network| network.name == wanted || network.bare_name() == wanted)
+    }
+
     /// The datastore, as a manifest has it.
     pub fn written_datastore(&self) -> &str {
         self.verbatim.datastore.as_deref().unwrap_or(self.datastore.as_str())
@@ -367,10 +396,7 @@ impl Zone {
 impl AddressPool {
     /// The index of the adapter that it is for, unless the zone has none on its network.
     pub fn adapter_in(&self, zone: &Zone) -> Option<usize> {
-        let Some(wanted) = &self.network else { return Some(0) };
-        zone.networks
-            .iter()
-            .position(|network| network.name == *wanted || network.bare_name() == wanted)
+        zone.adapter_on(self.network.as_deref())
     }
 }
 
@@ -451,6 +477,7 @@ impl Machine {
         self.pin.is_some()
     }
 
+    /// The addresses of its first adapter, by which the cluster knows it.
     pub fn addresses(&self) -> &[Address] {
         self.network.as_ref().map_or(&[], |network| &network.addresses)
     }
@@ -461,7 +488,7 @@ impl Machine {
     }
 
     pub fn nameservers(&self) -> &[Ip] {
-        self.network.as_ref().map_or(&[], |network| &network.nameservers)
+        self.static_networks().next().map_or(&[], |network| &network.nameservers)
     }
 
     /// The first usable gateway, for formats that take only one.
@@ -469,8 +496,9 @@ impl Machine {
         self.addresses().iter().find_map(Address::route)
     }
 
+    /// The kernel arguments, unless it learns all its addresses from DHCP.
     pub fn kargs(&self) -> Option<&str> {
-        Some(&self.network.as_ref()?.kargs)
+        self.kargs.as_deref()
     }
 }
 

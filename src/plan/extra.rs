@@ -15,6 +15,12 @@ pub enum Extra {
     AddressPools,
     DeletePolicy,
     Patch,
+    MacAddresses,
+    /// Addresses that name their network adapter.
+    Nics,
+    /// `addressing: dhcp`
+    Reservations,
+    AntiAffinity,
 }
 
 impl Extra {
@@ -32,6 +38,10 @@ impl Extra {
             Self::AddressPools => "`addressesFromPools`",
             Self::DeletePolicy => "`deletePolicy`",
             Self::Patch => "the patches",
+            Self::MacAddresses => "the MAC addresses",
+            Self::Nics => "the addresses that name their network adapter",
+            Self::Reservations => "`addressing: dhcp`",
+            Self::AntiAffinity => "`antiAffinity`",
         }
     }
 }

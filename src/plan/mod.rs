@@ -10,6 +10,7 @@ mod finder;
 mod inventory;
 pub mod labels;
 pub mod networks;
+mod nics;
 mod patches;
 mod pools;
 mod sets;
@@ -24,6 +25,7 @@ pub use extra::Extra;
 pub use finder::{Lookup, Miss};
 pub use inventory::{Contents, Inventory};
 pub use networks::{Networks, Subnet, Vip};
+pub use nics::Nic;
 pub use setting::{Layer, Setting};
 pub use size::{DataDisk, Size};
 pub use sources::{DEFAULT_REPLICAS, Demand, Host, PoolSource, PoolSources};
@@ -54,7 +56,7 @@ pub fn draft<'a>(
     let infra_id = options.infra_id.clone().unwrap_or_else(derived);
 
     let mut resolver = zones::Resolver::new(vsphere, inventory, &infra_id, options.release);
-    let sources = PoolSources::of(input);
+    let sources = PoolSources::of(input, options.install());
     let (bootstrap, control_plane, compute) =
         pools::place(&sources, &mut resolver, &infra_id, options);
     let zones::Resolver { zones, misses, .. } = resolver;
@@ -116,6 +118,7 @@ pub fn draft<'a>(
         networks: Networks::of(config),
         vcenters: vcenters.collect(),
         zones,
+        load_balancer: options.load_balancer.clone(),
         bootstrap,
         control_plane,
         control_plane_is_schedulable: config.workers().and_then(|pool| pool.replicas.get())

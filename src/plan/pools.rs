@@ -10,11 +10,11 @@ use super::size::Hardware;
 use super::zones::Resolver;
 use super::{
     AddressPool, Host, Machine, MachineSet, NodeSettings, Pool, PoolPlaces, PoolSource,
-    PoolSources, Setting, Taint, Zone, addresses, patches, sets,
+    PoolSources, Setting, Taint, Zone, addresses, nics, patches, sets,
 };
 use crate::diagnostic::Place;
 use crate::input::pool::{self, Labels};
-use crate::model::{InfraId, Options, Role, Set, names};
+use crate::model::{Addressing, InfraId, Options, Role, Set, names};
 
 struct Placer<'a, 'r> {
     resolver: &'a mut Resolver<'r>,
@@ -32,6 +32,8 @@ struct Placer<'a, 'r> {
 struct Slot<'a> {
     name: (String, Option<Place>),
     number: u64,
+    /// Its place in the pool's ranges of MAC addresses, in which bootstrap comes first.
+    turn: u64,
     zone: Arc<Zone>,
     hardware: &'a Hardware,
 }
@@ -53,7 +55,8 @@ pub fn place(
         bootstrap: None,
     };
     let control_plane = placer.pool(&sources.control_plane);
-    let bootstrap = placer.bootstrap.take().map(|machine| bootstrap(machine, &control_plane));
+    let bootstrap =
+        placer.bootstrap.take().map(|machine| bootstrap(machine, &control_plane, options));
     (bootstrap, control_plane, sources.compute.iter().map(|source| placer.pool(source)).collect())
 }
 
@@ -110,6 +113,9 @@ impl Placer<'_, '_> {
             lists_zones: source.zones().is_some() || !listed.is_empty(),
             machines,
             is_static,
+            addressing: source.addressing(),
+            anti_affinity: source.file.and_then(|file| file.anti_affinity_place()),
+            is_gone: false,
             machine_sets: listed,
             cluster_api_sets: self.cluster_api_sets(source),
             node: source.file.map(|file| node_settings(file)).unwrap_or_default(),
@@ -123,6 +129,12 @@ impl Placer<'_, '_> {
                 .and_then(|file| file.user_data_secret.text())
                 .map_or_else(|| names::user_data(source.role), str::to_owned),
             ranges: Vec::new(),
+            mac_ranges: source
+                .file
+                .iter()
+                .flat_map(|file| file.mac_ranges.placed())
+                .map(|(range, place)| (*range, place))
+                .collect(),
             address_pools: source.file.map(|file| address_pools(file)).unwrap_or_default(),
             delete_policy: source.file.and_then(|file| file.delete_policy.get()).copied(),
             patch,
@@ -175,10 +187,10 @@ impl Placer<'_, '_> {
                 .unwrap_or_else(|| (None, Arc::clone(in_turn)));
 
             // It goes with number 0 even once that is retired, or its address would move the others.
-            if number == 0 && source.role == Role::ControlPlane {
+            if number == 0 && source.has_bootstrap {
                 let host = source.bootstrap_host();
                 let name = (names::bootstrap(self.infra_id), None);
-                let slot = Slot { name, number, zone: Arc::clone(&zone), hardware };
+                let slot = Slot { name, number, turn: 0, zone: Arc::clone(&zone), hardware };
                 self.bootstrap = Some(self.machine(source, slot, host, allocator));
             }
             if !is_living {
@@ -189,7 +201,8 @@ impl Placer<'_, '_> {
                 Some((prefix, place)) => (format!("{prefix}{number}"), Some(place)),
                 None => (names::numbered(self.infra_id, source.name, number), None),
             };
-            let slot = Slot { name, number, zone, hardware };
+            let turn = number + u64::from(source.has_bootstrap);
+            let slot = Slot { name, number, turn, zone, hardware };
             machines.push(Machine { pin, ..self.machine(source, slot, host, allocator) });
         }
         machines
@@ -206,19 +219,23 @@ impl Placer<'_, '_> {
         let chosen =
             host.and_then(|host| host.name).map(|(name, place)| (name.to_owned(), Some(place)));
         let (name, name_place) = chosen.unwrap_or(slot.name);
-        let network = match host.and_then(|host| host.device) {
-            Some(device) => Some(addresses::of_device(device)),
-            None => allocator.allocate(&slot.zone, true),
-        };
         let own_zone = host.and_then(|host| host.topology).and_then(|own| {
             let topologies = Vec::from_iter(source.topology().into_iter().chain([own]));
             self.resolver.zone(&slot.zone.name, &topologies)
         });
+        let zone = own_zone.unwrap_or(slot.zone);
+        let mut networks = allocator.allocate(&zone, true);
+        let from_ranges = networks.remove(&0);
+        let listed = host.and_then(|host| host.device).map(addresses::of_device);
+        let mac_addresses = match host.and_then(|host| host.mac_addresses) {
+            Some(own) => own.placed().map(|(mac, place)| (*mac, place)).collect(),
+            None => source.file.map(|file| nics::ranged_macs(file, slot.turn)).unwrap_or_default(),
+        };
         let Hardware { size, data_disks, data_disks_place } = match host {
             Some(Host { platform: Some(_), .. }) => Hardware::of(source, host),
             _ => slot.hardware.clone(),
         };
-        Machine {
+        let mut machine = Machine {
             name,
             name_place,
             number: slot.number,
@@ -226,10 +243,17 @@ impl Placer<'_, '_> {
             data_disks,
             data_disks_place,
             patch: host.and_then(|host| host.patch).cloned().map(Box::new),
-            zone: own_zone.unwrap_or(slot.zone),
+            zone,
             pin: None,
-            network,
+            network: listed.or(from_ranges),
+            later_networks: networks,
+            mac_addresses,
+            kargs: None,
+        };
+        if source.addressing() == Addressing::Static {
+            machine.kargs = nics::kargs(&machine);
         }
+        machine
     }
 
     fn cluster_api_sets(&self, source: &PoolSource<'_>) -> &'static [Set] {
@@ -244,7 +268,12 @@ impl Placer<'_, '_> {
 }
 
 /// A copy of the control plane, with one machine.
-fn bootstrap(machine: Machine, control_plane: &Pool) -> Pool {
+fn bootstrap(mut machine: Machine, control_plane: &Pool, options: &Options) -> Pool {
+    // With no host of its own it is left to DHCP, and it has no use for another network.
+    if machine.network.is_none() {
+        machine.later_networks.clear();
+        machine.kargs = None;
+    }
     Pool {
         name: Role::Bootstrap.name().to_owned(),
         role: Role::Bootstrap,
@@ -256,6 +285,9 @@ fn bootstrap(machine: Machine, control_plane: &Pool) -> Pool {
         zones: vec![Arc::clone(&machine.zone)],
         lists_zones: false,
         is_static: machine.network.is_some(),
+        addressing: control_plane.addressing,
+        anti_affinity: None,
+        is_gone: options.is_bootstrap_complete,
         machines: vec![machine],
         machine_sets: Vec::new(),
         cluster_api_sets: control_plane.cluster_api_sets,
@@ -263,6 +295,7 @@ fn bootstrap(machine: Machine, control_plane: &Pool) -> Pool {
         role_label: String::new(),
         user_data: String::new(),
         ranges: Vec::new(),
+        mac_ranges: Vec::new(),
         address_pools: Vec::new(),
         delete_policy: None,
         patch: None,
@@ -291,6 +324,9 @@ fn places(source: &PoolSource<'_>) -> PoolPlaces {
         user_data_secret,
         delete_policy,
         addresses_from_pools,
+        addressing,
+        mac_ranges: _,
+        anti_affinity: _,
         patch: _,
         name: _,
         replicas: _,
@@ -317,6 +353,7 @@ fn places(source: &PoolSource<'_>) -> PoolPlaces {
         user_data: user_data_secret.given_place(),
         delete_policy: delete_policy.given_place(),
         address_pools: addresses_from_pools.given_place(),
+        addressing: addressing.given_place(),
         ..of_any_layer
     }
 }

@@ -8,7 +8,7 @@ use crate::input::config::{MachinePlatform, NetworkDevice, Pool, StaticHost, VSp
 use crate::input::pool::PoolFile;
 use crate::input::{Block, Field, Input, List, pool};
 use crate::model::names::{MASTER, WORKER};
-use crate::model::{Install, Patch, ProvisionedBy, Role, limits};
+use crate::model::{Addressing, Install, Mac, Patch, ProvisionedBy, Role, limits};
 
 pub const DEFAULT_REPLICAS: u64 = 3;
 
@@ -18,6 +18,8 @@ pub struct PoolSource<'a> {
     /// The pool's block in the install-config.
     pub own: Option<&'a Block<Pool>>,
     pub file: Option<&'a PoolFile>,
+    /// It is the control plane of an install that needs a bootstrap machine.
+    pub has_bootstrap: bool,
     vsphere: &'a VSphere,
 }
 
@@ -27,6 +29,7 @@ pub struct Host<'a> {
     pub name: Option<(&'a str, Place)>,
     pub failure_domain: &'a Field<String>,
     pub device: Option<&'a NetworkDevice>,
+    pub mac_addresses: Option<&'a List<Field<Mac>>>,
     pub platform: Option<&'a MachinePlatform>,
     pub topology: Option<&'a pool::Topology>,
     pub patch: Option<&'a Patch>,
@@ -38,6 +41,7 @@ impl<'a> Host<'a> {
             name: None,
             failure_domain: &host.failure_domain,
             device: Some(&host.network_device),
+            mac_addresses: None,
             platform: None,
             topology: None,
             patch: None,
@@ -50,6 +54,7 @@ impl<'a> Host<'a> {
             name: host.name.placed_text(),
             failure_domain: &host.failure_domain,
             device: (!device.is_absent()).then_some(device),
+            mac_addresses: (!host.mac_addresses.is_unset()).then_some(&host.mac_addresses),
             platform: host.size().map(|size| &size.inner),
             topology: host.topology(),
             patch: host.patch.get(),
@@ -80,10 +85,16 @@ impl Demand {
 }
 
 impl<'a> PoolSources<'a> {
-    pub(super) fn of(input: &'a Input) -> Self {
+    pub(super) fn of(input: &'a Input, install: Install) -> Self {
         let config = &input.config;
-        let source =
-            |name, role, own, file| PoolSource { name, role, own, file, vsphere: config.vsphere() };
+        let source = |name, role, own, file| PoolSource {
+            name,
+            role,
+            own,
+            file,
+            has_bootstrap: role == Role::ControlPlane && install != Install::Agent,
+            vsphere: config.vsphere(),
+        };
         let file = |name: &str| input.pools.iter().find(|pool| pool.name() == Some(name));
         let mut compute = vec![source(WORKER, Role::Compute, config.workers(), file(WORKER))];
         let mut taken = HashSet::from([MASTER, WORKER]);
@@ -173,6 +184,10 @@ impl<'a> PoolSource<'a> {
         }
     }
 
+    pub(super) fn addressing(&self) -> Addressing {
+        self.file.and_then(|file| file.addressing.get()).copied().unwrap_or_default()
+    }
+
     /// The blocks that may set a size or disks, the strongest first.
     pub fn layers(&self) -> impl Iterator<Item = (Layer, &'a Block<MachinePlatform>)> + use<'a> {
         let file = self.file.map(|pool| (Layer::PoolFile, &pool.platform.vsphere));
@@ -244,7 +259,23 @@ impl<'a> PoolSource<'a> {
         let mut patches =
             [&file.patch].into_iter().chain(of_sets).chain(hosts().map(|host| &host.patch));
         let address_pools = &file.addresses_from_pools;
+        let listed_macs =
+            hosts().find_map(|host| list(host.mac_addresses.place, host.mac_addresses.len()));
+        let mut adapters = file.addresses.iter();
+        let is_reserved = self.addressing() == Addressing::Dhcp;
         let extras = [
+            (
+                Extra::MacAddresses,
+                list(file.mac_ranges.place, file.mac_ranges.len()).or(listed_macs),
+            ),
+            (
+                Extra::Nics,
+                adapters.find_map(|entry| {
+                    entry.network.given_place().or(entry.interface.given_place())
+                }),
+            ),
+            (Extra::Reservations, is_reserved.then_some(file.addressing.place)),
+            (Extra::AntiAffinity, file.anti_affinity_place()),
             (Extra::Retired, list(file.retired.place, file.retired.len())),
             (Extra::Names, file.name_prefix.given_place().or(named)),
             (Extra::Pins, if file.is_static() { None } else { pinned }),
@@ -290,21 +321,21 @@ impl<'a> PoolSource<'a> {
     pub fn addressed_file(&self) -> Option<&'a PoolFile> {
         self.file.filter(|file| {
             let claims = self.role == Role::Compute && !file.addresses_from_pools.is_unset();
-            claims || !file.hosts.is_unset() || !file.addresses.is_unset()
+            claims || !file.hosts.is_unset() || file.has_ranges_for_first_adapter()
         })
     }
 
     /// Whether the file's first host is bootstrap's.
     fn hosts_lead_with_bootstrap(&self) -> bool {
-        self.role == Role::ControlPlane
+        self.has_bootstrap
             && self.file.is_some_and(|file| file.hosts.len() as u64 > self.replicas().value)
     }
 
     /// Whether the file's first address or host is bootstrap's.
     pub fn file_leads_with_bootstrap(&self) -> bool {
         self.hosts_lead_with_bootstrap()
-            || self.role == Role::ControlPlane
-                && self.file.is_some_and(|file| !file.addresses.is_unset())
+            || self.has_bootstrap
+                && self.file.is_some_and(|file| file.has_ranges_for_first_adapter())
     }
 
     pub fn host_role(&self) -> Option<Role> {
@@ -313,14 +344,16 @@ impl<'a> PoolSource<'a> {
 
     fn replaced_roles(&self) -> impl Iterator<Item = Role> + use<> {
         let own = self.addressed_file().and(self.host_role());
-        own.into_iter().chain(self.file_leads_with_bootstrap().then_some(Role::Bootstrap))
+        let needs_none = self.role == Role::ControlPlane && !self.has_bootstrap;
+        let replaces_bootstrap = needs_none || self.file_leads_with_bootstrap();
+        own.into_iter().chain(replaces_bootstrap.then_some(Role::Bootstrap))
     }
 
     /// The host that is listed for bootstrap, when this is the control plane.
     pub fn bootstrap_host(&self) -> Option<Host<'a>> {
         if self.hosts_lead_with_bootstrap() {
             self.file?.hosts.first().map(Host::in_file)
-        } else if self.file_leads_with_bootstrap() {
+        } else if self.file_leads_with_bootstrap() || !self.has_bootstrap {
             None
         } else {
             self.vsphere.hosts_with(Role::Bootstrap).next().map(Host::in_config)

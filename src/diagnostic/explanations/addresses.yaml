@@ -229,3 +229,15 @@
     capvgen validate running --machine-pool infra.yaml --allow outside-machine-network
   right: |
     capvgen validate running
+
+- code: invalid-mac
+  summary: A MAC address is misspelt, or no network adapter can have it.
+  why: |
+    Write six octets with colons or hyphens, or in Cisco's three groups with dots, in either case.
+    An address whose first octet is odd is for multicast.
+  wrong: |
+    echo '{name: db, provisionedBy: user, hosts: [macAddresses: [01-50-56-00-0A-15]]}' > db.yaml
+    capvgen validate dhcp --machine-pool db.yaml
+  right: |
+    echo '{name: db, provisionedBy: user, hosts: [macAddresses: [00-50-56-00-0A-15]]}' > db.yaml
+    capvgen validate dhcp --machine-pool db.yaml

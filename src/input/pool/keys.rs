@@ -9,8 +9,8 @@ use crate::input::config::options::{Architecture, Hyperthreading};
 use crate::input::config::{self, MOST_NAMESERVERS, MachinePlatform, NetworkDevice, PoolPlatform};
 use crate::input::{Block, Field, List};
 use crate::model::{
-    AddressRange, DeletePolicy, Ip, LabelValue, MachineName, NamePrefix, Patch, PoolName,
-    ProvisionedBy, SetName, TagId, TaintEffect, limits,
+    AddressRange, Addressing, DeletePolicy, InterfaceName, Ip, LabelValue, Mac, MacRange,
+    MachineName, NamePrefix, Patch, PoolName, ProvisionedBy, SetName, TagId, TaintEffect, limits,
 };
 
 const POOL_EXTRAS: &str = "diskSetup|fencing|management";
@@ -52,6 +52,18 @@ pub struct Pool {
     pub hosts: List<Block<Host>>,
     /// Static addresses from ranges. A machine takes one from each entry that serves its zone.
     pub addresses: List<Block<Addresses>>,
+    /// A range of MAC addresses for each network adapter of a `user` pool. Machines take them by
+    /// number, as they do addresses.
+    #[schemars(length(max = limits::NICS), example = ["00:50:56:00:0a:00-00:50:56:00:0a:ff"])]
+    pub mac_ranges: List<Field<MacRange>>,
+    /// With `dhcp`, the addresses of a `user` pool are DHCP reservations for its MAC addresses, and
+    /// its machines boot without kernel arguments. The default is `static`.
+    #[schemars(example = &"dhcp")]
+    pub addressing: Field<Addressing>,
+    /// Whether the exports keep the VMs of a `user` pool on different ESXi hosts, by a DRS rule for
+    /// each compute cluster.
+    #[schemars(example = true)]
+    pub anti_affinity: Field<bool>,
     /// The IPAM pools from which the pool's MachineSets claim an address for each new machine.
     #[schemars(example = serde_json::json!([{"group": "ipam.example.com", "resource": "IPPool", "name": "nodes"}]))]
     pub addresses_from_pools: List<Block<AddressPool>>,
@@ -98,6 +110,9 @@ pub struct Host {
     pub failure_domain: Field<String>,
     /// Without one, the machine takes its addresses from `addresses`, or from DHCP.
     pub network_device: Block<NetworkDevice>,
+    /// The MAC address of each network adapter of this `user` machine, in order.
+    #[schemars(length(max = limits::NICS), example = ["00:50:56:00:0a:15"])]
+    pub mac_addresses: List<Field<Mac>>,
     /// The size of this static or `user` machine, over that of its pool.
     #[schemars(example = serde_json::json!({"vsphere": {"memoryMB": 32768}}))]
     #[schemars(extend("x-sparse" = true))]
@@ -183,6 +198,14 @@ pub struct Topology {
 pub struct Addresses {
     /// The failure domains whose machines it serves; by default all.
     pub zones: List<Field<String>>,
+    /// In a `user` pool, the port group of the network adapter that gets the addresses; by default
+    /// the first.
+    #[schemars(example = &"storage")]
+    pub network: Field<String>,
+    /// That adapter's name in the guest. Once a later adapter has addresses, each one needs its name
+    /// or a MAC address.
+    #[schemars(example = &"ens224")]
+    pub interface: Field<InterfaceName>,
     /// Such as `192.168.10.40-192.168.10.49`. Machines take the addresses in order.
     #[schemars(extend("x-required" = "list a range, such as `192.168.10.40-192.168.10.49`"))]
     pub ranges: List<Field<AddressRange>>,
@@ -280,6 +303,16 @@ impl Pool {
 
     pub fn is_hive(&self) -> bool {
         self.hive_spec.is_some()
+    }
+
+    /// The line of `antiAffinity`, if that is true.
+    pub fn anti_affinity_place(&self) -> Option<Place> {
+        (self.anti_affinity.get() == Some(&true)).then_some(self.anti_affinity.place)
+    }
+
+    /// Whether `addresses` has an entry that names no network, and so is for the first adapter.
+    pub fn has_ranges_for_first_adapter(&self) -> bool {
+        self.addresses.is_bad() || self.addresses.iter().any(|entry| !entry.network.is_given())
     }
 
     /// It gives its machines static addresses.

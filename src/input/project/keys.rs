@@ -10,7 +10,7 @@ use crate::input::file_kind::FileKind;
 use crate::input::schema::{Dialect, Shape, Written};
 use crate::input::{Block, Field, List};
 use crate::model::{
-    ApiVersion, ControlPlaneSet, Include, InfraId, Install, Namespace, Release, WarningCode,
+    ApiVersion, ControlPlaneSet, Include, InfraId, Install, Ip, Namespace, Release, WarningCode,
 };
 
 pub const FILE_NAME: &str = "capvgen.yaml";
@@ -43,6 +43,13 @@ pub struct Project {
     pub infra_id: Field<Written<InfraId>>,
     /// Machine-pool files, which override the config's pools or add to them.
     pub machine_pools: List<Field<String>>,
+    /// The addresses of your load balancer, one for each family: for the DNS records in the place
+    /// of the VIPs, and for HAProxy to listen on.
+    #[schemars(example = ["192.168.10.4"])]
+    pub load_balancer: List<Field<Ip>>,
+    /// Whether bootstrap has done its work. It is then in no export, and no address changes.
+    #[schemars(example = true)]
+    pub bootstrap_complete: Field<bool>,
     /// The vCenter context file.
     pub context: Field<String>,
     /// The sets of manifests to write; `machines` by default.

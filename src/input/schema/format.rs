@@ -3,8 +3,9 @@
 use crate::diagnostic::Problem;
 use crate::model::{
     AddressRange, ApiVersion, BaseDomain, Cidr, ClusterName, DiskName, HostAddress, Include,
-    InfraId, Install, InventoryPath, Ip, LabelValue, MachineName, NamePrefix, Namespace, NoProxy,
-    Parse, PoolName, Release, Repository, Server, ServerReference, SetName, TagId, WarningCode,
+    InfraId, Install, InterfaceName, InventoryPath, Ip, LabelValue, Mac, MacRange, MachineName,
+    NamePrefix, Namespace, NoProxy, Parse, PoolName, Release, Repository, Server, ServerReference,
+    SetName, TagId, WarningCode,
 };
 
 /// Checks text during the walk, which can report a problem; serde, which comes after, cannot.
@@ -58,9 +59,12 @@ formats!(
     ClusterName,
     DiskName,
     HostAddress,
+    InterfaceName,
     InventoryPath,
     Ip,
     LabelValue,
+    Mac,
+    MacRange,
     MachineName,
     NamePrefix,
     NoProxy,

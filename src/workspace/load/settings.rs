@@ -2,6 +2,7 @@
 //! and the defaults, in that order.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use super::target::{ConfigChoice, Target};
@@ -54,6 +55,8 @@ pub struct Settings {
     infra_id: Chosen<InfraId>,
     api_version: Chosen<ApiVersion>,
     namespace: Chosen<Namespace>,
+    load_balancer: Vec<(IpAddr, Option<Place>)>,
+    is_bootstrap_complete: bool,
     pub unmanaged: BTreeMap<String, Option<Place>>,
     pub policy: Policy,
     /// The policy that the project file itself states, for a review of that file.
@@ -119,6 +122,12 @@ impl Settings {
             infra_id: written(&project.infra_id),
             api_version: written(&project.api_version),
             namespace: written(&project.namespace),
+            load_balancer: project
+                .load_balancer
+                .placed()
+                .map(|(address, place)| (address.addr, Some(place)))
+                .collect(),
+            is_bootstrap_complete: project.bootstrap_complete.get() == Some(&true),
             unmanaged: project
                 .unmanaged
                 .placed()
@@ -151,6 +160,7 @@ impl Settings {
             infra_id: self.infra_id.as_ref().map(unplaced),
             api_version: self.api_version.as_ref().map(unplaced),
             namespace: self.namespace.as_ref().map(unplaced),
+            load_balancer: self.load_balancer.iter().map(unplaced).collect(),
             unmanaged: self.unmanaged.keys().map(chosen).collect(),
             ..self.clone()
         }
@@ -190,6 +200,8 @@ impl Settings {
             sets,
             api_version: self.api_version.map(|version| version.0).unwrap_or_default(),
             namespace: self.namespace.clone().map(|namespace| namespace.0),
+            load_balancer: self.load_balancer.clone(),
+            is_bootstrap_complete: self.is_bootstrap_complete,
             unmanaged: self.unmanaged.clone(),
             policy: self.policy.clone(),
             beside_installer: state.is_some(),
