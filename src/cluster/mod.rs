@@ -46,7 +46,7 @@ pub struct Cluster {
     /// The planned machines that a MachineSet makes under other names, each with its pool.
     pub stand_ins: HashMap<String, String>,
     /// The remaining fields are known only of a cluster that runs.
-    pub nodes: BTreeMap<String, Node>,
+    pub nodes: BTreeMap<String, Box<Node>>,
     pub infrastructure: Option<infrastructure::Infrastructure>,
     pub status: status::Status,
     /// The names of Machine API objects that lie outside the one namespace in which they work.
@@ -56,6 +56,11 @@ pub struct Cluster {
 impl Cluster {
     pub fn members(&self) -> impl Iterator<Item = &Member> {
         self.members.values().map(Box::as_ref)
+    }
+
+    /// The Nodes, in the order of their names.
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.values().map(Box::as_ref)
     }
 
     /// The members from one source, in the order of their names.

@@ -211,12 +211,19 @@ fn member(kind: Kind, header: &Header, mut json: Value) -> Result<Member, Proble
     let saved = if is_written_back { json.to_string().into() } else { Box::default() };
     if let Some(Value::Object(metadata)) = json.get_mut("metadata") {
         metadata.remove("managedFields");
+        if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
+            annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+        }
     }
     let namespace = SavedKind::Ours(kind).namespace_of(header).to_owned();
     let key = Key { source: Source::Object(kind), namespace, name: header.metadata.name.clone() };
     let mut member = Member::of_object(key, header, json, true);
     let object = member.object.get_or_insert_default();
     (object.state, object.saved) = (state, saved);
+    // No patch decides a field of the other kinds, and a cluster has many of them.
+    if !is_written_back {
+        object.remainder = String::new();
+    }
     Ok(member)
 }
 
@@ -263,7 +270,7 @@ impl Extend<Part> for Cluster {
             match part {
                 Part::Member(member) => self.add(member),
                 Part::Misplaced(name) => self.misplaced.push(name),
-                Part::Node(node) => _ = self.nodes.insert(node.name.clone(), *node),
+                Part::Node(node) => _ = self.nodes.insert(node.name.clone(), node),
                 Part::Infrastructure(infrastructure) => self.infrastructure = Some(*infrastructure),
                 Part::Version(name, version) => _ = status.versions.insert(name, version),
                 Part::Operator(name, operator) => {
@@ -342,8 +349,8 @@ impl Cluster {
 
     /// Each Node under its whole name, and under that without its domain.
     pub fn nodes_by_name(&self) -> HashMap<&str, &Node> {
-        let by_host_name = self.nodes.values().map(|node| (node.host_name(), node));
-        by_host_name.chain(self.nodes.values().map(|node| (node.name.as_str(), node))).collect()
+        let by_host_name = self.nodes().map(|node| (node.host_name(), node));
+        by_host_name.chain(self.nodes().map(|node| (node.name.as_str(), node))).collect()
     }
 
     /// The release that the cluster runs or is moving to, if it is one that capvgen knows.

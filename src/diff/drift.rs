@@ -105,7 +105,7 @@ fn lag(machine: &Member, running: &Cluster) -> Option<Fact> {
 fn taken_addresses(plan: &Plan, running: &Cluster, comparison: &Comparison) -> Vec<Fact> {
     let added = comparison.subjects.iter().filter(|merged| merged.verb == Verb::Added);
     let added: HashSet<&str> = added.map(|merged| merged.subject.name.as_str()).collect();
-    let nodes = running.nodes.values();
+    let nodes = running.nodes();
     let holders: HashMap<IpAddr, &String> = nodes
         .flat_map(|node| node.addresses.iter().map(|address| (*address, &node.name)))
         .collect();

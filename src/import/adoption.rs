@@ -57,7 +57,7 @@ fn infrastructure_of(running: &Cluster) -> Result<(&Infrastructure, InfraId), Pr
         let message = "this cluster's platform is not vSphere";
         return Err(Problem::new(Code::NotVSphere, message, "capvgen makes vSphere machines only"));
     }
-    let has_made_nodes = running.nodes.values().any(|node| node.names_a_machine);
+    let has_made_nodes = running.nodes().any(|node| node.names_a_machine);
     if !running.has(Kind::Machine) && !running.has(Kind::MachineSet) && running.nodes.is_empty() {
         let resources = format!("nodes,{MACHINE_RESOURCES}");
         return Err(running::missing(["Node", "Machine", "MachineSet"], &resources));

@@ -40,7 +40,7 @@ pub struct Masters<'a> {
 
 impl<'a> Masters<'a> {
     pub fn of(running: &'a Cluster, links: &Links<'a>) -> Self {
-        let mut nodes = running.nodes.values().filter(|node| node.role == Role::ControlPlane);
+        let mut nodes = running.nodes().filter(|node| node.role == Role::ControlPlane);
         let has_nodes_by_hand = nodes.any(|node| links.machine_of(node).is_none());
         let masters = running.single_machines().filter(|machine| machine.is_control_plane());
         let (working, leftovers) =

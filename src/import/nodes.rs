@@ -43,7 +43,7 @@ pub struct Subnets<'a> {
 pub fn made_by_hand<'a>(running: &'a Cluster, links: &Links<'a>) -> Vec<&'a Node> {
     let is_of_a_set = |node: &Node| running.object(Kind::MachineSet, node.set_name()).is_some();
     let has_machines_of_sets = running.has_machines_of_sets();
-    let nodes = running.nodes.values().filter(|node| links.machine_of(node).is_none());
+    let nodes = running.nodes().filter(|node| links.machine_of(node).is_none());
     nodes.filter(|node| has_machines_of_sets || !is_of_a_set(node)).collect()
 }
 

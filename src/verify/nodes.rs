@@ -85,10 +85,7 @@ impl<'a> Nodes<'a> {
                     .copied(),
             )
         };
-        Self {
-            plan,
-            ready: cluster.nodes.values().filter(|node| node.is_ready).map(with_owner).collect(),
-        }
+        Self { plan, ready: cluster.nodes().filter(|node| node.is_ready).map(with_owner).collect() }
     }
 
     fn of_role(&self, role: Role) -> impl Iterator<Item = &(&'a Node, Option<Owner<'a>>)> {

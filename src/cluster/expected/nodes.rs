@@ -36,7 +36,7 @@ impl<'a> Expectation<'a> {
         }
 
         let mut unclaimed: Unclaimed<'a> =
-            running.nodes.values().map(|node| (node.name.as_str(), node)).collect();
+            running.nodes().map(|node| (node.name.as_str(), node)).collect();
         self.nodes_of_user_pools(&mut unclaimed);
         self.nodes_of_named_machines(&mut unclaimed);
         self.nodes_of_sets(&mut unclaimed);
@@ -59,7 +59,7 @@ impl<'a> Expectation<'a> {
                 self.unplanned(&member(&node.name, subject, Spec::default()));
             }
         }
-        for node in running.nodes.values().filter(|node| node.is_not_ready) {
+        for node in running.nodes().filter(|node| node.is_not_ready) {
             self.note(Fact::NotReady { node: node.name.clone() });
         }
         Ok(())

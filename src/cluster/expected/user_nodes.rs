@@ -25,8 +25,7 @@ pub(super) fn find<'a>(plan: &'a Plan, running: &'a Cluster) -> HashMap<&'a str,
         matches.offer(machine, by_name.get(machine.name.as_str()).copied());
     }
 
-    let mut free =
-        Vec::from_iter(running.nodes.values().filter(|node| links.machine_of(node).is_none()));
+    let mut free = Vec::from_iter(running.nodes().filter(|node| links.machine_of(node).is_none()));
     let by_address: HashMap<IpAddr, &Node> = free
         .iter()
         .flat_map(|node| node.addresses.iter().map(|address| (*address, *node)))
