@@ -308,7 +308,7 @@ fn running(root: &Path) {
 }
 
 /// A Ready Node of the default size, with the labels that a real one has.
-fn node(name: &str, address: &str) -> String {
+fn ready_node(name: &str, address: &str) -> String {
     format!(
         "apiVersion: v1\nkind: Node\nmetadata:\n  name: {name}\n  labels:\n    \
          beta.kubernetes.io/arch: amd64\n    beta.kubernetes.io/os: linux\n    \
@@ -346,10 +346,10 @@ fn write_running(folder: &Path, config: &str, pools: &str) {
         let (name, pool) = (machine["name"].as_str().unwrap(), machine["pool"].as_str().unwrap());
         match machine["addresses"][0].as_str().and_then(|cidr| cidr.split('/').next()) {
             _ if pool == "bootstrap" => {}
-            Some(address) => objects.push(node(name, address)),
-            None if pool == "master" => objects.push(node(name, "")),
+            Some(address) => objects.push(ready_node(name, address)),
+            None if pool == "master" => objects.push(ready_node(name, "")),
             // Each of these sets has one machine, whose name starts with its own.
-            None => objects.push(node(&format!("{name}-zzzzz"), "")),
+            None => objects.push(ready_node(&format!("{name}-zzzzz"), "")),
         }
     }
     let item = |object: &String| {

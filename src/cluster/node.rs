@@ -44,7 +44,8 @@ impl Uplink {
         struct Networks {
             default: Uplink,
         }
-        let text = node["metadata"]["annotations"]["k8s.ovn.org/l3-gateway-config"].as_str();
+        let annotations = node.get("metadata").and_then(|metadata| metadata.get("annotations"));
+        let text = annotations.and_then(|all| all.get("k8s.ovn.org/l3-gateway-config")?.as_str());
         let networks = text.and_then(|text| serde_json::from_str::<Networks>(text).ok());
         networks.map(|networks| networks.default).unwrap_or_default()
     }

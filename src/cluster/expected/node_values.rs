@@ -30,7 +30,7 @@ impl Wanted {
     }
 
     /// Leaves out what the Machine does not have either.
-    pub fn as_far_as(mut self, machine: &Member, claims: &Claims<'_>) -> Self {
+    pub fn agreed_with(mut self, machine: &Member, claims: &Claims<'_>) -> Self {
         let spec = &machine.spec;
         for (ours, theirs) in
             [(&mut self.cpus, &spec.cpus), (&mut self.memory_mib, &spec.memory_mib)]

@@ -109,7 +109,7 @@ impl<'a> Expectation<'a> {
                 };
                 match links.node_of(found) {
                     Some(node) => {
-                        let wanted = Wanted::of(&planned.spec).as_far_as(found, &claims);
+                        let wanted = Wanted::of(&planned.spec).agreed_with(found, &claims);
                         self.node(node, &planned.subject, wanted);
                     }
                     None => self.lack_node(found, &planned.subject, &claims),
