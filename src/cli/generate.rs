@@ -10,7 +10,7 @@ use crate::model::Set;
 use crate::model::layout::MACHINES_FOLDER;
 use crate::render::Manifest;
 use crate::store::{self, RealDisk, StoreError, Tally};
-use crate::workspace::{LoadedCluster, Purpose, Workspace, parallel};
+use crate::workspace::{LoadedCluster, Purpose, Workspace, findings_once, parallel};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -57,8 +57,9 @@ pub fn run(args: &Args) -> Outcome {
 
     let mut exit = Exit::DONE;
     let mut derived = Vec::new();
-    for (cluster, result) in clusters.iter().zip(results) {
-        terminal::findings(&cluster.diagnostics());
+    for ((cluster, result), findings) in clusters.iter().zip(results).zip(findings_once(&clusters))
+    {
+        terminal::findings(&findings);
         exit = exit.max(match result {
             Ok(summary) => {
                 derived.extend(cluster.plan().filter(|plan| plan.infra_id_is_derived));

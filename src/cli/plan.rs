@@ -4,9 +4,8 @@ use serde::Serialize;
 
 use super::flags::{Flags, Inputs};
 use super::{Exit, Outcome, progress, terminal};
-use crate::export::Overview;
-use crate::workspace;
-use crate::workspace::Purpose;
+use crate::export::{FleetTotals, Overview};
+use crate::workspace::{self, LoadedCluster, Purpose};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -44,19 +43,30 @@ pub fn run(args: &Args) -> Outcome {
     let clusters = progress::shown("Planning", paths.len(), |progress| {
         workspace.fleet(&paths, Purpose::Reading, progress)
     });
-    clusters.iter().for_each(|cluster| terminal::findings(&cluster.diagnostics()));
+    terminal::findings(&workspace::findings_once(&clusters).concat());
+    let overview = match args.format {
+        Format::Json => LoadedCluster::overview_with_sources,
+        Format::Table | Format::Markdown | Format::Csv => LoadedCluster::overview,
+    };
     let plans =
         Vec::from_iter(clusters.iter().filter_map(|cluster| {
-            Some(Listed { input: &cluster.label, plan: cluster.overview()? })
+            Some(Listed { input: &cluster.label, plan: overview(cluster)? })
         }));
 
-    let joined = |draw: fn(&Overview) -> String| {
-        Vec::from_iter(plans.iter().map(|listed| draw(&listed.plan))).join("\n")
+    let joined = |draw: fn(&Overview) -> String, draw_totals: fn(&FleetTotals) -> String| {
+        let overviews = plans.iter().map(|listed| &listed.plan);
+        let mut parts = Vec::from_iter(overviews.clone().map(draw));
+        if args.inputs.recursive {
+            parts.push(draw_totals(&FleetTotals::of(overviews, clusters.len() - plans.len())));
+        }
+        parts.join("\n")
     };
     let is_single = !args.inputs.recursive && args.inputs.paths.len() == 1;
     match (args.format, plans.first().ok_or(Exit::INVALID)?) {
-        (Format::Table, _) => terminal::print(joined(Overview::to_string)),
-        (Format::Markdown, _) => terminal::print(joined(Overview::to_markdown)),
+        (Format::Table, _) => terminal::print(joined(Overview::to_string, FleetTotals::to_text)),
+        (Format::Markdown, _) => {
+            terminal::print(joined(Overview::to_markdown, FleetTotals::to_markdown))
+        }
         (Format::Csv, _) => {
             terminal::print(workspace::spreadsheet(plans.iter().map(|listed| &listed.plan)))
         }

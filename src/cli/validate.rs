@@ -7,7 +7,7 @@ use super::flags::{Flags, Inputs};
 use super::{Exit, Outcome, progress, terminal};
 use crate::diagnostic::{Severity, words};
 use crate::store;
-use crate::workspace::{Files, FindingsForm, LoadedCluster, Purpose, Rewrite, Workspace};
+use crate::workspace::{self, Files, FindingsForm, LoadedCluster, Purpose, Rewrite, Workspace};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -44,12 +44,17 @@ pub fn run(args: &Args) -> Outcome {
     let clusters = progress::shown("Planning", paths.len(), |progress| {
         workspace.fleet(&paths, Purpose::Validating, progress)
     });
+    let findings = workspace::findings_once(&clusters);
     let print = |form: FindingsForm| {
-        let diagnostics = Vec::from_iter(clusters.iter().flat_map(LoadedCluster::diagnostics));
-        terminal::print(form.write(&diagnostics, &Disk.identity(Path::new("."))))
+        terminal::print(form.write(&findings.concat(), &Disk.identity(Path::new("."))))
     };
     match args.format {
-        Format::Human => clusters.iter().try_fold(Exit::DONE, |_, cluster| report(cluster))?,
+        Format::Human => {
+            clusters.iter().zip(&findings).try_fold(Exit::DONE, |_, (cluster, findings)| {
+                terminal::findings(findings);
+                summarize(cluster)
+            })?
+        }
         Format::Json => print(FindingsForm::Json)?,
         Format::Sarif => print(FindingsForm::Sarif)?,
         Format::Github => print(FindingsForm::Github)?,
@@ -82,9 +87,9 @@ fn fix(workspace: &Workspace<'_>, paths: &[PathBuf], flags: &Flags) -> Outcome {
     Ok(workspace.fixes(paths).iter().map(rewrite).max().unwrap_or_default())
 }
 
-fn report(cluster: &LoadedCluster) -> Outcome {
+/// It counts all the cluster's findings, even those that were told with an earlier cluster.
+fn summarize(cluster: &LoadedCluster) -> Outcome {
     let diagnostics = cluster.diagnostics();
-    terminal::findings(&diagnostics);
     let errors = diagnostics.iter().filter(|found| found.severity == Severity::Error).count();
     let warnings = match diagnostics.len() - errors {
         0 => None,

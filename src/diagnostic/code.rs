@@ -34,6 +34,8 @@ codes! {
     StrayText "stray-text" Error,
     ExtraDocument "extra-document" Error,
     WrongFileKind "wrong-file-kind" Error,
+    ExtendsCycle "extends-cycle" Error,
+    KeyInParent "key-in-parent" Error,
     Placeholder "placeholder" Error,
     // Keys and values
     UnknownKey "unknown-key" Liftable,

@@ -11,6 +11,7 @@ pub mod human;
 pub mod markdown;
 pub mod masking;
 mod nearby;
+mod once;
 mod path;
 mod policy;
 mod report;
@@ -30,11 +31,12 @@ pub use code::Code;
 pub use finding::{Finding, Problem};
 pub use fix::{Edit, Fix};
 pub use nearby::Nearby;
+pub use once::tell_once;
 pub use path::{FieldPath, Step};
 pub use policy::Policy;
 pub use report::{Report, SharedReport, Shown};
-pub use source::{Origin, Place, SourceId, Sources};
-pub use span::{Region, Span};
+pub use source::{Origin, Place, SourceLine, Sources};
+pub use span::{Region, SourceId, Span};
 pub use weight::Weight;
 
 /// Whether a finding stops the run.
@@ -79,6 +81,9 @@ pub struct Diagnostic {
     /// The edits that correct it, where only one correction is plausible; else empty.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fix: Vec<Edit>,
+    /// How many clusters it reaches, if it is in a file that several have among their layers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clusters: Option<usize>,
 }
 
 /// Another place that bears on a [`Diagnostic`].

@@ -250,6 +250,7 @@ impl Report {
             location: self.sources.locate(finding.place),
             related: related.collect(),
             fix: Vec::from_iter(edit),
+            clusters: None,
         }
     }
 }

@@ -1,20 +1,17 @@
 //! The files of one run, and the places in them that values came from.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::excerpt::Excerpt;
 use super::masking::{self, MASK};
-use super::{Edit, FieldPath, Fix, Location, Region, Span, Step, words};
+use super::{Edit, FieldPath, Fix, Location, Region, SourceId, Span, Step, words};
 
 /// This bit is set in each place of a file that several clusters share.
 const SHARED: usize = 1 << (usize::BITS - 1);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SourceId(usize);
 
 /// A field of an input, present or not. Its [`Sources`] know its file, position and path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
@@ -24,6 +21,13 @@ impl From<Place> for serde_json::Value {
     fn from(place: Place) -> Self {
         place.0.into()
     }
+}
+
+/// The line that gave a value.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct SourceLine {
+    pub file: String,
+    pub line: u32,
 }
 
 /// Where a text lies in the file that the user has.
@@ -91,7 +95,7 @@ impl Sources {
         let shared = if place.0 & SHARED == 0 { None } else { self.shared.as_ref() };
         let owner = shared.map_or(self, |(owner, _)| owner);
         let spot = owner.spots.get(place.0 & !SHARED)?;
-        let file = owner.files.get(spot.source.0)?;
+        let file = owner.files.get(spot.source.index())?;
         Some(Found { spot, file, name: shared.map_or(&file.name, |(_, name)| name) })
     }
 
@@ -103,18 +107,22 @@ impl Sources {
             shown: BTreeMap::new(),
             aliased: Vec::new(),
         });
-        SourceId(self.files.len() - 1)
+        SourceId::new(self.files.len() - 1)
     }
 
     /// Adds text that was found inside another source.
     pub fn embed(&mut self, outer: SourceId, text: Arc<str>, origin: Origin) -> SourceId {
-        let name = self.files.get(outer.0).map(|file| file.name.clone());
+        let name = self.files.get(outer.index()).map(|file| file.name.clone());
         self.add(&name.unwrap_or_default(), text, origin)
     }
 
     pub fn text(&self, source: SourceId) -> Arc<str> {
-        let file = self.files.get(source.0);
+        let file = self.files.get(source.index());
         file.map(|file| file.text.clone()).unwrap_or_default()
+    }
+
+    pub fn borrowed_text(&self, source: SourceId) -> &str {
+        self.files.get(source.index()).map_or("", |file| &file.text)
     }
 
     /// Whether both have read the same texts, in the same order.
@@ -128,7 +136,7 @@ impl Sources {
 
     /// Declares a span free of secrets, and so fit for an excerpt.
     pub fn show(&mut self, source: SourceId, span: Span) {
-        if let Some(file) = self.files.get_mut(source.0) {
+        if let Some(file) = self.files.get_mut(span.source.unwrap_or(source).index()) {
             file.shown.insert(span.start, span.end);
         }
     }
@@ -136,7 +144,7 @@ impl Sources {
     /// Declares values that an alias repeats. No fix is made in them, since it would change the
     /// alias too.
     pub fn set_aliased(&mut self, source: SourceId, spans: Vec<Span>) {
-        if let Some(file) = self.files.get_mut(source.0) {
+        if let Some(file) = self.files.get_mut(source.index()) {
             file.aliased = spans;
         }
     }
@@ -180,6 +188,7 @@ impl Sources {
         span: Option<Span>,
         parent: Option<(Place, Step)>,
     ) -> Place {
+        let source = span.and_then(|span| span.source).unwrap_or(source);
         self.spots.push(Spot { source, span, parent });
         Place((self.spots.len() - 1) | self.mark)
     }
@@ -191,12 +200,34 @@ impl Sources {
         steps.into_iter().rev().cloned().collect()
     }
 
-    /// The field at this path in the source of another place, or the nearest one above it.
+    /// The top of the document that a field is in.
+    fn root(&self, place: Place) -> Place {
+        let parent = |place: &Place| Some(self.find(*place)?.spot.parent.as_ref()?.0);
+        std::iter::successors(Some(place), parent).last().unwrap_or(place)
+    }
+
+    /// The line and column of each field that was read from this file. One that a nearer layer
+    /// overrides is not among them.
+    pub fn positions_read_in(&self, name: &str) -> HashSet<(u32, u32)> {
+        let position = |spot: &Spot| {
+            let file = self.files.get(spot.source.index()).filter(|file| file.name == name)?;
+            Some(file.region(spot.span?).start)
+        };
+        self.spots.iter().filter_map(position).collect()
+    }
+
+    /// The file and line of a place, without the cost of an excerpt.
+    pub fn line(&self, place: Place) -> Option<SourceLine> {
+        let Found { spot, file, name } = self.find(place)?;
+        Some(SourceLine { file: name.to_owned(), line: file.region(spot.span?).start.0 })
+    }
+
+    /// The field at this path in the document of another place, or the nearest one above it.
     pub fn field(&self, beside: Place, path: &FieldPath) -> Place {
-        let source = self.find(beside).map(|Found { spot, .. }| spot.source);
+        let root = self.root(beside);
         let mut nearest = (0, beside);
         for (index, spot) in self.spots.iter().enumerate() {
-            if Some(spot.source) == source && spot.parent.is_some() {
+            if spot.parent.is_some() && self.root(Place(index)) == root {
                 let found = self.path(Place(index));
                 if found.steps().len() > nearest.0 && path.steps().starts_with(found.steps()) {
                     nearest = (found.steps().len(), Place(index));
@@ -209,7 +240,7 @@ impl Sources {
     /// Sorts places into file order.
     pub fn position(&self, place: Place) -> (usize, usize) {
         self.find(place).map_or((0, 0), |Found { spot, .. }| {
-            (spot.source.0 | place.0 & SHARED, spot.span.map_or(0, |span| span.start))
+            (spot.source.index() | place.0 & SHARED, spot.span.map_or(0, |span| span.start))
         })
     }
 

@@ -1,5 +1,19 @@
 //! Stretches of a text, in bytes and in lines and columns.
 
+/// One of the texts that a report holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SourceId(u32);
+
+impl SourceId {
+    pub(super) fn new(index: usize) -> Self {
+        Self(narrow(index))
+    }
+
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// A stretch of text by its offsets in bytes, with the line and column of its start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Span {
@@ -7,6 +21,8 @@ pub struct Span {
     pub end: usize,
     pub line: u32,
     pub column: u32,
+    /// Its text, where a tree is merged from several. Otherwise it is in the text of its tree.
+    pub source: Option<SourceId>,
 }
 
 /// A stretch of text by lines and columns, counted from 1. The end is one past the last character.
@@ -30,7 +46,12 @@ impl Span {
             end: before.len() + after.find('\n').unwrap_or(after.len()),
             line: narrow(before.matches('\n').count() + 1),
             column: narrow(before.chars().rev().take_while(|c| *c != '\n').count() + 1),
+            source: None,
         }
+    }
+
+    pub fn in_source(self, source: SourceId) -> Self {
+        Self { source: Some(source), ..self }
     }
 
     pub fn of(self, text: &str) -> &str {

@@ -22,12 +22,12 @@ use ipnet::IpNet;
 
 use crate::check::Checked;
 use crate::diagnostic::{Code, Report, words};
-use crate::input::ConfigSource;
+use crate::input::Texts;
 use crate::plan::{Inventory, Plan, Pool};
 use batch::Batch;
 use losses::not_exported;
 
-pub use overview::{Overview, PlannedMachine};
+pub use overview::{FleetTotals, Overview, PlannedMachine};
 
 /// A program that can be given the plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,7 +148,7 @@ impl Export {
     pub(crate) fn write(
         &self,
         plan: &Checked,
-        config: ConfigSource,
+        texts: &Texts,
         inventory: Option<&Inventory>,
         report: &mut Report,
     ) -> Option<String> {
@@ -165,7 +165,8 @@ impl Export {
             }
             Tool::Haproxy => return Some(haproxy::configuration(plan, self, report)),
             Tool::Installer => {
-                let whole = crate::input::config::as_json(config, report)?;
+                let whole =
+                    crate::input::config::as_json(texts.config?, &texts.config_bases, report)?;
                 return Some(install_config::merge(plan, whole, report));
             }
         };

@@ -48,8 +48,8 @@ impl Recorded {
         let mut report = Report::default();
         // The cluster runs with this config, so its findings do not matter.
         let source = ConfigSource::State(report.sources.add(CONFIG_MAP, text.into(), Origin::File));
-        let config = config::read(source, release, &mut report)?.0.inner;
-        let mut leaves = config::leaves(source, &mut report);
+        let config = config::read(source, &[], release, &mut report)?.0.inner;
+        let mut leaves = config::leaves(source, &[], &mut report);
         leaves.retain(|leaf| !leaf.is_default());
 
         let is_set = |key: &&str| leaves.iter().any(|leaf| leaf.path.keys().any(|own| own == *key));

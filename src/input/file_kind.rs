@@ -28,7 +28,9 @@ impl FileKind {
             Self::Config => "give it as the input",
             Self::Pool => "give it as a machine-pool file, and the install-config as the input",
             Self::Context => "give it as the context, and the install-config as the input",
-            Self::Project => "name it `capvgen.yaml`, and give its folder as the input",
+            Self::Project => {
+                "name it `capvgen.yaml`, and give its folder as the input; or list it under `extends` there"
+            }
         }
     }
 
@@ -46,7 +48,8 @@ impl FileKind {
         } else if has(&["vcenters"]) {
             Some(Self::Context)
         } else {
-            has(&["installConfig", "openshift", "infraID", "machinePools"]).then_some(Self::Project)
+            has(&["installConfig", "openshift", "infraID", "machinePools", "extends", "configBase"])
+                .then_some(Self::Project)
         }
     }
 
@@ -116,6 +119,10 @@ impl FileKind {
         let is_foreign = root.kind().is_some_and(|kind| kind != "InstallConfig");
         let (message, help) = match Self::of(root) {
             Some(kind) if kind == self => return true,
+            Some(Self::Config) if self == Self::Project => (
+                "this is an install-config, not a project file".to_owned(),
+                "give it as the input; or, to share it, list it under `configBase`",
+            ),
             Some(kind) => (format!("this is {}, not {}", kind.noun(), self.noun()), kind.usage()),
             None if has_known_key && !is_foreign => return true,
             // Any key of a project file may be its only one, and misspelt.

@@ -1,11 +1,13 @@
 //! Text to typed values that remember their place.
 //!
 //! `schema` walks a parsed tree against the schema of a file's type, reports what does not fit and
-//! lets serde read the rest. Each other folder is one family of files.
+//! lets serde read the rest. `layers` merges the trees of several files. Each other folder is one
+//! family of files.
 
 pub mod config;
 pub mod explanations;
 pub mod installer;
+pub mod layers;
 pub mod pool;
 pub mod project;
 pub mod saved;
@@ -23,7 +25,12 @@ use crate::model::Options;
 #[derive(Clone, Default)]
 pub struct Texts {
     pub config: Option<ConfigSource>,
+    /// The parts of a config that lie under it, the farthest first.
+    pub config_bases: Vec<layers::LayerFile>,
+    /// The pool files of a project without layers.
     pub pools: Vec<SourceId>,
+    /// The pool files of each layer of any other project, the farthest first.
+    pub pool_layers: Vec<Vec<layers::LayerFile>>,
 }
 
 /// What those files say.
@@ -34,11 +41,14 @@ pub struct Input {
 
 /// Reads every file, so that each has its say, even when the config is past reading.
 pub fn read(texts: &Texts, options: &Options, report: &mut Report) -> Option<Input> {
-    let config = texts.config.and_then(|source| config::read(source, options.release, report));
+    let config = texts
+        .config
+        .and_then(|source| config::read(source, &texts.config_bases, options.release, report));
     // No installer reads a pool, so it may ask for all that the running cluster can do.
     let release = options.running_release();
     let pools = texts.pools.iter();
-    let mut pools = pools.flat_map(|source| pool::read(*source, release, report)).collect();
+    let mut pools = Vec::from_iter(pools.flat_map(|source| pool::read(*source, release, report)));
+    pools.extend(pool::layered::read(&texts.pool_layers, release, report));
     let (config, around) = config?;
     if let Some(ConfigSource::File(source)) = texts.config {
         let bundle = pool::Bundle { documents: &around, source, release };

@@ -66,6 +66,46 @@ impl Patch {
         }
     }
 
+    /// The one patch that does what this one and then the next do.
+    pub fn followed_by(self, next: Self) -> Self {
+        let place = next.place;
+        let action = match (self.action, next.action) {
+            (_, action @ (Action::Remove | Action::Replace(_))) => action,
+            (Action::MergeKeys(mut patches), Action::MergeKeys(later)) => {
+                for (key, patch) in later {
+                    let patch = match patches.remove(&key) {
+                        Some(earlier) => earlier.followed_by(patch),
+                        None => patch,
+                    };
+                    patches.insert(key, patch);
+                }
+                Action::MergeKeys(patches)
+            }
+            (Action::MergeItems(patches), Action::MergeItems(later)) => {
+                let mut later = later.into_iter();
+                // The next patch counts only the items that this one leaves.
+                let mut patches = Vec::from_iter(patches.into_iter().map(|earlier| {
+                    let is_removed = matches!(earlier.action, Action::Remove);
+                    match if is_removed { None } else { later.next() } {
+                        Some(patch) => earlier.followed_by(patch),
+                        None => earlier,
+                    }
+                }));
+                patches.extend(later);
+                Action::MergeItems(patches)
+            }
+            // Nothing of the target is left for the next patch to merge into.
+            (earlier, later) => {
+                let mut value = Value::Null;
+                for action in [earlier, later] {
+                    Self { place, action }.apply(&mut value);
+                }
+                Action::Replace(value)
+            }
+        };
+        Self { place, action }
+    }
+
     /// The patch as it was written.
     pub fn to_json(&self) -> Value {
         match &self.action {

@@ -18,7 +18,7 @@ use std::path::Path;
 pub use files::{Files, Found, is_descriptor, is_stdin, name_of};
 pub use load::cluster::LoadedCluster;
 pub use load::discover::marks_cluster;
-pub use load::fleet::Purpose;
+pub use load::fleet::{Purpose, findings_once};
 pub use load::settings::Choices;
 pub use output::job::{Cleaning, Job, LockError};
 pub use parallel::Progress;
@@ -35,11 +35,12 @@ pub struct Workspace<'a> {
     files: &'a dyn Files,
     choices: Choices,
     contexts: load::contexts::Contexts,
+    layer_files: load::layer_files::LayerFiles,
 }
 
 impl<'a> Workspace<'a> {
     pub fn new(files: &'a dyn Files, choices: Choices) -> Self {
-        Self { files, choices, contexts: load::contexts::Contexts::default() }
+        Self { files, choices, contexts: Default::default(), layer_files: Default::default() }
     }
 
     /// An input is a config, `-` for standard input, or a folder.

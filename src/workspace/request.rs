@@ -159,7 +159,7 @@ impl Request {
     ///
     /// If the input has an error.
     pub fn plan(&self) -> Result<Answer<Overview>, InvalidInput> {
-        self.answer(|cluster| cluster.overview())
+        self.answer(|cluster| cluster.overview_with_sources())
     }
 
     /// The plan as the text of a file for another tool.

@@ -25,6 +25,10 @@ pub fn check_go_can_read(source: SourceId, report: &mut Report) {
     }
 }
 
+pub fn go_can_read(text: &str) -> bool {
+    first_refusal(text).is_none()
+}
+
 fn first_refusal(text: &str) -> Option<Refusal> {
     // Most files have none of these, and so are parsed only once.
     let may_be_refused = text.contains(['%', '\\', '\t', '!'])

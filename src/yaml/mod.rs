@@ -18,8 +18,8 @@ mod tree;
 
 pub use decode::{decode, to_text, too_large};
 pub use emit::{to_quoted_string, to_readable_string, to_string};
-pub use go_reader::check_go_can_read;
-pub use parse::{Document, Piece, documents, each_piece, quiet_root};
+pub use go_reader::{check_go_can_read, go_can_read};
+pub use parse::{Document, Parsed, Piece, documents, each_piece, quiet_root};
 pub use plain::Plain;
 pub use splice::splice;
 pub use tree::{Entry, Node, Style, Value};

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -38,6 +38,38 @@ pub fn documents(
     let builder = Builder::new(&text, limit);
     parse(builder, source, keys, report, &mut |piece| documents.extend(piece.into_document()))?;
     Some(documents)
+}
+
+/// The documents of a text, kept for every report that has that text among its sources.
+pub struct Parsed {
+    documents: Vec<Document>,
+    aliased: Vec<Span>,
+}
+
+impl Parsed {
+    /// `None` if the text does not parse. [`documents`] says why.
+    pub fn of(text: &str, limit: usize) -> Option<Self> {
+        let (mut builder, mut documents) = (Builder::new(text, limit), Vec::new());
+        if cause::no_break_indentation(text).is_some() {
+            return None;
+        }
+        builder.run(&|_| None, &mut |piece| documents.extend(piece.into_document())).ok()?;
+        Some(Self { documents, aliased: builder.aliased.into_iter().collect() })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.documents.is_empty()
+    }
+
+    /// The documents, with every span in the source that this report has for the text.
+    pub fn documents(&self, source: SourceId, report: &mut Report) -> Vec<Document> {
+        report.sources.set_aliased(source, self.aliased.clone());
+        let placed = |Document { marker, root }: &Document| Document {
+            marker: marker.in_source(source),
+            root: root.in_source(source),
+        };
+        self.documents.iter().map(placed).collect()
+    }
 }
 
 /// Hands over saved objects as they are parsed, so that the tree of a long List is never held whole.
@@ -329,6 +361,7 @@ fn convert(span: granit_parser::Span) -> Span {
         end: bytes.end,
         line: u32::try_from(span.start.line()).unwrap_or(u32::MAX),
         column: u32::try_from(span.start.col() + 1).unwrap_or(u32::MAX),
+        source: None,
     }
 }
 
@@ -349,7 +382,7 @@ fn scalar(text: &str, style: &ScalarStyle, tag: Option<&Tag>) -> Value {
 }
 
 /// Pairs keys with values. A mapping's own keys win over those that `<<` merges in.
-fn entries(text: &str, children: Vec<Node>) -> Result<Rc<[Entry]>, Fault> {
+fn entries(text: &str, children: Vec<Node>) -> Result<Arc<[Entry]>, Fault> {
     let mut own = Vec::with_capacity(children.len() / 2);
     let mut merged = Vec::new();
     let mut children = children.into_iter();

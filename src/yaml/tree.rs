@@ -1,9 +1,9 @@
 //! A YAML document with its aliases and merge keys resolved.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Plain;
-use crate::diagnostic::Span;
+use crate::diagnostic::{SourceId, Span};
 
 /// A node is cheap to clone, since an alias shares its anchor's contents.
 #[derive(Clone)]
@@ -15,9 +15,9 @@ pub struct Node {
 #[derive(Clone)]
 pub enum Value {
     Null,
-    Scalar(Rc<str>, Style),
-    List(Rc<[Node]>),
-    Map(Rc<[Entry]>),
+    Scalar(Arc<str>, Style),
+    List(Arc<[Node]>),
+    Map(Arc<[Entry]>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub enum Style {
 
 #[derive(Clone)]
 pub struct Entry {
-    pub key: Rc<str>,
+    pub key: Arc<str>,
     pub key_span: Span,
     pub value: Node,
 }
@@ -76,6 +76,23 @@ impl Node {
     pub fn head(&self) -> Span {
         let key = self.entries().first().map(|entry| entry.key_span);
         key.or_else(|| self.items().first().map(Self::head)).unwrap_or(self.span)
+    }
+
+    /// A copy in which every span names its file, so that it can be merged with another file's tree.
+    pub fn in_source(&self, source: SourceId) -> Self {
+        let entry = |entry: &Entry| Entry {
+            key: Arc::clone(&entry.key),
+            key_span: entry.key_span.in_source(source),
+            value: entry.value.in_source(source),
+        };
+        let value = match &self.value {
+            Value::List(items) => {
+                Value::List(items.iter().map(|item| item.in_source(source)).collect())
+            }
+            Value::Map(entries) => Value::Map(entries.iter().map(entry).collect()),
+            scalar => scalar.clone(),
+        };
+        Self { span: self.span.in_source(source), value }
     }
 
     /// The tree as the installer would read it.

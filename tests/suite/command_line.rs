@@ -101,7 +101,8 @@ fn there_is_colour_off_a_terminal_only_when_it_is_forced() {
 
 #[test]
 fn the_schemas_are_fresh() {
-    let names = ["context", "install-config", "machine-pool", "project"];
+    let names =
+        ["parent", "partial-config", "context", "install-config", "machine-pool", "project"];
     for name in names {
         assert_fresh(
             &format!("schemas/{name}.json"),

@@ -30,6 +30,7 @@ mod import;
 mod init;
 mod installer_folder;
 mod late_failures;
+mod layers;
 mod leftovers;
 mod library;
 mod management;

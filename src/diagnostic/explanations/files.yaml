@@ -104,6 +104,30 @@
   right: |
     capvgen validate install-config.yaml --machine-pool pools.yaml
 
+- code: extends-cycle
+  summary: A project file extends itself, directly or through its parents.
+  why: |
+    Each file lies over the files that it extends, so those cannot also lie over it. A file that
+    two parents extend is no cycle, and counts once.
+  file: layered/site.yaml
+  command: capvgen validate layered
+  wrong: |
+    extends: [capvgen.yaml]
+  right: |
+    extends: []
+
+- code: key-in-parent
+  summary: A file that another extends has `infraID`, `installConfig` or `output`.
+  why: |
+    Every cluster below it would have the same names, config or output folder. Those keys belong in
+    a cluster's own `capvgen.yaml`. A config that clusters share is listed under `configBase`.
+  file: layered/site.yaml
+  command: capvgen validate layered
+  wrong: |
+    installConfig: ../dhcp/install-config.yaml
+  right: |
+    configBase: ../dhcp/install-config.yaml
+
 - code: placeholder
   summary: A placeholder or template expression was never filled in.
   why: |

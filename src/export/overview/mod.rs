@@ -1,7 +1,9 @@
 //! Every machine of a plan at a glance, with totals for each failure domain.
 
+mod fleet;
 mod markdown;
 mod mermaid;
+mod sources;
 mod table;
 
 use std::collections::HashMap;
@@ -10,8 +12,11 @@ use std::fmt;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+pub use fleet::FleetTotals;
+
+use self::sources::MachineSources;
 use crate::check::Checked;
-use crate::diagnostic::words;
+use crate::diagnostic::{Sources, words};
 use crate::model::Role;
 use crate::plan::{DataDisk, Machine, Pool};
 
@@ -78,6 +83,7 @@ pub struct PlannedMachine {
     pub addresses: Vec<String>,
     gateways: Vec<String>,
     nameservers: Vec<String>,
+    sources: MachineSources,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -187,6 +193,14 @@ impl Overview {
         }
     }
 
+    /// Adds the line that gave each field of each machine, which only the JSON shows.
+    pub(crate) fn with_sources(mut self, plan: &Checked, sources: &Sources) -> Self {
+        for (row, (pool, machine)) in self.machines.iter_mut().zip(plan.machines()) {
+            row.sources = MachineSources::of(pool, machine, sources);
+        }
+        self
+    }
+
     fn title(&self) -> String {
         let machines = words::count(self.machines.len(), "machine");
         format!(
@@ -288,6 +302,7 @@ impl PlannedMachine {
                 machine.addresses().iter().filter_map(|address| Some(address.route()?.addr)),
             )),
             nameservers: texts(machine.nameservers().iter().map(|server| server.addr)),
+            sources: MachineSources::default(),
         }
     }
 
@@ -333,6 +348,13 @@ impl Totals {
         self.cpus += row.cpus;
         self.memory_mib = self.memory_mib.saturating_add(row.memory_mib);
         self.disk_gib += row.disks().sum::<u64>();
+    }
+
+    fn add_totals(&mut self, other: Self) {
+        self.machines += other.machines;
+        self.cpus += other.cpus;
+        self.memory_mib = self.memory_mib.saturating_add(other.memory_mib);
+        self.disk_gib += other.disk_gib;
     }
 
     fn cells(self, name: &str, server: &str) -> Vec<String> {

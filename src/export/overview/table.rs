@@ -12,7 +12,7 @@ pub fn draw(overview: &Overview) -> String {
     format!("{}\n\n{}", overview.title(), tables.join("\n"))
 }
 
-fn align(rows: &[Vec<String>]) -> String {
+pub fn align(rows: &[Vec<String>]) -> String {
     let mut table = TabWriter::new(Vec::new());
     for row in rows {
         let cells = Vec::from_iter(row.iter().map(|cell| words::printable(cell)));

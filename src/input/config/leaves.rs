@@ -2,6 +2,7 @@
 
 use super::read::{ConfigSource, SHAPE, Tree, convert, tree};
 use crate::diagnostic::{FieldPath, Report, Step};
+use crate::input::layers::LayerFile;
 use crate::input::schema::Shape;
 use crate::model;
 use crate::yaml::{Node, Value};
@@ -43,9 +44,9 @@ impl Leaf {
 }
 
 /// Returns every value that is set, under the proper spelling of its keys.
-pub fn leaves(source: ConfigSource, report: &mut Report) -> Vec<Leaf> {
+pub fn leaves(source: ConfigSource, bases: &[LayerFile], report: &mut Report) -> Vec<Leaf> {
     let mut leaves = Vec::new();
-    if let Some(Tree { root, .. }) = tree(source, report) {
+    if let Some(Tree { root, .. }) = tree(source, bases, report) {
         add_leaves(&root, &SHAPE, &FieldPath::default(), &mut leaves);
     }
     leaves

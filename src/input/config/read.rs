@@ -7,6 +7,7 @@ use super::{legacy, unread_types, wrapper};
 use crate::diagnostic::{Code, Report, SourceId, Span};
 use crate::input::Block;
 use crate::input::file_kind::FileKind;
+use crate::input::layers::{self, LayerFile};
 use crate::input::schema::{self, Dialect, Shape};
 use crate::model::Release;
 use crate::yaml::{self, Document, Node, Value};
@@ -24,13 +25,15 @@ pub enum ConfigSource {
 }
 
 /// Returns the config, and the documents of its file if it is wrapped in one of them.
+/// `bases` lie under it, the farthest first.
 pub fn read(
     source: ConfigSource,
+    bases: &[LayerFile],
     release: Release,
     report: &mut Report,
 ) -> Option<(Block<Config>, Vec<Document>)> {
     let is_typed = matches!(source, ConfigSource::File(_));
-    let Tree { root, source, around } = tree(source, report)?;
+    let Tree { root, source, around } = tree(source, bases, report)?;
     let dialect = Dialect {
         release,
         refuses_unknown_keys: is_typed && release.traits().refuses_unknown_keys,
@@ -44,6 +47,7 @@ pub fn read(
     let mut config: Block<Config> = schema::read(&root, source, &SHAPE, dialect, report)?;
     if is_typed {
         yaml::check_go_can_read(source, report);
+        bases.iter().for_each(|base| base.check_go_can_read(report));
         unread_types::check_metadata(&root, &config, dialect.refuses_unknown_keys, report);
         unread_types::check_empty_networks(&root, &config, report);
     }
@@ -65,18 +69,41 @@ pub fn read(
 /// A config that has been parsed, and taken out of any wrapper.
 pub(super) struct Tree {
     pub root: Node,
-    /// The spans of `root` are in this source.
+    /// The spans of `root` are in this source, unless they name another.
     pub source: SourceId,
     /// These are the documents of the file, if the config is wrapped in one of them.
     pub around: Vec<Document>,
 }
 
-pub(super) fn tree(source: ConfigSource, report: &mut Report) -> Option<Tree> {
-    let (ConfigSource::File(mut source) | ConfigSource::State(mut source)) = source;
+/// The config over its bases. The installer's state holds a whole config, which needs none.
+pub(super) fn tree(source: ConfigSource, bases: &[LayerFile], report: &mut Report) -> Option<Tree> {
+    let (ConfigSource::File(file) | ConfigSource::State(file)) = source;
+    let own = tree_of_file(file, None, report);
+    if bases.is_empty() || matches!(source, ConfigSource::State(_)) {
+        return own;
+    }
+    // Every file has its say, even after one that is past reading.
+    let bases =
+        Vec::from_iter(bases.iter().map(|base| tree_of_file(base.source, Some(base), report)));
+    let (bases, own) = (bases.into_iter().collect::<Option<Vec<Tree>>>()?, own?);
+    let layers = bases.into_iter().map(|base| base.root).chain([own.root.in_source(own.source)]);
+    let root = layers.reduce(|far, near| layers::merge(&far, &near, &SHAPE, &report.sources))?;
+    Some(Tree { root, ..own })
+}
+
+/// `base` is the file again, if it is one that other clusters may have parsed already.
+fn tree_of_file(
+    mut source: SourceId,
+    base: Option<&LayerFile>,
+    report: &mut Report,
+) -> Option<Tree> {
     if is_flattened(source, report) {
         return None;
     }
-    let mut documents = FileKind::Config.documents(source, &SHAPE, report)?;
+    let mut documents = match base {
+        Some(base) => base.documents(FileKind::Config, &SHAPE, report)?,
+        None => FileKind::Config.documents(source, &SHAPE, report)?,
+    };
     let wrapped = wrapper::find(&documents);
     let mut around = Vec::new();
     if !wrapped.is_empty() {
@@ -85,7 +112,9 @@ pub(super) fn tree(source: ConfigSource, report: &mut Report) -> Option<Tree> {
         around = std::mem::replace(&mut documents, inner);
     }
     let root = FileKind::Config.only(&documents, source, &SHAPE, report)?;
-    Some(Tree { root: root.clone(), source, around })
+    let is_unwrapped_base = base.is_some() && !around.is_empty();
+    let root = if is_unwrapped_base { root.in_source(source) } else { root.clone() };
+    Some(Tree { root, source, around })
 }
 
 /// Pasting from a mail or a PDF can strip the indentation of every line. That is one mistake,
@@ -107,8 +136,12 @@ fn is_flattened(source: SourceId, report: &mut Report) -> bool {
 }
 
 /// Returns the whole of a checked config, as data that the installer will read as we did.
-pub fn as_json(source: ConfigSource, report: &mut Report) -> Option<serde_json::Value> {
-    Some(convert(&tree(source, report)?.root, &SHAPE))
+pub fn as_json(
+    source: ConfigSource,
+    bases: &[LayerFile],
+    report: &mut Report,
+) -> Option<serde_json::Value> {
+    Some(convert(&tree(source, bases, report)?.root, &SHAPE))
 }
 
 /// Keeps as text whatever is text in the shape, even `01` or `no`.

@@ -3,7 +3,9 @@
 mod bundle;
 mod hive;
 mod keys;
+pub(super) mod layered;
 mod read;
+mod rivals;
 
 pub(super) use bundle::Bundle;
 pub use keys::*;

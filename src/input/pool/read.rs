@@ -12,9 +12,9 @@ use crate::input::config::wrapper;
 use crate::input::file_kind::{self, FileKind};
 use crate::input::schema::{self, Dialect, Shape};
 use crate::model::Release;
-use crate::yaml::Node;
+use crate::yaml::{Document, Node};
 
-static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Pool>);
+pub(super) static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Pool>);
 
 /// One document of a machine-pool file.
 pub struct EitherPool;
@@ -36,18 +36,51 @@ impl JsonSchema for EitherPool {
     }
 }
 
+/// One pool of a file, before it is read.
+#[derive(Clone)]
+pub(super) struct PoolTree {
+    pub root: Node,
+    pub source: SourceId,
+    pub is_hive: bool,
+}
+
+impl PoolTree {
+    pub fn name(&self) -> Option<&str> {
+        hive::text_at(&self.root, if self.is_hive { &["spec", "name"] } else { &["name"] })
+    }
+
+    pub fn read(&self, release: Release, report: &mut Report) -> Option<PoolFile> {
+        if self.is_hive {
+            return hive::read(&self.root, self.source, release, report);
+        }
+        let dialect = Dialect { release, ..Dialect::default() };
+        schema::read(&self.root, self.source, &SHAPE, dialect, report)
+    }
+}
+
 pub fn read(source: SourceId, release: Release, report: &mut Report) -> Vec<PoolFile> {
     let documents = FileKind::Pool.documents(source, &SHAPE, report).unwrap_or_default();
-    let dialect = Dialect { release, ..Dialect::default() };
     let mut pools = Vec::new();
+    each_tree(&documents, source, report, |tree, report| pools.extend(tree.read(release, report)));
+    pools
+}
+
+/// Hands over each pool of a file, and reports each document that should be one and is not.
+pub(super) fn each_tree(
+    documents: &[Document],
+    source: SourceId,
+    report: &mut Report,
+    mut take: impl FnMut(PoolTree, &mut Report),
+) {
     // Hive's pools are often kept in one file with the cluster's other objects.
-    let has_hive_pool = hive::pools(&documents).any(hive::is_well_spelt);
+    let has_hive_pool = hive::pools(documents).any(hive::is_well_spelt);
     for (index, document) in documents.iter().enumerate() {
         let hive = Vec::from_iter(hive::pools(std::slice::from_ref(document)));
         let root = &document.root;
         let is_bare = hive.is_empty();
-        let read = |node: &Node| hive::read(node, source, release, report);
-        pools.extend(hive.into_iter().filter_map(read));
+        for node in hive {
+            take(PoolTree { root: node.clone(), source, is_hive: true }, report);
+        }
 
         let is_plain = |node: &&Node| node.kind().is_none() && node.get("spec").is_none();
         let listed = Vec::from_iter(wrapper::objects(root).into_iter().filter(is_plain));
@@ -68,9 +101,8 @@ pub fn read(source: SourceId, release: Release, report: &mut Report) -> Vec<Pool
         };
         for node in plain {
             if FileKind::Pool.accepts(node, source, &SHAPE, report) {
-                pools.extend(schema::read(node, source, &SHAPE, dialect, report));
+                take(PoolTree { root: node.clone(), source, is_hive: false }, report);
             }
         }
     }
-    pools
 }

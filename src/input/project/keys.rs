@@ -5,15 +5,19 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::diagnostic::{Report, SourceId};
+use crate::diagnostic::{Place, Report, SourceId};
 use crate::input::file_kind::FileKind;
-use crate::input::schema::{Dialect, Shape, Written};
+use crate::input::layers::LayerFile;
+use crate::input::schema::{self, Dialect, Shape, Written};
 use crate::input::{Block, Field, List};
 use crate::model::{
     ApiVersion, ControlPlaneSet, Include, InfraId, Install, Ip, Namespace, Release, WarningCode,
 };
 
 pub const FILE_NAME: &str = "capvgen.yaml";
+
+/// The keys that a parent may not have.
+pub const KEYS_OF_ONE_CLUSTER: [&str; 3] = ["infraID", "installConfig", "output"];
 
 static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Project>);
 
@@ -22,6 +26,12 @@ static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Project>);
 #[serde(rename_all = "camelCase")]
 #[schemars(title = "capvgen.yaml", extend("x-lone-items" = true))]
 pub struct Project {
+    /// Files of these same keys that this one lies over. A later one lies over an earlier one.
+    #[schemars(example = &["../../sites/ams/site.yaml"])]
+    pub extends: List<Field<String>>,
+    /// Parts of an install-config that lie under the cluster's own, after those of the parents.
+    #[schemars(example = &["config.yaml"])]
+    pub config_base: List<Field<String>>,
     /// The path of the config; `install-config.yaml` by default.
     pub install_config: Field<String>,
     /// The release whose installer to match, such as `4.20`.
@@ -69,8 +79,30 @@ pub struct Project {
     pub allow: List<Field<Written<WarningCode>>>,
 }
 
+impl Project {
+    /// The keys that it has, of those that a parent may not.
+    pub fn keys_of_one_cluster(&self) -> impl Iterator<Item = (&'static str, Place)> {
+        let places = [
+            self.infra_id.given_place(),
+            self.install_config.given_place(),
+            self.output.given_place(),
+        ];
+        KEYS_OF_ONE_CLUSTER.into_iter().zip(places).filter_map(|(key, place)| Some((key, place?)))
+    }
+}
+
+fn dialect() -> Dialect {
+    Dialect { lone_items: true, ..Dialect::default() }
+}
+
 /// `None` if the file is empty, or has been reported.
 pub fn read(source: SourceId, report: &mut Report) -> Option<Block<Project>> {
-    let dialect = Dialect { lone_items: true, ..Dialect::default() };
-    FileKind::Project.read_file(source, &SHAPE, dialect, report)
+    FileKind::Project.read_file(source, &SHAPE, dialect(), report)
+}
+
+/// Reads a file that a project extends, as [`read`] does the project's own.
+pub fn read_parent(file: &LayerFile, report: &mut Report) -> Option<Block<Project>> {
+    let documents = file.documents(FileKind::Project, &SHAPE, report)?;
+    let root = FileKind::Project.only(&documents, file.source, &SHAPE, report)?;
+    schema::read(root, file.source, &SHAPE, dialect(), report)
 }

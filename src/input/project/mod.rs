@@ -6,4 +6,4 @@ pub mod lock;
 pub mod machine_set;
 mod values;
 
-pub use keys::{FILE_NAME, Project, read};
+pub use keys::{FILE_NAME, KEYS_OF_ONE_CLUSTER, Project, read, read_parent};

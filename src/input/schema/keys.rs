@@ -131,13 +131,13 @@ impl<'a> Walk<'a> {
     /// Text that starts with `!` or `&` parses as a tag or an anchor. A password may also start with
     /// `#`, whereas after any other key that is the usual way to comment a value out.
     fn check_value_is_whole(&mut self, key: &Key, entry: &Entry, place: Place) {
-        let after_key = self.text.get(entry.key_span.end..).unwrap_or_default();
+        let after_key = self.text_after(entry.key_span);
         let is_blank = matches!(entry.value.value, Value::Null);
         let is_secret = matches!(key.shape, Shape::Secret);
         let is_cut = match after_key.trim_start_matches([':', ' ']).as_bytes() {
             [b'!', b'!', ..] => is_blank && is_secret,
             [b'!', ..] => true,
-            [b'&', ..] => is_blank || is_secret && !self.is_aliased(after_key),
+            [b'&', ..] => is_blank || is_secret && !self.is_aliased(entry),
             [b'#', next, ..] => is_blank && is_secret && next.is_ascii_alphanumeric(),
             _ => false,
         };
@@ -148,10 +148,11 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Whether the anchor that this text starts with is used, and so is meant as one.
-    fn is_aliased(&self, after_key: &str) -> bool {
+    /// Whether the anchor that this value starts with is used, and so is meant as one.
+    fn is_aliased(&self, entry: &Entry) -> bool {
+        let after_key = self.text_after(entry.key_span);
         let anchor = after_key.trim_start_matches([':', ' ', '&']).split_whitespace().next();
-        anchor.is_some_and(|name| self.text.contains(&format!("*{name}")))
+        anchor.is_some_and(|name| self.text_around(entry.key_span).contains(&format!("*{name}")))
     }
 
     fn is_known_to_release(&mut self, key: &Key, entry: &Entry, parent: Place) -> bool {
@@ -282,9 +283,11 @@ impl<'a> Walk<'a> {
 
     /// In `{datastore: a,b}` the comma ends the value, and its rest is parsed as a key with no colon.
     fn continues(&self, before: &Entry, entry: &Entry) -> bool {
-        let between = self.text.get(before.value.span.end..entry.key_span.start);
-        let after = self.text.get(entry.key_span.end..).unwrap_or_default();
+        let between =
+            self.text_around(entry.key_span).get(before.value.span.end..entry.key_span.start);
+        let after = self.text_after(entry.key_span);
         before.value.is_plain()
+            && before.value.span.source == entry.key_span.source
             && between.is_some_and(|text| text.trim() == ",")
             && !entry.key.contains(':')
             && !after.trim_start_matches(' ').starts_with(':')
@@ -304,7 +307,7 @@ impl<'a> Walk<'a> {
         if masking::key_before_value(&entry.key).is_some() && !is_known {
             return None;
         }
-        let after = self.text.get(entry.key_span.end..).unwrap_or_default();
+        let after = self.text_after(entry.key_span);
         let is_word = entry.key.len() <= 64
             && entry.key.chars().all(|c| c.is_alphanumeric() || "-_./ ".contains(c));
         (is_word && after.trim_start_matches(' ').starts_with(':')).then(|| {

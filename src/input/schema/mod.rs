@@ -27,6 +27,6 @@ mod walk;
 
 pub use field::{Block, Field, List, Presence};
 pub use format::Written;
-pub use publish::json_schema;
-pub use shape::Shape;
+pub use publish::{json_schema, partial_json_schema};
+pub use shape::{Shape, naming_key_of};
 pub use walk::{Dialect, read};

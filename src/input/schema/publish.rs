@@ -6,6 +6,8 @@ use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value, json};
 
+use super::shape::naming_key_of;
+
 /// This matches the words that YAML 1.1 takes for booleans, and an editor for text.
 const OLD_BOOLEANS: &str = "^([yYnN]|yes|Yes|YES|no|No|NO|on|On|ON|off|Off|OFF)$";
 
@@ -16,6 +18,36 @@ pub fn json_schema<T: JsonSchema>() -> Value {
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
     RecursiveTransform(standardise).transform(&mut schema);
     schema.to_value()
+}
+
+/// The schema of one layer of a `T`, which need not have what another layer may give.
+pub fn partial_json_schema<T: JsonSchema>() -> Value {
+    let mut schema = json_schema::<T>();
+    make_partial(&mut schema, None);
+    schema
+}
+
+/// An item of a list that merges needs only its `naming_key`. Other lists are replaced, so their
+/// items stay whole.
+fn make_partial(schema: &mut Value, naming_key: Option<&str>) {
+    let Some(schema) = schema.as_object_mut() else { return };
+    if let Some(key) = naming_key {
+        let names =
+            schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys);
+        let condition = json!({"propertyNames": {"enum": Vec::from_iter(names)}});
+        schema.insert("if".to_owned(), condition);
+        schema.insert("then".to_owned(), json!({"required": [key]}));
+    } else {
+        schema.retain(|keyword, _| keyword != "if" && keyword != "then");
+        allow_blank(schema);
+    }
+    let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
+    for (name, property) in properties.into_iter().flatten() {
+        make_partial(property, None);
+        if let Some((key, items)) = naming_key_of(name).zip(property.get_mut("items")) {
+            make_partial(items, Some(key));
+        }
+    }
 }
 
 fn standardise(schema: &mut Schema) {
@@ -91,7 +123,9 @@ fn any_case(names: &str) -> String {
 
 fn allow_blank(schema: &mut Keywords) {
     allow(schema, "null");
-    if let Some(Value::Array(choices)) = schema.get_mut("enum") {
+    if let Some(Value::Array(choices)) = schema.get_mut("enum")
+        && !choices.contains(&Value::Null)
+    {
         choices.extend([json!(""), Value::Null]);
     }
     let forms = schema.get_mut("anyOf").and_then(Value::as_array_mut);

@@ -127,6 +127,16 @@ impl Key {
     }
 }
 
+/// The key that names each item of a list, if its items merge across layers. Any other list is
+/// replaced.
+pub fn naming_key_of(list: &str) -> Option<&'static str> {
+    match list {
+        "vcenters" => Some("server"),
+        "failureDomains" | "compute" => Some("name"),
+        _ => None,
+    }
+}
+
 fn strings(schema: &'static Value, keyword: &str) -> impl Iterator<Item = &'static str> + use<> {
     let items = schema.get(keyword).and_then(Value::as_array);
     items.into_iter().flatten().filter_map(Value::as_str)

@@ -1,8 +1,6 @@
 //! The one walk over a tree. It reports what does not fit the shape, declares what excerpts may
 //! show, and yields `[place, presence, value]` for every field, which serde then reads.
 
-use std::sync::Arc;
-
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json, json};
 
@@ -50,8 +48,7 @@ pub fn read<T: DeserializeOwned>(
     report: &mut Report,
 ) -> Option<Block<T>> {
     let place = report.sources.at(source, root.head());
-    let mut walk =
-        Walk { text: report.sources.text(source), report, source, dialect, ancestors: Vec::new() };
+    let mut walk = Walk { report, source, dialect, ancestors: Vec::new() };
     let read = serde_json::from_value(walk.field(root, shape, place)).ok();
     debug_assert!(read.is_some(), "the walk let through what serde refuses");
     if read.is_none() {
@@ -64,7 +61,6 @@ pub fn read<T: DeserializeOwned>(
 pub(super) struct Walk<'a> {
     pub report: &'a mut Report,
     pub source: SourceId,
-    pub text: Arc<str>,
     pub dialect: Dialect,
     /// The mappings from the root down to the current one.
     pub ancestors: Vec<(&'a Shape, Place)>,
@@ -79,6 +75,15 @@ pub(super) fn is_blank(node: &Node) -> bool {
 }
 
 impl<'a> Walk<'a> {
+    /// The whole text of the file that a span is in.
+    pub(super) fn text_around(&self, span: Span) -> &str {
+        self.report.sources.borrowed_text(span.source.unwrap_or(self.source))
+    }
+
+    pub(super) fn text_after(&self, span: Span) -> &str {
+        self.text_around(span).get(span.end..).unwrap_or_default()
+    }
+
     pub(super) fn field(&mut self, node: &Node, shape: &'a Shape, place: Place) -> Json {
         let value = match (&node.value, shape) {
             _ if is_blank(node) => return self.vacant(shape, place, Presence::Absent),
@@ -185,7 +190,8 @@ impl<'a> Walk<'a> {
         let is_typed_name = self.dialect.typed && matches!(shape, Shape::Text(_));
         if can_be_misread && let Some(problem) = scalar::misread(text, style, shape) {
             self.report.push(place, problem);
-        } else if is_typed_name && let Some(problem) = pasted::find(text, node.span.of(&self.text))
+        } else if is_typed_name
+            && let Some(problem) = pasted::find(text, node.span.of(self.text_around(node.span)))
         {
             self.report.push(place, problem);
         }
@@ -195,7 +201,9 @@ impl<'a> Walk<'a> {
     /// Lines after the first are hidden: they may be a secret that has lost its key.
     pub(super) fn show_value(&mut self, span: Span) {
         self.report.sources.show(self.source, span);
-        for line in span.of(&self.text).lines().skip(1) {
+        let written = span.of(self.text_around(span));
+        let Some(rest) = written.split_once('\n').map(|(_, rest)| rest.to_owned()) else { return };
+        for line in rest.lines() {
             self.report.sources.hide(line.trim().trim_end_matches(['\'', '"']));
         }
     }

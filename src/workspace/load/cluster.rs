@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::settings::Settings;
+use super::settings::{NamedFile, Settings};
 use super::states::States;
 use super::target::{CONFIG_NAME, ConfigChoice, Target};
 use crate::check::{self, Checked, Examined, installer, management};
@@ -46,7 +46,7 @@ impl Workspace<'_> {
     ) -> LoadedCluster {
         let files = self.files;
         let mut report = Report::default();
-        let mut settings = Settings::new(files, target, &self.choices, &mut report);
+        let mut settings = Settings::new(self, target, &mut report);
         adjust(&mut settings);
         let states = States::read(files, target, &settings.output, &mut report);
         // With options or a state in doubt, any finding about the config might be a false one.
@@ -56,12 +56,9 @@ impl Workspace<'_> {
         let config_file = config_file(files, target, &settings);
         let (mut texts, mut inventory) = (Texts::default(), None);
         if is_settled {
-            texts.config =
+            let config =
                 config(files, target, config_file.as_ref(), states.in_input(), &mut report);
-            let read = |(path, place): &(PathBuf, Option<Place>)| {
-                files::read(files, path, limits::CONFIG_BYTES, *place, &mut report)
-            };
-            texts.pools = settings.pools.iter().filter_map(read).collect();
+            texts = self.texts(config, &settings, &mut report);
             let context = settings.context.as_ref();
             inventory = context
                 .and_then(|(path, place)| self.contexts.read(files, path, *place, &mut report));
@@ -85,6 +82,34 @@ impl Workspace<'_> {
             inventory,
             examined,
         }
+    }
+
+    /// Reads the config's bases and the pool files.
+    fn texts(
+        &self,
+        config: Option<ConfigSource>,
+        settings: &Settings,
+        report: &mut Report,
+    ) -> Texts {
+        let mut texts = Texts { config, ..Texts::default() };
+        if !settings.is_layered() {
+            let read = |(path, place): &NamedFile| {
+                files::read(self.files, path, limits::CONFIG_BYTES, *place, report)
+            };
+            texts.pools = settings.pools.iter().filter_map(read).collect();
+            return texts;
+        }
+        let mut read =
+            |(path, place): &NamedFile| self.layer_files.read(self.files, path, *place, report);
+        texts.config_bases = settings.config_bases.iter().filter_map(&mut read).collect();
+        // Without one of its bases, the config would seem to lack all that the base gives.
+        if texts.config_bases.len() < settings.config_bases.len() {
+            texts.config = None;
+        }
+        let layers =
+            settings.pool_layers().map(|layer| layer.iter().filter_map(&mut read).collect());
+        texts.pool_layers = layers.collect();
+        texts
     }
 }
 
@@ -117,7 +142,8 @@ impl LoadedCluster {
 
     /// Every value of the cluster's config.
     pub(crate) fn leaves(&mut self) -> Vec<Leaf> {
-        self.texts.config.map(|source| config::leaves(source, &mut self.report)).unwrap_or_default()
+        let leaves = |source| config::leaves(source, &self.texts.config_bases, &mut self.report);
+        self.texts.config.map(leaves).unwrap_or_default()
     }
 
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
@@ -131,10 +157,12 @@ impl LoadedCluster {
         }
     }
 
-    /// The config, and the project, pool and context files.
+    /// The config, and the project, pool and context files, of every layer.
     pub(crate) fn input_files(&self) -> impl Iterator<Item = &PathBuf> {
-        let named = self.settings.pools.iter().chain(&self.settings.context).map(|(path, _)| path);
-        [&self.source].into_iter().chain(&self.settings.project).chain(named)
+        let settings = &self.settings;
+        let named = settings.pool_layers().flatten().chain(&settings.config_bases);
+        let named = named.chain(&settings.context).map(|(path, _)| path);
+        [&self.source].into_iter().chain(&settings.project).chain(&settings.parents).chain(named)
     }
 
     pub fn release(&self) -> Release {
@@ -149,15 +177,20 @@ impl LoadedCluster {
         self.plan().map(Overview::of)
     }
 
+    /// The overview, with the line that gave each field of each machine.
+    pub fn overview_with_sources(&self) -> Option<Overview> {
+        self.plan().map(|plan| Overview::of(plan).with_sources(plan, &self.report.sources))
+    }
+
     pub fn export(&mut self, export: &Export) -> Option<String> {
-        let config = self.texts.config?;
+        let texts = self.texts.clone();
         self.options.policy.checks_whole_config = export.is_for_the_installer();
         if export.makes_vms() {
             // These tools create the resource pool, and no set keeps the machines that they make.
             self.options.policy.allow.extend([Code::MissingResourcePool, Code::DiffersFromSet]);
         }
         let inventory = self.inventory.clone();
-        self.stage(|plan, report| export.write(plan, config, inventory.as_deref(), report))
+        self.stage(|plan, report| export.write(plan, &texts, inventory.as_deref(), report))
     }
 
     /// Runs a later stage, which may add findings, and fails on any error.
@@ -183,11 +216,7 @@ pub(crate) fn manifests(plan: &Checked, sets: &BTreeSet<Set>) -> Vec<Manifest> {
     parallel::map(render::manifests(plan, sets), parallel::MANY_FILES, Pending::render)
 }
 
-fn config_file(
-    files: &dyn Files,
-    target: &Target,
-    settings: &Settings,
-) -> Option<(PathBuf, Option<Place>)> {
+fn config_file(files: &dyn Files, target: &Target, settings: &Settings) -> Option<NamedFile> {
     match &target.config {
         ConfigChoice::File(path) => Some((path.clone(), None)),
         ConfigChoice::Any => {
@@ -200,7 +229,7 @@ fn config_file(
 fn config(
     files: &dyn Files,
     target: &Target,
-    file: Option<&(PathBuf, Option<Place>)>,
+    file: Option<&NamedFile>,
     state: Option<&State>,
     report: &mut Report,
 ) -> Option<ConfigSource> {

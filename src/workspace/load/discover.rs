@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::settings::Settings;
 use super::target::{CONFIG_NAME, Target};
 use crate::input::installer::state;
 use crate::input::project;
@@ -75,12 +76,7 @@ impl Workspace<'_> {
         }
         let named = projects.into_iter().filter_map(|folder| {
             let target = Target::of(self.files, folder);
-            let settings = super::settings::Settings::new(
-                self.files,
-                &target,
-                &self.choices,
-                &mut Default::default(),
-            );
+            let settings = Settings::new(self, &target, &mut Default::default());
             Some(self.files.identity(&settings.config?.0))
         });
         let named: HashSet<PathBuf> = named.collect();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::target::Target;
 use crate::check::fleet::{self, Clash, Writer};
+use crate::diagnostic::{Diagnostic, tell_once};
 use crate::workspace::{Found, LoadedCluster, Progress, Workspace, parallel};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +29,7 @@ impl Workspace<'_> {
             self.load(&Target::of(self.files, input), |_| {})
         });
         if clusters.len() > 1 {
+            self.drop_parents(&mut clusters);
             let mut seen = HashSet::new();
             clusters.retain(|cluster| {
                 let paths = [
@@ -56,6 +58,34 @@ impl Workspace<'_> {
         clusters
     }
 
+    /// Drops each input that is only a layer of others, though its files have the names of a
+    /// cluster's. One that has a project file or a config for itself alone stays.
+    pub(crate) fn drop_parents(&self, clusters: &mut Vec<LoadedCluster>) {
+        let layers = clusters.iter().flat_map(|LoadedCluster { settings, .. }| {
+            settings.parents.iter().chain(settings.config_bases.iter().map(|(path, _)| path))
+        });
+        let identity = |path: &PathBuf| self.layer_files.identity(self.files, path);
+        let layers: HashSet<&PathBuf> = layers.collect();
+        let layers: HashSet<PathBuf> = layers.into_iter().map(identity).collect();
+        if layers.is_empty() {
+            return;
+        }
+        let is_layer = |path: &PathBuf| layers.contains(&identity(path));
+        let is_parent = |cluster: &LoadedCluster| {
+            // Where no config was found, the source is the input: a folder, or the project file.
+            let is_config_shared =
+                || is_layer(&cluster.source) || self.files.is_folder(&cluster.source);
+            match &cluster.settings.project {
+                Some(project) => is_layer(project) && is_config_shared(),
+                None => is_layer(&cluster.source),
+            }
+        };
+        // Files that only extend one another must still be reported.
+        if !clusters.iter().all(is_parent) {
+            clusters.retain(|cluster| !is_parent(cluster));
+        }
+    }
+
     /// An input that is not there writes nowhere, though it has a folder above it.
     fn writers(&self, clusters: &mut [LoadedCluster], purpose: Purpose) -> Vec<Writer> {
         let exists = |cluster: &LoadedCluster| {
@@ -72,6 +102,15 @@ impl Workspace<'_> {
         };
         clusters.iter_mut().enumerate().filter(|(_, cluster)| exists(cluster)).map(writer).collect()
     }
+}
+
+/// The findings of each cluster, less those in a shared layer that an earlier one has.
+pub fn findings_once(clusters: &[LoadedCluster]) -> Vec<Vec<Diagnostic>> {
+    let mut findings = Vec::from_iter(clusters.iter().map(LoadedCluster::diagnostics));
+    let layered =
+        findings.iter_mut().zip(clusters).filter(|(_, cluster)| cluster.settings.is_layered());
+    tell_once(layered.map(|(findings, _)| findings));
+    findings
 }
 
 fn record(clashes: Vec<Clash>, clusters: &mut [LoadedCluster]) {

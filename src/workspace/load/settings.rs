@@ -1,10 +1,11 @@
-//! Settles a cluster's options and files: from the installer's state, the caller, the project file
-//! and the defaults, in that order.
+//! Settles a cluster's options and files: from the installer's state, the caller, the project file,
+//! its parents and the defaults, in that order.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
+use super::parents::{self, Parent};
 use super::target::{ConfigChoice, Target};
 use crate::check::installer::{self, Chosen, ChosenOptions};
 use crate::diagnostic::{Code, Place, Policy, Problem, Report};
@@ -15,7 +16,7 @@ use crate::input::{Block, Field};
 use crate::model::{
     ApiVersion, ControlPlaneSet, Include, InfraId, Install, Namespace, Options, Release, Set,
 };
-use crate::workspace::{Files, files};
+use crate::workspace::{Files, Workspace, files};
 use crate::yaml::limits;
 
 /// The options that a caller chooses. Each wins over its key in `capvgen.yaml`, but a policy adds
@@ -37,12 +38,22 @@ pub struct Choices {
     pub policy: Policy,
 }
 
+/// A file, with the line that names it unless the caller does.
+pub type NamedFile = (PathBuf, Option<Place>);
+
 #[derive(Clone, Default)]
 pub struct Settings {
     /// The project file that these come from, if there is one.
     pub project: Option<PathBuf>,
+    /// The files that it extends, the farthest first.
+    pub parents: Vec<PathBuf>,
     pub config: Chosen<PathBuf>,
-    pub pools: Vec<(PathBuf, Option<Place>)>,
+    /// The parts of a config that lie under the cluster's own, the farthest first.
+    pub config_bases: Vec<NamedFile>,
+    /// The pool files of the nearest layer.
+    pub pools: Vec<NamedFile>,
+    /// The pool files of each of the other layers, the farthest first.
+    pub inherited_pools: Vec<Vec<NamedFile>>,
     pub context: Chosen<PathBuf>,
     pub output: PathBuf,
     /// The project file names the output folder.
@@ -56,8 +67,10 @@ pub struct Settings {
     api_version: Chosen<ApiVersion>,
     namespace: Chosen<Namespace>,
     load_balancer: Vec<(IpAddr, Option<Place>)>,
-    is_bootstrap_complete: bool,
+    is_bootstrap_complete: Chosen<bool>,
     pub unmanaged: BTreeMap<String, Option<Place>>,
+    strict: Chosen<bool>,
+    allow: Vec<(Code, Option<Place>)>,
     pub policy: Policy,
     /// The policy that the project file itself states, for a review of that file.
     pub project_policy: Policy,
@@ -67,15 +80,24 @@ fn chosen<T: Clone>(value: &T) -> (T, Option<Place>) {
     (value.clone(), None)
 }
 
+fn is_true(option: Chosen<bool>) -> bool {
+    option.is_some_and(|(value, _)| value)
+}
+
+fn stated<T: Clone>(field: &Field<T>) -> Chosen<T> {
+    field.placed().map(|(value, place)| (value.clone(), Some(place)))
+}
+
 fn written<T: Clone>(field: &Field<Written<T>>) -> Chosen<T> {
     field.placed().map(|(value, place)| (value.0.clone(), Some(place)))
 }
 
 impl Settings {
-    pub fn new(files: &dyn Files, target: &Target, choices: &Choices, report: &mut Report) -> Self {
+    pub fn new(workspace: &Workspace<'_>, target: &Target, report: &mut Report) -> Self {
+        let choices = &workspace.choices;
         let folder = target.folder.clone().unwrap_or_else(|| ".".into());
-        let mut settings = match read_project(files, target, report) {
-            Some(project) => Self::of_project(&project, &folder),
+        let mut settings = match read_project(workspace.files, target, report) {
+            Some(project) => Self::of_layers(workspace, &project, &folder, report),
             None => Self { output: folder, ..Self::default() },
         };
         settings.release = choices.release.as_ref().map(chosen).or(settings.release);
@@ -88,10 +110,13 @@ impl Settings {
         settings.output = choices.output.clone().unwrap_or(settings.output);
         if !choices.pools.is_empty() {
             settings.pools = choices.pools.iter().map(chosen).collect();
+            settings.inherited_pools.clear();
         }
         if let Some(include) = &choices.include {
             settings.include = Some(include.iter().map(chosen).collect());
         }
+        settings.policy.strict = is_true(settings.strict);
+        settings.policy.allow = settings.allow.iter().map(|(code, _)| *code).collect();
         settings.project_policy = settings.policy.clone();
         settings.policy.strict |= choices.policy.strict;
         settings.policy.allow.extend(&choices.policy.allow);
@@ -99,47 +124,131 @@ impl Settings {
         settings
     }
 
-    fn of_project(project: &Project, folder: &Path) -> Self {
+    /// The options of a cluster's project file, over those of its parents.
+    fn of_layers(
+        workspace: &Workspace<'_>,
+        project: &Project,
+        folder: &Path,
+        report: &mut Report,
+    ) -> Self {
+        let Workspace { files, layer_files, .. } = workspace;
+        if project.extends.is_empty() && project.config_base.is_empty() {
+            return Self::of_project(project, folder, |path| path);
+        }
+        let shorten = |path: PathBuf| layer_files.shortened(*files, &path);
+        let own_path = folder.join(project::FILE_NAME);
+        let parents = parents::of(project, &own_path, *files, layer_files, report);
+        let inherited = parents.iter().filter_map(|Parent { path, project }| {
+            Some(Self::of_project(project.as_ref()?, &path.with_file_name(""), shorten))
+        });
+        let layers = inherited.chain([Self::of_project(project, folder, shorten)]);
+        let merged = layers.reduce(|far, near| near.over(far)).unwrap_or_default();
+        Self { parents: parents.into_iter().map(|parent| parent.path).collect(), ..merged }
+    }
+
+    /// The options of one file. Its paths start at its own folder.
+    fn of_project(project: &Project, folder: &Path, shorten: impl Fn(PathBuf) -> PathBuf) -> Self {
+        // Every key is named, so that a new one does not compile until it has a field here.
+        let Project {
+            extends: _,
+            config_base,
+            install_config,
+            openshift,
+            upgraded_to,
+            install,
+            control_plane_machine_set,
+            infra_id,
+            machine_pools,
+            load_balancer,
+            bootstrap_complete,
+            context,
+            include,
+            api_version,
+            namespace,
+            output,
+            unmanaged,
+            strict,
+            allow,
+        } = project;
         let path = |field: &Field<String>| {
-            field.placed().map(|(name, place)| (folder.join(name), Some(place)))
+            field.placed().map(|(name, place)| (shorten(folder.join(name)), Some(place)))
         };
         Self {
             project: Some(folder.join(project::FILE_NAME)),
-            config: path(&project.install_config),
-            pools: project.machine_pools.iter().filter_map(path).collect(),
-            context: path(&project.context),
-            output: path(&project.output).map_or_else(|| folder.to_owned(), |(path, _)| path),
-            names_output: project.output.is_given(),
-            include: (!project.include.is_empty())
-                .then(|| project.include.iter().filter_map(written).collect()),
-            release: written(&project.openshift),
-            upgraded_to: written(&project.upgraded_to),
-            install: written(&project.install),
-            control_plane_set: project
-                .control_plane_machine_set
-                .placed()
-                .map(|(set, place)| (*set, Some(place))),
-            infra_id: written(&project.infra_id),
-            api_version: written(&project.api_version),
-            namespace: written(&project.namespace),
-            load_balancer: project
-                .load_balancer
+            parents: Vec::new(),
+            config: path(install_config),
+            config_bases: config_base.iter().filter_map(path).collect(),
+            pools: machine_pools.iter().filter_map(path).collect(),
+            inherited_pools: Vec::new(),
+            context: path(context),
+            output: output.get().map_or_else(|| folder.to_owned(), |name| folder.join(name)),
+            names_output: output.is_given(),
+            include: (!include.is_empty()).then(|| include.iter().filter_map(written).collect()),
+            release: written(openshift),
+            upgraded_to: written(upgraded_to),
+            install: written(install),
+            control_plane_set: stated(control_plane_machine_set),
+            infra_id: written(infra_id),
+            api_version: written(api_version),
+            namespace: written(namespace),
+            unmanaged: unmanaged.iter().filter_map(stated).collect(),
+            load_balancer: load_balancer
                 .placed()
                 .map(|(address, place)| (address.addr, Some(place)))
                 .collect(),
-            is_bootstrap_complete: project.bootstrap_complete.get() == Some(&true),
-            unmanaged: project
-                .unmanaged
-                .placed()
-                .map(|(name, place)| (name.clone(), Some(place)))
-                .collect(),
-            policy: Policy {
-                strict: project.strict.get() == Some(&true),
-                allow: project.allow.values().map(|Written(code)| code.0).collect(),
-                checks_whole_config: false,
-            },
+            is_bootstrap_complete: stated(bootstrap_complete),
+            strict: stated(strict),
+            allow: allow.iter().filter_map(written).map(|(code, place)| (code.0, place)).collect(),
+            policy: Policy::default(),
             project_policy: Policy::default(),
         }
+    }
+
+    /// These options over a parent's. Every field is named, so that a new one does not compile
+    /// until it has a rule.
+    fn over(self, parent: Self) -> Self {
+        Self {
+            // These belong to one cluster, and are never inherited.
+            project: self.project,
+            parents: self.parents,
+            config: self.config,
+            infra_id: self.infra_id,
+            output: self.output,
+            names_output: self.names_output,
+            policy: self.policy,
+            project_policy: self.project_policy,
+            // These add up.
+            config_bases: [parent.config_bases, self.config_bases].concat(),
+            pools: self.pools,
+            inherited_pools: [parent.inherited_pools, vec![parent.pools]].concat(),
+            unmanaged: parent.unmanaged.into_iter().chain(self.unmanaged).collect(),
+            allow: [parent.allow, self.allow].concat(),
+            // Of these, the nearest wins.
+            context: self.context.or(parent.context),
+            include: self.include.or(parent.include),
+            release: self.release.or(parent.release),
+            upgraded_to: self.upgraded_to.or(parent.upgraded_to),
+            install: self.install.or(parent.install),
+            control_plane_set: self.control_plane_set.or(parent.control_plane_set),
+            api_version: self.api_version.or(parent.api_version),
+            namespace: self.namespace.or(parent.namespace),
+            load_balancer: if self.load_balancer.is_empty() {
+                parent.load_balancer
+            } else {
+                self.load_balancer
+            },
+            is_bootstrap_complete: self.is_bootstrap_complete.or(parent.is_bootstrap_complete),
+            strict: self.strict.or(parent.strict),
+        }
+    }
+
+    pub fn is_layered(&self) -> bool {
+        !self.parents.is_empty() || !self.config_bases.is_empty()
+    }
+
+    /// The pool files of each layer, the farthest first.
+    pub fn pool_layers(&self) -> impl Iterator<Item = &Vec<NamedFile>> {
+        self.inherited_pools.iter().chain([&self.pools])
     }
 
     /// The same options for another config that stands in for this one. Their places are dropped,
@@ -150,7 +259,13 @@ impl Settings {
         }
         Self {
             config: None,
+            config_bases: self.config_bases.iter().map(unplaced).collect(),
             pools: self.pools.iter().map(unplaced).collect(),
+            inherited_pools: self
+                .inherited_pools
+                .iter()
+                .map(|layer| layer.iter().map(unplaced).collect())
+                .collect(),
             context: self.context.as_ref().map(unplaced),
             include: self.include.as_ref().map(|words| words.iter().map(unplaced).collect()),
             release: self.release.as_ref().map(unplaced),
@@ -201,7 +316,7 @@ impl Settings {
             api_version: self.api_version.map(|version| version.0).unwrap_or_default(),
             namespace: self.namespace.clone().map(|namespace| namespace.0),
             load_balancer: self.load_balancer.clone(),
-            is_bootstrap_complete: self.is_bootstrap_complete,
+            is_bootstrap_complete: is_true(self.is_bootstrap_complete),
             unmanaged: self.unmanaged.clone(),
             policy: self.policy.clone(),
             beside_installer: state.is_some(),

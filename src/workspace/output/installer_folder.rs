@@ -98,14 +98,14 @@ fn installed(cluster: &LoadedCluster) -> Option<Installed> {
     let mut scratch = Report::default();
     let text = cluster.report.sources.text(source);
     let config = ConfigSource::State(scratch.sources.add("", text, Origin::File));
-    let texts = Texts { config: Some(config), pools: Vec::new() };
+    let texts = Texts { config: Some(config), ..Texts::default() };
     let input = input::read(&texts, &cluster.options, &mut scratch)?;
     // It writes every Machine API object, whoever is to make the VMs.
     let unmanaged = Default::default();
     let options =
         Options { install: None, control_plane_set: None, unmanaged, ..cluster.options.clone() };
     let plan = plan::draft(&input, cluster.inventory.as_deref(), &options).plan;
-    Some(Installed { plan, leaves: config::leaves(config, &mut scratch) })
+    Some(Installed { plan, leaves: config::leaves(config, &[], &mut scratch) })
 }
 
 fn machine_paths(plan: &Plan) -> HashSet<String> {

@@ -70,7 +70,7 @@ impl Workspace<'_> {
     /// be valid: it tells only whose the folder is, and which credentials are as it yields them.
     pub fn cleaning(&self, input: &Path) -> Cleaning {
         let (target, mut report) = (Target::of(self.files, input), Report::default());
-        let settings = Settings::new(self.files, &target, &self.choices, &mut report);
+        let settings = Settings::new(self, &target, &mut report);
         // A misspelt folder must not be taken for a config in the folder above it.
         if !is_stdin(input) && self.files.find(input) == Found::Nothing {
             let problem =

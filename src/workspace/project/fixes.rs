@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use crate::diagnostic::Edit;
 use crate::input::installer::state;
-use crate::workspace::{Files, Found, Workspace};
+use crate::workspace::{Files, Found, LoadedCluster, Workspace};
 use crate::yaml::{self, limits};
 
 /// One fix can bring another mistake to light, as a misspelt key does for its value.
@@ -76,25 +76,46 @@ impl Patched<'_> {
 }
 
 /// The edits that one cluster's findings ask for in one of its files.
-#[derive(Clone)]
 struct Proposal {
     /// The path by which the cluster reads the file.
     path: PathBuf,
     edits: Vec<Edit>,
+    /// The line and column of each value that it takes from the file, if its layers may override
+    /// the others.
+    positions_read: Option<HashSet<(u32, u32)>>,
+}
+
+impl Proposal {
+    /// A value that is wrong for one cluster, such as the name of a zone, may be right for another.
+    /// A cluster that overrides the value has no say.
+    fn objects_to(&self, edit: &Edit) -> bool {
+        let position = (edit.line, edit.column);
+        !self.edits.contains(edit)
+            && self.positions_read.as_ref().is_none_or(|read| read.contains(&position))
+    }
 }
 
 /// A proposal for every file that a cluster reads, by the file's identity.
 type Proposals = IndexMap<PathBuf, Proposal>;
 
-/// Keeps the edits that every cluster which reads a file asks for. A value that is wrong for one
-/// cluster, such as the name of a zone, may be right for another.
-fn agreed(clusters: &[Proposals]) -> Proposals {
-    let mut agreed = Proposals::new();
+/// The proposals of all clusters for each file, by its identity.
+fn by_file(clusters: &[Proposals]) -> IndexMap<&PathBuf, Vec<&Proposal>> {
+    let mut files: IndexMap<_, Vec<_>> = IndexMap::new();
     for (identity, proposal) in clusters.iter().flatten() {
-        let so_far = agreed.entry(identity.clone()).or_insert_with(|| proposal.clone());
-        so_far.edits.retain(|edit| proposal.edits.contains(edit));
+        files.entry(identity).or_default().push(proposal);
     }
-    agreed
+    files
+}
+
+/// The edits of one file to which no cluster objects.
+fn agreed(proposals: &[&Proposal]) -> Vec<Edit> {
+    let mut seen = HashSet::new();
+    let edits = proposals.iter().flat_map(|proposal| &proposal.edits);
+    edits
+        .filter(|edit| seen.insert((edit.line, edit.column, &edit.replacement)))
+        .filter(|edit| !proposals.iter().any(|proposal| proposal.objects_to(edit)))
+        .cloned()
+        .collect()
 }
 
 impl Workspace<'_> {
@@ -103,12 +124,18 @@ impl Workspace<'_> {
         let mut patched = Patched { files: self.files, rewrites: IndexMap::new() };
         // A workspace caches context files, and this one must not keep them as they were.
         let workspace = Workspace::new(self.files, self.choices.clone());
-        let mut clusters = Vec::from_iter(inputs.iter().map(|input| workspace.proposals(input)));
+        let mut loaded = Vec::from_iter(inputs.iter().map(|input| workspace.cluster(input)));
+        workspace.drop_parents(&mut loaded);
+        let inputs = Vec::from_iter(loaded.iter().map(|cluster| cluster.input.clone()));
+        let mut clusters =
+            Vec::from_iter(loaded.into_iter().map(|cluster| workspace.proposals(&cluster)));
         for _ in 0..MOST_PASSES {
             let mut changed = HashSet::new();
-            for (identity, Proposal { path, edits }) in agreed(&clusters) {
-                if patched.apply(&path, &edits) {
-                    changed.insert(identity);
+            for (identity, proposals) in by_file(&clusters) {
+                if let Some(first) = proposals.first()
+                    && patched.apply(&first.path, &agreed(&proposals))
+                {
+                    changed.insert(identity.clone());
                 }
             }
             if changed.is_empty() {
@@ -117,21 +144,25 @@ impl Workspace<'_> {
             let workspace = Workspace::new(&patched, self.choices.clone());
             for (input, proposals) in inputs.iter().zip(&mut clusters) {
                 if proposals.keys().any(|identity| changed.contains(identity)) {
-                    *proposals = workspace.proposals(input);
+                    *proposals = workspace.proposals(&workspace.cluster(input));
                 }
             }
         }
         patched.rewrites.into_values().collect()
     }
 
-    fn proposals(&self, input: &Path) -> Proposals {
-        let cluster = self.cluster(input);
+    fn proposals(&self, cluster: &LoadedCluster) -> Proposals {
         let diagnostics = cluster.diagnostics();
         let proposal = |path: &PathBuf| {
             let name = self.files.name(path);
             let in_file = diagnostics.iter().filter(|found| found.location.file == name);
             let edits = in_file.flat_map(|found| found.fix.clone()).collect();
-            (self.files.identity(path), Proposal { path: path.clone(), edits })
+            let may_override = cluster.settings.is_layered() && cluster.draft().is_some();
+            // A context is read whole, and its places are not among the cluster's own.
+            let is_context = cluster.settings.context.iter().any(|(context, _)| context == path);
+            let positions_read = (may_override && !is_context)
+                .then(|| cluster.report.sources.positions_read_in(&name));
+            (self.files.identity(path), Proposal { path: path.clone(), edits, positions_read })
         };
         cluster.input_files().map(proposal).collect()
     }

@@ -85,7 +85,7 @@ impl Workspace<'_> {
         // The new file may be named in the project already, and be empty or absent still.
         let mut project = self.cluster(input);
         let is_in_a_pool_file = |error: &Shown| {
-            let mut pool_files = project.settings.pools.iter();
+            let mut pool_files = project.settings.pool_layers().flatten();
             pool_files.any(|(path, place)| {
                 *place == Some(error.place)
                     || self.files.name(path) == error.diagnostic.location.file
@@ -117,6 +117,7 @@ impl Workspace<'_> {
                 &Target::of(&files, input),
                 |settings| {
                     settings.pools = vec![(files.path.to_owned(), None)];
+                    settings.inherited_pools.clear();
                     settings.unmanaged.clear();
                 },
             );

@@ -113,7 +113,7 @@ project/allow/- | uneven-memory | uneven-memory
 
 /// These keys of a pool or a project decide nothing themselves: they name it, or name other files,
 /// or take effect only in the config's own pools.
-const WITHOUT_EDIT: &str = "name architecture hyperthreading diskSetup fencing management installConfig machinePools context install provisionedBy macRanges addressing antiAffinity loadBalancer bootstrapComplete";
+const WITHOUT_EDIT: &str = "name architecture hyperthreading diskSetup fencing management extends configBase installConfig machinePools context install provisionedBy macRanges addressing antiAffinity loadBalancer bootstrapComplete";
 
 /// The ways in which the pool `infra` can count its machines.
 const INFRA_POOLS: [&str; 6] = [

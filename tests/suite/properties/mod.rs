@@ -6,6 +6,7 @@ mod commands;
 mod edits;
 mod fixes;
 mod identity;
+mod layers;
 mod manifests;
 mod mutations;
 

@@ -1,0 +1,2 @@
+extends: [../../sites/ams/site.yaml]
+infraID: ams-test-jlk6g

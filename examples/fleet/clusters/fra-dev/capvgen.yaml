@@ -1,0 +1,2 @@
+extends: [../../sites/fra/site.yaml]
+infraID: fra-dev-9w6jc

@@ -1,0 +1,2 @@
+extends: [../../sites/fra/site.yaml]
+infraID: fra-stage-d864k

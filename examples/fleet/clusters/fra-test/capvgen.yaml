@@ -1,0 +1,2 @@
+extends: [../../sites/fra/site.yaml]
+infraID: fra-test-2wzl6

@@ -1,0 +1,2 @@
+extends: [../../sites/lon/site.yaml]
+infraID: lon-dev-gwlb5

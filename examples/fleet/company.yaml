@@ -1,0 +1,3 @@
+openshift: "4.22"
+include: [gitops]
+configBase: config.yaml

@@ -1,0 +1,1 @@
+machinePools: [pools.yaml]

@@ -1,0 +1,2 @@
+extends: [../../company.yaml]
+configBase: config.yaml

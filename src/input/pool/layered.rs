@@ -1,0 +1,143 @@
+//! Merges the pools of one name that different layers have.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::keys::PoolFile;
+use super::read::{PoolTree, SHAPE, each_tree};
+use super::rivals::{without, without_rivals};
+use crate::diagnostic::{Report, Sources};
+use crate::input::file_kind::FileKind;
+use crate::input::layers::{LayerFile, merge};
+use crate::input::schema::{self, Dialect, Shape};
+use crate::input::{Block, Field};
+use crate::model::{Patch, Release};
+use crate::yaml::{Entry, Node, Value};
+
+static PATCH_SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<OnlyPatch>);
+
+#[derive(Deserialize, JsonSchema)]
+struct OnlyPatch {
+    patch: Field<Patch>,
+}
+
+/// The pools of one name, the farthest first.
+struct Namesakes {
+    parents: Vec<PoolTree>,
+    nearest: PoolTree,
+}
+
+/// The pools of a name as one plain pool.
+struct Merged {
+    root: Node,
+    /// The layers whose patches apply, in order.
+    patched: Vec<PoolTree>,
+}
+
+/// `layers` has the pool files of each layer, the farthest first.
+pub fn read(layers: &[Vec<LayerFile>], release: Release, report: &mut Report) -> Vec<PoolFile> {
+    let pools = by_name(layers, report);
+    pools.iter().filter_map(|namesakes| namesakes.read(release, report)).collect()
+}
+
+/// A name that one layer repeats makes a second pool, which a rule then refuses.
+fn by_name(layers: &[Vec<LayerFile>], report: &mut Report) -> Vec<Namesakes> {
+    let mut pools: Vec<Namesakes> = Vec::new();
+    let mut inherited: HashMap<String, usize> = HashMap::new();
+    for layer in layers {
+        let mut named_here = Vec::new();
+        for file in layer {
+            let documents = file.documents(FileKind::Pool, &SHAPE, report).unwrap_or_default();
+            each_tree(&documents, file.source, report, |tree, _| {
+                let name = tree.name().map(str::to_owned);
+                let position = name.as_ref().and_then(|name| inherited.remove(name));
+                named_here.extend(name.map(|name| (name, position.unwrap_or(pools.len()))));
+                match position.and_then(|index| pools.get_mut(index)) {
+                    Some(pool) => pool.parents.push(std::mem::replace(&mut pool.nearest, tree)),
+                    None => pools.push(Namesakes { parents: Vec::new(), nearest: tree }),
+                }
+            });
+        }
+        inherited.extend(named_here);
+    }
+    pools
+}
+
+impl Namesakes {
+    fn layers(&self) -> impl Iterator<Item = &PoolTree> {
+        self.parents.iter().chain([&self.nearest])
+    }
+
+    fn merged(&self, sources: &Sources) -> Merged {
+        let has_patch =
+            |pool: &Node| pool.get("patch").is_some_and(|patch| !patch.entries().is_empty());
+        let mut root = Node { span: self.nearest.root.span, value: Value::Null };
+        let mut patched = Vec::new();
+        for layer in self.layers() {
+            let near = if layer.is_hive { as_plain(&layer.root) } else { layer.root.clone() };
+            let far = without_rivals(&root, &near);
+            if !has_patch(&far) {
+                patched.clear();
+            }
+            if has_patch(&near) {
+                patched.push(layer.clone());
+            }
+            root = merge(&far, &near, &SHAPE, sources);
+        }
+        Merged { root, patched }
+    }
+
+    fn read(&self, release: Release, report: &mut Report) -> Option<PoolFile> {
+        if self.parents.is_empty() {
+            return self.nearest.read(release, report);
+        }
+        let Merged { root, patched } = self.merged(&report.sources);
+        let dialect = Dialect { release, ..Dialect::default() };
+        let mut pool: PoolFile = schema::read(&root, self.nearest.source, &SHAPE, dialect, report)?;
+        // Hive's own keys are checked as they were written, and its defaults still hold.
+        for layer in self.layers().filter(|layer| layer.is_hive) {
+            pool.hive_spec = layer.read(release, report).and_then(|hive| hive.inner.hive_spec);
+        }
+        // Merged as trees, a null in one patch would be lost under the next one's mapping.
+        if patched.len() > 1 && pool.patch.is_given() {
+            let patches = patched.iter().filter_map(|layer| read_patch(layer, dialect, report));
+            if let Some(patch) = patches.reduce(Patch::followed_by) {
+                pool.patch = Field::given(patch.place, patch);
+            }
+        }
+        Some(pool)
+    }
+}
+
+fn read_patch(pool: &PoolTree, dialect: Dialect, report: &mut Report) -> Option<Patch> {
+    let root = with_only(&pool.root, &["patch"]);
+    let read: Block<OnlyPatch> = schema::read(&root, pool.source, &PATCH_SHAPE, dialect, report)?;
+    read.patch.get().cloned()
+}
+
+fn with_only(mapping: &Node, keys: &[&str]) -> Node {
+    let is_wanted = |entry: &&Entry| keys.iter().any(|key| entry.key.eq_ignore_ascii_case(key));
+    let entries = mapping.entries().iter().filter(is_wanted).cloned();
+    Node { span: mapping.span, value: Value::Map(entries.collect()) }
+}
+
+/// A Hive pool's `spec`, with the keys that a plain pool has in its `topology` moved there.
+fn as_plain(hive: &Node) -> Node {
+    const PLACE_KEYS: [&str; 2] = ["resourcePool", "tagIDs"];
+    let mut pool = without(hive.get("spec").unwrap_or(hive), &["clusterDeploymentRef"]);
+    let vsphere = pool.get("platform").and_then(|platform| platform.get("vsphere"));
+    let Some(topology) = vsphere.map(|vsphere| with_only(vsphere, &PLACE_KEYS)) else {
+        return pool;
+    };
+    for key in PLACE_KEYS {
+        pool = without(&pool, &["platform", "vsphere", key]);
+    }
+    if !topology.entries().is_empty() {
+        let entry = Entry { key: "topology".into(), key_span: topology.head(), value: topology };
+        pool.value = Value::Map(pool.entries().iter().cloned().chain([entry]).collect());
+    }
+    pool
+}
