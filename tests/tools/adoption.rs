@@ -59,11 +59,17 @@ fn apply(server: &Server) -> (usize, usize) {
         let new = after.remove(&name).unwrap();
         let has_risen = new["metadata"]["generation"] != old["metadata"]["generation"];
         risen += usize::from(has_risen);
-        // Only an empty value that was missing, the old API version or a claim may raise it.
+        // Only an empty value that comes or goes, the old API version or a claim may raise it.
         let spec = old["spec"].to_string();
         let has_claim = old["kind"] == "Machine" && spec.contains("installer.openshift.io");
-        let is_excepted =
-            has_claim || !spec.contains(r#""snapshot":"#) || spec.contains("vsphereprovider");
+        let provider =
+            |object: &Value| object["spec"]["template"]["spec"]["providerSpec"]["value"].clone();
+        let (whole, lasting) = (provider(&old), provider(&lasting_part(&old)));
+        let mut unknown =
+            whole.as_object().into_iter().flatten().filter(|(key, _)| key.starts_with("future"));
+        let has_other_empties =
+            !spec.contains(r#""snapshot":"#) || unknown.any(|(key, value)| lasting[key] != *value);
+        let is_excepted = has_claim || has_other_empties || spec.contains("vsphereprovider");
         assert!(!has_risen || is_excepted, "{name}:\n{old}\n{new}");
 
         let [mut old, mut new] = [old, new].map(|object| lasting_part(&object));
