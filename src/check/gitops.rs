@@ -1,7 +1,7 @@
 //! What the set `gitops` needs, and what it cannot say.
 
 use super::Subject;
-use crate::diagnostic::{Code, Report, words};
+use crate::diagnostic::{Code, Nearby, Report, words};
 use crate::model::{Kind, Set};
 
 /// Under any ID but the cluster's own, every MachineSet would be made a second time.
@@ -16,17 +16,13 @@ pub fn infra_id_is_the_clusters(subject: &Subject<'_>, report: &mut Report) {
 
 /// Only a near miss is reported, since any other name may be that of an object in the cluster.
 pub fn unmanaged_pools_are_well_spelt(subject: &Subject<'_>, report: &mut Report) {
-    let known = || {
-        subject
-            .plan
-            .pools()
-            .map(|pool| pool.name.as_str())
-            .chain([Kind::ControlPlaneMachineSet.name()])
-    };
-    for (name, place) in
-        subject.plan.unmanaged.iter().filter(|(name, _)| !known().any(|known| known == *name))
-    {
-        if let Some((place, help)) = place.zip(words::did_you_mean(name, known())) {
+    let pools = subject.plan.pools().map(|pool| pool.name.as_str());
+    let nearby = Nearby::new(pools.chain([Kind::ControlPlaneMachineSet.name()]));
+    for (name, place) in &subject.plan.unmanaged {
+        let candidates = nearby.to(name);
+        if !candidates.contains(&name.as_str())
+            && let Some((place, help)) = place.zip(words::did_you_mean(name, candidates))
+        {
             report.add(
                 Code::SimilarPoolName,
                 place,

@@ -135,6 +135,9 @@ impl<'a> Adoption<'a> {
             survey.zones.iter().filter(is_kept).map(|zone| survey.zones.without_defaults(zone)),
         );
         zones.iter_mut().for_each(Zone::mark_unknown_parts);
+        // `unmanaged` would take a whole pool that had the name of one of its objects.
+        let left_alone = survey.unmanaged.keys().chain(survey.held_back.keys());
+        let taken = Vec::from_iter(left_alone.map(|name| (*name).to_owned()));
         let around = Surroundings {
             infra_id: &self.infra_id,
             install: self.install,
@@ -142,7 +145,7 @@ impl<'a> Adoption<'a> {
             size: Size::installers(),
             control_plane: &self.control_plane,
             idle_sets: &survey.idle_sets,
-            taken: &[],
+            taken: &taken,
         };
         let mut pools = pools::gather(&survey.candidates, &around);
         if !pools.iter().any(|pool| pool.name == names::WORKER) {
@@ -352,6 +355,9 @@ impl<'a> Adoption<'a> {
         let reason = match (error.code, key) {
             (Code::InvalidInfrastructure, Some("template")) => {
                 "the Machines name their template without its path, which only a new install needs"
+            }
+            (Code::SimilarPoolName, Some("unmanaged")) => {
+                "an unmanaged object is named much like a pool"
             }
             _ => &error.diagnostic.message,
         };

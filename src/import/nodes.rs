@@ -121,6 +121,16 @@ fn memory_of_vm(seen_mib: u64) -> u64 {
     sizes.find(|size| *size <= most).unwrap_or(seen_mib)
 }
 
+/// The usual prefix length of a subnet, or a shorter one if a host could not have this address there.
+fn usual_prefix(address: IpAddr) -> u8 {
+    let usual = if address.is_ipv6() { 64 } else { 24 };
+    let is_of_a_host = |prefix: &u8| {
+        IpNet::new(address, *prefix)
+            .is_ok_and(|subnet| ![subnet.network(), subnet.broadcast()].contains(&address))
+    };
+    (1..=usual).rev().find(is_of_a_host).unwrap_or(usual)
+}
+
 /// One address of each family, in a known subnet if it has such a one, and the gateway of the first.
 fn network_device(node: &Node, subnets: &Subnets<'_>) -> NetworkDevice {
     let on_uplink = Vec::from_iter(
@@ -143,8 +153,8 @@ fn network_device(node: &Node, subnets: &Subnets<'_>) -> NetworkDevice {
     let mut families = HashSet::new();
     own.retain(|address| families.insert(address.is_ipv6()));
     let with_prefix = |address: &IpAddr| {
-        let usual = if address.is_ipv6() { 64 } else { 24 };
-        Address::new(format!("{address}/{}", network_of(address).unwrap_or(usual)), None)
+        let prefix = network_of(address).unwrap_or_else(|| usual_prefix(*address));
+        Address::new(format!("{address}/{prefix}"), None)
     };
     let uplink = on_uplink.iter().find(|network| own.first() == Some(&&network.addr()));
     let gateway =

@@ -10,7 +10,7 @@ use super::topology::Topology;
 use crate::cluster::infrastructure::FailureDomain;
 use crate::cluster::{Field, spelling};
 use crate::input::{self, config};
-use crate::model::{DomainType, InfraId, InventoryPath, Release, TemplateName};
+use crate::model::{DomainType, InfraId, InventoryPath, Release, TemplateName, dns};
 use crate::plan::{self, Plan};
 
 /// A failure domain, as an install-config has it.
@@ -308,11 +308,24 @@ impl Zones {
         Some(equals.get((turn % equals.len() as u64) as usize)?.1)
     }
 
+    /// Where nothing declares the zones, a default template still has the name of its own.
+    fn new_name(&self, machine: &Topology) -> String {
+        let is_declared = self.iter().next().is_some_and(|first| first.origin != Origin::Machines);
+        let before_name = TemplateName::FailureDomain.of(&self.infra_id, "", ["", ""]);
+        let of_template =
+            machine.template.strip_prefix(&before_name).filter(|name| dns::is_label(name));
+        let own = if is_declared { None } else { of_template.map(str::to_owned) };
+        let numbered = (self.all.len() + 1..).map(|number| format!("zone-{number}"));
+        own.into_iter()
+            .chain(numbered)
+            .find(|name| !self.all.contains_key(name))
+            .unwrap_or_default()
+    }
+
     /// Returns the name of the zone that a machine is in, which is a new one if need be.
     pub fn admit(&mut self, machine: &Topology, turn: u64) -> String {
         let index = self.nearest(machine, turn).unwrap_or_else(|| {
-            let mut names = (self.all.len() + 1..).map(|number| format!("zone-{number}"));
-            let name = names.find(|name| !self.all.contains_key(name)).unwrap_or_default();
+            let name = self.new_name(machine);
             let tags = ["generated-region", &name];
             self.add(Zone::new(&name, tags, machine.clone(), Origin::Machines))
         });

@@ -446,6 +446,17 @@ fn what_is_left_to_the_cluster_is_named_with_its_reason() {
 }
 
 #[test]
+fn an_unmanaged_set_takes_no_pool_of_its_name_with_it() {
+    let pools = "{name: infra, machineSets: [{name: infra, zone: east-1, replicas: 1}, {name: kept, zone: east-1, replicas: 1}]}";
+    let mut live = live("minimal", pools);
+    find(&mut live, "MachineSet", "infra")["spec"]["authoritativeAPI"] = "ClusterAPI".into();
+    let generated = adopted(&live).0.generated("adopted");
+    assert!(
+        generated.contains_key("MachineSet/kept") && !generated.contains_key("MachineSet/infra")
+    );
+}
+
+#[test]
 fn a_set_that_the_first_apply_would_reset_is_described_and_held_back() {
     let mut live = live("minimal", "{name: infra, autoscaling: {minReplicas: 2, maxReplicas: 6}}");
     find(&mut live, "MachineSet", "infra-0")["metadata"]["annotations"] =

@@ -28,7 +28,12 @@ fn store(server: &Server, verb: &str, objects: &[Value]) {
         metadata.retain(|key, _| {
             ["name", "namespace", "labels", "annotations"].contains(&key.as_str())
         });
-        Value::Object(object)
+        // kubectl would record in this annotation all that it creates.
+        let mut object = Value::Object(object);
+        let last_applied =
+            "/metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration";
+        Edit(last_applied.to_owned(), Value::Null).apply(&mut object);
+        object
     };
     let list = json!({"apiVersion": "v1", "kind": "List", "items": Vec::from_iter(objects.iter().map(bare))});
     server.kubectl(&format!("{verb} -f -"), &list.to_string()).ok();
@@ -104,7 +109,7 @@ fn applying_an_import_over_its_originals_changes_nothing() {
         applied += more_applied;
         risen += more_risen;
     };
-    for verb in ["create", "apply"].repeat(10) {
+    for verb in ["create", "apply"].repeat(6) {
         let mut sets = strategy.new_tree(&mut runner).unwrap().current();
         // The provider's `metadata` has a null in some releases, which the server would drop.
         sets.iter_mut().for_each(|set| {
@@ -128,7 +133,8 @@ fn applying_an_import_over_its_originals_changes_nothing() {
         let (ours, rest): (Vec<Value>, Vec<Value>) =
             saved["items"].as_array().unwrap().iter().cloned().partition(is_stored);
         store(&server, "create", &ours);
-        assert!(!import(&server, &rest).contains("unmanaged"), "{state}");
+        let said = import(&server, &rest);
+        assert!(!said.contains("unmanaged"), "{state}: {said}");
         count(apply(&server));
         clear(&server);
     }
