@@ -26,7 +26,9 @@ pub fn run(args: &Args) -> Outcome {
     terminal::findings(&diagnostics);
     terminal::create(&args.output, &project.ok_or(Exit::INVALID)?)?;
     if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
-        terminal::print("They are only a draft: correct the errors above by hand.\n")?;
+        terminal::print(
+            "They are only a draft. Correct the errors above, and see that `capvgen diff --cluster` finds no change before you apply anything.\n",
+        )?;
         return Ok(Exit::INVALID);
     }
     Ok(Exit::DONE)

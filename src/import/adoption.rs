@@ -108,6 +108,9 @@ impl<'a> Adoption<'a> {
         let vips = config::vips(infrastructure, &recorded).concat();
         let subnets = Subnets { machine_networks: &recorded.machine_networks, vips: &vips };
         nodes::add(&mut survey, &by_hand, &subnets);
+        if survey.zones.iter().any(Zone::has_unknown_parts) {
+            survey.notes.push("The cluster does not record all of its VMs' place in vCenter, so the config has placeholders: look those up there.".to_owned());
+        }
         if running.nodes.is_empty() {
             survey.notes.push("No Node was saved, so any machine that was made by hand is missing from the pools.".to_owned());
         }

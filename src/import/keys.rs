@@ -146,7 +146,7 @@ impl SharedKeys {
 
     /// The keys of a static pool, whose sets claim their addresses from the installer without any key.
     pub fn of_static_pool(self) -> Self {
-        Self { addresses_from_pools: Vec::new(), ..self }
+        Self { addresses_from_pools: Vec::new(), nameservers: Vec::new(), ..self }
     }
 
     /// For what is in a pool though it holds a secret, as the control plane must be.

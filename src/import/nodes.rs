@@ -48,18 +48,26 @@ pub fn made_by_hand<'a>(running: &'a Cluster, links: &Links<'a>) -> Vec<&'a Node
 }
 
 pub fn add<'a>(survey: &mut Survey<'a>, nodes: &[&'a Node], subnets: &Subnets<'_>) {
-    // The control plane is one pool, whose labels are those of its Machines if it has any.
+    // The control plane is one pool. If it has Machines, a Node of it is planned like those.
     let master = survey.candidates.iter().find(|candidate| candidate.role == Role::ControlPlane);
     let masters_keys = master.map(|master| master.keys.clone());
+    let masters_use_dhcp =
+        master.and_then(Candidate::device).is_some_and(|device| device.ip_addrs.is_empty());
     for node in nodes {
+        let is_master = node.role == Role::ControlPlane;
         let keys = match &masters_keys {
-            Some(keys) if node.role == Role::ControlPlane => keys.clone(),
+            Some(keys) if is_master => keys.clone(),
             _ => keys_of(node),
+        };
+        let device = if is_master && masters_use_dhcp {
+            NetworkDevice::default()
+        } else {
+            network_device(node, subnets)
         };
         survey.candidates.push(Candidate {
             name: node.host_name(),
             role: node.role,
-            form: Form::Node(network_device(node, subnets)),
+            form: Form::Node(device),
             zone: zone_of(node, &survey.zones),
             keys,
             size: size_of(node),

@@ -106,6 +106,7 @@ pub fn gather<'a, 'c>(candidates: &'c [Candidate<'a>], around: &Surroundings<'c>
         masters.any(|master| master.device().is_some_and(|device| !device.ip_addrs.is_empty()));
     if let Some(zones) = idle_zones.remove(names::WORKER)
         && is_static
+        && !pools.iter().any(|pool| pool.name == names::WORKER)
         && around.install == Install::Ipi
     {
         pools.extend(idle_workers(zones, around));
@@ -117,10 +118,6 @@ pub fn gather<'a, 'c>(candidates: &'c [Candidate<'a>], around: &Surroundings<'c>
 fn idle_workers<'a>(zones: IndexSet<&str>, around: &Surroundings<'_>) -> Option<Pool<'a>> {
     let set =
         around.idle_sets.iter().find(|set| names::is_of_workers(set.name, around.infra_id))?;
-    // A set takes its nameservers from the first machine of its pool.
-    if !set.keys.nameservers.is_empty() {
-        return None;
-    }
     let mut pool = Pool {
         name: names::WORKER.to_owned(),
         count: Count::new(0, None),

@@ -17,7 +17,7 @@ use super::zones::Zones;
 use crate::cluster::running::{self, Claims, MACHINE_RESOURCES};
 use crate::cluster::{Address, Cluster, Member};
 use crate::diagnostic::{FieldPath, Problem, words};
-use crate::model::{InfraId, Install, Kind, Role, names};
+use crate::model::{InfraId, Install, Kind, Parse, Role, Server, names};
 use crate::render::ipam::POOL_GROUP;
 
 /// Hive puts one of these labels on each MachineSet that it keeps.
@@ -280,6 +280,10 @@ impl<'a> Relations<'a> {
             Reason::Leftover
         } else if needed.iter().any(|name| name.is_empty()) || place.networks.is_empty() {
             Reason::NoPlace
+        } else if Server::parse(&place.server).is_err() {
+            Reason::Refused(
+                "its `server` is not a host name in lower case, or an address".to_owned(),
+            )
         } else {
             return Ok(None);
         }))

@@ -143,6 +143,11 @@ impl Zone {
         }
     }
 
+    pub fn has_unknown_parts(&self) -> bool {
+        let Topology { compute_cluster, datastore, networks, .. } = &self.topology;
+        compute_cluster.is_empty() || datastore.is_empty() || networks.iter().all(String::is_empty)
+    }
+
     /// Puts a placeholder for each part that nothing told, as a UPI install need not.
     pub fn mark_unknown_parts(&mut self) {
         let topology = &mut self.topology;

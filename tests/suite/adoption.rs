@@ -180,6 +180,16 @@ patch: {metadata: {annotations: {example.com/rack: '7'}}}";
     );
 }
 
+#[test]
+fn an_edit_of_a_static_pool_is_drift_of_its_machines_alone() {
+    let (sandbox, _) = adopted(&live("static-ipv4", ""));
+    sandbox.write("adopted/pools.yaml", sandbox.read("adopted/pools.yaml") + "labels: {team: a}\n");
+    let report = sandbox.run("diff adopted --cluster saved.json --format json").exits(1).json();
+    let kinds =
+        Vec::from_iter(report["changes"].as_array().unwrap().iter().map(|change| &change["kind"]));
+    assert_eq!(kinds, ["Machine", "Machine"]);
+}
+
 fn node(name: &str, role: &str, address: u8, cpus: u8, memory_kib: u64) -> Value {
     json!({
         "apiVersion": "v1", "kind": "Node",
@@ -222,6 +232,20 @@ fn nodes_without_a_machine_become_user_pools() {
 
     sandbox.edit("adopted/pools.yaml", "cpus: 6", "cpus: 12");
     sandbox.run("diff adopted --cluster saved.json").exits(1).says("CPUs on 2 machines");
+}
+
+#[test]
+fn a_place_that_the_cluster_does_not_record_is_not_made_up() {
+    let (sandbox, mut live) = (Sandbox::new(), made_by_hand());
+    live.retain(|object| !object["kind"].as_str().unwrap().contains("Machine"));
+    find(&mut live, "ConfigMap", "")["data"]["install-config"] =
+        "{apiVersion: v1, platform: {vsphere: {vCenter: vc, datacenter: dc, defaultDatastore: ds}}}".into();
+    sandbox.save(&live);
+    let run = sandbox.run("import saved.json -o draft").exits(3).says("look those up");
+    assert_eq!(run.codes(), ["placeholder", "placeholder"]);
+    sandbox.edit("draft/install-config.yaml", "<cluster>", "prod");
+    sandbox.edit("draft/install-config.yaml", "<port-group>", "nodes");
+    sandbox.run("diff draft --cluster saved.json").ok();
 }
 
 #[test]
