@@ -66,11 +66,11 @@ enum Applied {
 
 impl Applied {
     fn of(saved: &Value) -> Vec<Self> {
-        let metadata = &saved["metadata"];
-        let last = metadata["annotations"][LAST_APPLIED].as_str();
+        let last = text(saved, &["metadata", "annotations", LAST_APPLIED]);
         let by_client = last.and_then(|text| serde_json::from_str(text).ok()).map(Self::ByClient);
-        let managers = metadata["managedFields"].as_array().into_iter().flatten();
-        let by_server = managers.map(|manager| Self::ByServer(manager["fieldsV1"].clone()));
+        let managers = items(saved, &["metadata", "managedFields"]).iter();
+        let by_server =
+            managers.filter_map(|manager| manager.get("fieldsV1").cloned()).map(Self::ByServer);
         by_client.into_iter().chain(by_server).collect()
     }
 
@@ -140,7 +140,7 @@ impl Original {
             let mapping = [parent, &["metadata", "annotations"]].concat();
             for key in self.keys_at(&mapping) {
                 let keys = [&mapping[..], &[&key]].concat();
-                let text = get(&self.essence, &keys).and_then(Value::as_str).unwrap_or_default();
+                let text = self::text(&self.essence, &keys).unwrap_or_default();
                 // A pool file would be refused for a word that only looks like a login.
                 let is_refused = text.split_whitespace().any(masking::holds_secret);
                 if (is_refused || secrets::is_secret_entry(&key, text))
@@ -190,7 +190,8 @@ fn normalize(key: &str, json: &mut Value) {
         }
         Value::Object(map) => map.retain(|key, value| {
             normalize(key, value);
-            !is_blank(value) && !(SIZES.contains(&key.as_str()) && *value == 0)
+            let is_no_size = SIZES.contains(&key.as_str()) && *value == 0;
+            !is_blank(value) && !is_no_size
         }),
         Value::Array(items) if KEYED_LISTS.contains(&key) => {
             items.iter_mut().for_each(|item| normalize("", item));
@@ -204,6 +205,15 @@ fn normalize(key: &str, json: &mut Value) {
 
 pub fn get<'a>(json: &'a Value, keys: &[&str]) -> Option<&'a Value> {
     keys.iter().try_fold(json, |json, key| json.get(key))
+}
+
+pub fn text<'a>(json: &'a Value, keys: &[&str]) -> Option<&'a str> {
+    get(json, keys)?.as_str()
+}
+
+/// The items of the list at this path, or none if there is no list.
+pub fn items<'a>(json: &'a Value, keys: &[&str]) -> &'a [Value] {
+    get(json, keys).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
 pub fn get_mut<'a>(json: &'a mut Value, keys: &[&str]) -> Option<&'a mut Value> {

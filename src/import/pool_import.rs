@@ -79,7 +79,7 @@ impl<'a> PoolImport<'a> {
         };
         if let Some(set) = objects.objects(Kind::MachineSet).find(is_uncounted) {
             let message = format!(
-                "the MachineSet `{}` has no `replicas` and no MachineAutoscaler",
+                "the MachineSet `{}` has no number of `replicas` and no MachineAutoscaler",
                 secrets::masked(set.name())
             );
             return Err(refusal(

@@ -44,8 +44,9 @@ impl Rendered {
             machine_api::machine_json(plan, pool, machine, &pool.patches_of_machine(machine))
         });
         let with_key = |object: Value| {
-            let kind = Kind::parse(object["apiVersion"].as_str()?, object["kind"].as_str()?)?;
-            let name = object["metadata"]["name"].as_str()?.to_owned();
+            let text = |keys| original::text(&object, keys);
+            let kind = Kind::parse(text(&["apiVersion"])?, text(&["kind"])?)?;
+            let name = text(&["metadata", "name"])?.to_owned();
             Some(((kind, name), original::essence(object)))
         };
         Self(
@@ -74,12 +75,10 @@ impl Rendered {
     fn has_autoscaler_of(&mut self, candidate: &Candidate<'_>) -> bool {
         let Form::Set { count, autoscaler: Some(name) } = candidate.form else { return true };
         let ours = self.take(Kind::MachineAutoscaler, name).unwrap_or_default();
-        let spec = &ours["spec"];
-        spec["scaleTargetRef"]["name"] == candidate.name
-            && count.autoscaling.is_some_and(|bounds| {
-                spec["minReplicas"] == bounds.min_replicas
-                    && spec["maxReplicas"] == bounds.max_replicas
-            })
+        let bound = |key| original::get(&ours, &["spec", key])?.as_u64();
+        original::text(&ours, &["spec", "scaleTargetRef", "name"]) == Some(candidate.name)
+            && bound("minReplicas") == Some(count.least())
+            && bound("maxReplicas") == count.autoscaling.map(|bounds| bounds.max_replicas)
     }
 }
 

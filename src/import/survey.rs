@@ -255,23 +255,24 @@ impl<'a> Relations<'a> {
         saved: &Value,
         place: &Topology,
     ) -> Result<Option<Reason>, Problem> {
-        let (state, metadata) = (member.state(), &saved["metadata"]);
-        let owners = metadata["ownerReferences"].as_array().into_iter().flatten();
-        let mut controllers = owners.filter(|owner| owner["controller"] == true);
+        let state = member.state();
+        let has = |mapping, key| original::get(saved, &["metadata", mapping, key]).is_some();
+        let owners = original::items(saved, &["metadata", "ownerReferences"]).iter();
+        let mut controllers = owners.filter(|owner| owner.get("controller") == Some(&true.into()));
         let lacks_autoscaler = state.is_autoscaled && !self.autoscalers.contains_key(member.name());
         let needed = [&place.server, &place.datacenter, &place.template];
         Ok(Some(if state.is_being_deleted {
             Reason::BeingDeleted
         } else if let Some(set) = &state.set {
             Reason::Orphan(set.clone())
-        } else if HIVE_LABELS.iter().any(|label| metadata["labels"].get(label).is_some()) {
+        } else if HIVE_LABELS.iter().any(|label| has("labels", label)) {
             Reason::Hive
-        } else if saved["spec"]["authoritativeAPI"] == "ClusterAPI" {
+        } else if original::text(saved, &["spec", "authoritativeAPI"]) == Some("ClusterAPI") {
             Reason::ClusterApi
         } else if let Some(owner) = controllers.next() {
-            Reason::Owner(owner["kind"].as_str().unwrap_or("controller").to_owned())
+            Reason::Owner(original::text(owner, &["kind"]).unwrap_or("controller").to_owned())
         } else if lacks_autoscaler {
-            let names_one = metadata["annotations"].get(AUTOSCALER_ANNOTATION).is_some();
+            let names_one = has("annotations", AUTOSCALER_ANNOTATION);
             if names_one && self.autoscalers.is_empty() {
                 return Err(running::missing([Kind::MachineAutoscaler.name()], MACHINE_RESOURCES));
             }
@@ -343,7 +344,7 @@ impl<'a> Relations<'a> {
             // The API server gives one machine to a set that states no count.
             let replicas = set.spec.replicas.get().copied().unwrap_or(1);
             if let Some(Value::Object(spec)) = original.essence.get_mut("spec") {
-                spec.insert("replicas".to_owned(), replicas.into());
+                spec.entry("replicas").or_insert(replicas.into());
             }
             return Form::Set { count: Count::new(replicas, None), autoscaler: None };
         };
@@ -362,13 +363,12 @@ pub fn network_device(
 ) -> Result<NetworkDevice, Problem> {
     // The typed values are respelt, and an address must stay as it is written.
     let devices = provider_path(Some(Kind::Machine), &["network", "devices"]);
-    let first = original::get(essence, &devices).map_or(&Value::Null, |devices| &devices[0]);
+    let first = original::items(essence, &devices).first().unwrap_or(&Value::Null);
     let address = |json: &Value| Some(Address::new(json.as_str()?, None));
-    let list =
-        |key: &str| first[key].as_array().into_iter().flatten().filter_map(address).collect();
+    let list = |key: &str| original::items(first, &[key]).iter().filter_map(address).collect();
     let mut device = NetworkDevice {
         ip_addrs: list("ipAddrs"),
-        gateway: address(&first["gateway"]),
+        gateway: first.get("gateway").and_then(address),
         nameservers: list("nameservers"),
     };
     for claimed in claims.of(machine)?.iter().flat_map(|address| address.spec.nics()) {

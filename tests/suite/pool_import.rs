@@ -68,7 +68,7 @@ fn an_autoscaled_set_that_states_its_count_is_warned_of_in_the_file() {
 #[test]
 fn a_set_that_would_not_come_back_is_an_error_and_nothing_is_printed() {
     let cases = [
-        ("/spec/replicas", Value::Null, "no `replicas` and no MachineAutoscaler"),
+        ("/spec/replicas", Value::Null, "no number of `replicas` and no MachineAutoscaler"),
         ("/metadata/namespace", json!("default"), "outside the one namespace"),
         ("/metadata/labels/hive.openshift.io~1managed", json!("true"), "Hive owns it"),
         (
