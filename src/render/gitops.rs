@@ -8,7 +8,7 @@ use super::provider_spec::ProviderSpec;
 use super::{Pending, machine_api};
 use crate::model::names::{MACHINE_API_NAMESPACE, SYNC_OPTIONS};
 use crate::model::{Action, Kind, Patch, Set, layout};
-use crate::plan::{MachineSet, Plan, Pool};
+use crate::plan::{Machine, MachineSet, Plan, Pool};
 
 /// With these sync options, a lost file makes Argo CD destroy no VM.
 pub const SYNC_GUARDS: [(&str, &str); 2] = [("Prune", "false"), ("Delete", "false")];
@@ -46,9 +46,7 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
             .filter(|machine| pool.has_named_machines() && plan.manages(&pool.name, &machine.name))
         {
             pending.push(Pending::of_json(Set::Gitops, Kind::Machine, &machine.name, || {
-                let provider = ProviderSpec::with_inline_addresses(plan, pool, machine);
-                let object = machine_api::machine(plan, pool, machine, without_null(provider));
-                guarded(object, &pool.patches_of_machine(machine))
+                self::machine(plan, pool, machine)
             }));
         }
         for set in pool
@@ -60,7 +58,7 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
                 machine_set(plan, pool, set)
             }));
             pending.extend(set.max_replicas.map(|most| {
-                Pending::new(Set::Gitops, Kind::MachineAutoscaler, &set.name, move || {
+                Pending::of_json(Set::Gitops, Kind::MachineAutoscaler, &set.name, move || {
                     autoscaler(plan, set, most)
                 })
             }));
@@ -118,7 +116,13 @@ fn guarded<Spec: Serialize, Status: Serialize>(
     json
 }
 
-fn machine_set(plan: &Plan, pool: &Pool, set: &MachineSet) -> Value {
+pub fn machine(plan: &Plan, pool: &Pool, machine: &Machine) -> Value {
+    let provider = ProviderSpec::with_inline_addresses(plan, pool, machine);
+    let object = machine_api::machine(plan, pool, machine, without_null(provider));
+    guarded(object, &pool.patches_of_machine(machine))
+}
+
+pub fn machine_set(plan: &Plan, pool: &Pool, set: &MachineSet) -> Value {
     let provider = without_null(ProviderSpec::for_machine_set(plan, pool, &set.zone));
     let mut object = machine_api::machine_set(plan, pool, set, provider);
     if set.max_replicas.is_some() {
@@ -128,7 +132,7 @@ fn machine_set(plan: &Plan, pool: &Pool, set: &MachineSet) -> Value {
     guarded(object, &pool.patches_of_set(set))
 }
 
-fn autoscaler<'a>(plan: &Plan, set: &'a MachineSet, max_replicas: u64) -> impl Serialize + use<'a> {
+pub fn autoscaler(plan: &Plan, set: &MachineSet, max_replicas: u64) -> Value {
     let metadata = Metadata {
         name: set.autoscaler_name().to_owned(),
         namespace: Some(MACHINE_API_NAMESPACE),
@@ -142,5 +146,5 @@ fn autoscaler<'a>(plan: &Plan, set: &'a MachineSet, max_replicas: u64) -> impl S
     };
     let spec =
         AutoscalerSpec { min_replicas: set.replicas, max_replicas, scale_target_ref: target };
-    Object::new(plan, Kind::MachineAutoscaler, metadata, spec, None::<Empty>)
+    patched(Object::new(plan, Kind::MachineAutoscaler, metadata, spec, None::<Empty>), [])
 }

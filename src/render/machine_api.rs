@@ -107,11 +107,7 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
             pending.extend(pool.machines.iter().map(|planned| {
                 let subject = subject("machines", planned.number, count);
                 Pending::of_json(set, Kind::Machine, subject, || {
-                    let provider = ProviderSpec::for_machine(plan, pool, planned);
-                    patched(
-                        machine(plan, pool, planned, provider),
-                        pool.patches_of_machine(planned),
-                    )
+                    machine_with_claims(plan, pool, planned)
                 })
             }));
         }
@@ -129,6 +125,12 @@ pub fn manifests(plan: &Plan) -> Vec<Pending<'_>> {
         }));
     }
     pending
+}
+
+/// A Machine as the installer writes it, which claims its addresses.
+pub fn machine_with_claims(plan: &Plan, pool: &Pool, planned: &Machine) -> Value {
+    let provider = ProviderSpec::for_machine(plan, pool, planned);
+    patched(machine(plan, pool, planned, provider), pool.patches_of_machine(planned))
 }
 
 /// A Machine with its addresses inline, and with these patches.

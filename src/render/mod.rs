@@ -1,7 +1,7 @@
 //! A checked plan as typed Kubernetes objects, and those as YAML in Go's style.
 
 mod cluster;
-mod gitops;
+pub mod gitops;
 pub mod ipam;
 pub mod machine_api;
 mod machines;
