@@ -5,14 +5,18 @@ use std::path::PathBuf;
 use super::flags::{Flags, Inputs};
 use super::git::Revision;
 use super::{Exit, Outcome, progress, terminal};
-use crate::workspace::{Failure, Other, Review};
+use crate::diff::ReviewOptions;
+use crate::model::Guard;
+use crate::workspace::{Choices, Failure, Other, Review};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   capvgen diff mycluster --against old-install-config.yaml
   capvgen diff mycluster --cluster cluster.json
   capvgen diff -r clusters --cluster saved
-  capvgen diff -r clusters --base origin/main --format markdown")]
+  capvgen diff -r clusters --base origin/main --format markdown --fail-on deletes-vm
+  capvgen diff mycluster --base HEAD --steps
+  capvgen diff mycluster --base HEAD --format script > change.sh")]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
@@ -30,23 +34,48 @@ pub struct Args {
     /// The output folder to compare with [default: the input's folder]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
-    /// `markdown` is ready to post on a pull request
+    /// Add the ordered steps that carry the change out on the running cluster
+    #[arg(long)]
+    steps: bool,
+    /// Also replace the machines that a MachineSet has, if they lag it
+    #[arg(long)]
+    replace_lagging: bool,
+    /// Exit 5 if the change has one of these effects or hazards, or `replaces-vm`
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    fail_on: Vec<Guard>,
+    /// Let one of those through for this run, even if `failOn` names it
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    permit: Vec<Guard>,
+    /// `markdown` is ready to post on a pull request; `script` is one cluster's steps, for bash
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
     flags: Flags,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum Format {
     #[default]
     Human,
     Markdown,
     Json,
+    Script,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let choices = args.flags.writing_to(args.output.as_ref());
+    let is_script = args.format == Format::Script;
+    let review = ReviewOptions {
+        with_steps: args.steps || is_script,
+        replaces_lagging: args.replace_lagging,
+    };
+    if review.with_steps && args.base.is_none() && args.against.is_none() && args.cluster.is_empty()
+    {
+        let help = "add `--base REV`, `--against PATH` or `--cluster SAVED`";
+        return Err(terminal::usage("steps need to know what the cluster is now", help));
+    }
+    let (fail_on, permit) = (args.fail_on.clone(), args.permit.clone());
+    let choices =
+        Choices { review, fail_on, permit, ..args.flags.writing_to(args.output.as_ref()) };
     let is_fleet = args.inputs.recursive;
     let (workspace, paths) = args.inputs.open(
         &args.flags,
@@ -56,6 +85,12 @@ pub fn run(args: &Args) -> Outcome {
             ("--cluster", !args.cluster.is_empty() && !is_fleet),
         ],
     )?;
+    if is_script && paths.len() > 1 {
+        return Err(terminal::usage(
+            "a script is for one cluster",
+            "name that cluster's folder alone",
+        ));
+    }
     let given = &args.inputs.paths;
     let revision = args.base.as_ref().map(|name| Revision::open(name, &args.inputs)).transpose()?;
     let other = match (&revision, &args.against) {
@@ -88,8 +123,12 @@ pub fn run(args: &Args) -> Outcome {
             Some(Failure::Lock(error)) => terminal::store_error(&error.into()),
         });
     }
+    if diff.fails_the_gate() {
+        exit = Exit::GATE;
+    }
     match args.format {
-        _ if !has_any => Exit::DONE,
+        Format::Script => terminal::print(diff.to_script())?,
+        _ if !has_any && !diff.fails_the_gate() => Exit::DONE,
         Format::Human => terminal::print(diff.to_string())?,
         Format::Markdown => terminal::print(diff.to_markdown())?,
         Format::Json => terminal::print_json(&diff)?,

@@ -93,6 +93,7 @@ impl Flags {
                 allow: self.allow.iter().map(|code| code.0).collect(),
                 checks_whole_config: false,
             },
+            ..Choices::default()
         }
     }
 

@@ -35,7 +35,7 @@ use clap::{Parser, Subcommand};
 
 Exit codes:
   0 done; 1 diff found differences; 2 wrong usage; 3 invalid input; 4 output failed or refused;
-  6 install incomplete; 7 operators not stable")]
+  5 diff failed the gate; 6 install incomplete; 7 operators not stable")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -92,6 +92,7 @@ impl Exit {
     const USAGE: Self = Self(2);
     const INVALID: Self = Self(3);
     const OUTPUT_FAILED: Self = Self(4);
+    const GATE: Self = Self(5);
 }
 
 /// The error is an early exit, whose reason has been printed.

@@ -1,7 +1,5 @@
 //! What is true of a running cluster and is no drift, and yet must not go unsaid beside "No changes".
 
-use std::net::IpAddr;
-
 use super::{Field, Trouble};
 use crate::model::Release;
 
@@ -49,11 +47,6 @@ pub enum Fact {
     /// Fewer Machines were saved than a MachineSet asks for, and no Nodes that could tell more.
     FewerMachines {
         set: String,
-    },
-    /// A machine that is yet to be made is planned at an address that a Node has.
-    AddressTaken {
-        address: IpAddr,
-        node: String,
     },
     /// The cluster runs a later release than its files say.
     Upgraded {

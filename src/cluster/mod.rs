@@ -12,6 +12,7 @@ pub mod expected;
 pub mod fact;
 mod govc;
 pub mod infrastructure;
+pub mod listed;
 mod machine_api;
 mod member;
 mod node;
@@ -34,6 +35,7 @@ pub use document::is_blank;
 pub use govc::KIB_IN_A_GIB;
 pub use member::{Class, Key, Member, Object, Source, Subject};
 pub use node::Node;
+pub use object::path_in;
 pub use plan::View;
 pub use settings::ProjectOptions;
 pub use spec::*;
@@ -45,6 +47,8 @@ pub struct Cluster {
     members: BTreeMap<Key, Box<Member>>,
     /// The planned machines that a MachineSet makes under other names, each with its pool.
     pub stand_ins: HashMap<String, String>,
+    /// The masters that their set keeps in another zone than a new install would give them, each with that zone.
+    pub kept_zones: BTreeMap<String, String>,
     /// The remaining fields are known only of a cluster that runs.
     pub nodes: BTreeMap<String, Box<Node>>,
     pub infrastructure: Option<infrastructure::Infrastructure>,
@@ -98,5 +102,13 @@ impl Cluster {
     fn add(&mut self, member: impl Into<Box<Member>>) {
         let member = member.into();
         self.members.insert(member.key.clone(), member);
+    }
+}
+
+impl FromIterator<Member> for Cluster {
+    fn from_iter<T: IntoIterator<Item = Member>>(members: T) -> Self {
+        let mut cluster = Self::default();
+        members.into_iter().for_each(|member| cluster.add(member));
+        cluster
     }
 }

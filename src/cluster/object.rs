@@ -59,23 +59,29 @@ impl Member {
         if self.key.source == Source::Node {
             return node::path_of(field, position);
         }
-        let kind = self.key.kind()?;
-        let path = match (field, kind) {
-            (Field::Other(path), _) => return Some(path.clone()),
-            (_, Kind::VirtualMachine) => {
-                return govc::path_of(&self.object.as_ref()?.devices, field, nic, position);
+        match (self.key.kind()?, field) {
+            (Kind::VirtualMachine, field) if !matches!(field, Field::Other(_)) => {
+                govc::path_of(&self.object.as_ref()?.devices, field, nic, position)
             }
-            _ => layout(kind)(kind, field, nic)?,
-        };
-        // An IPAddress has one address, and a Machine API device has one gateway.
-        let is_single =
-            kind == Kind::IpAddress || *field == Field::Gateway && kind != Kind::VSphereMachine;
-        Some(match position {
-            Position::Index(index) if !is_single => path.with(Step::Index(*index)),
-            Position::Key(key) => path.with_key(key.clone()),
-            _ => path,
-        })
+            (kind, field) => path_in(kind, field, nic, position),
+        }
     }
+}
+
+/// Where an object of this kind has an item of a field, if it has that field.
+pub fn path_in(kind: Kind, field: &Field, nic: usize, position: &Position) -> Option<FieldPath> {
+    if let Field::Other(path) = field {
+        return Some(path.clone());
+    }
+    let path = layout(kind)(kind, field, nic)?;
+    // An IPAddress has one address, and a Machine API device has one gateway.
+    let is_single =
+        kind == Kind::IpAddress || *field == Field::Gateway && kind != Kind::VSphereMachine;
+    Some(match position {
+        Position::Index(index) if !is_single => path.with(Step::Index(*index)),
+        Position::Key(key) => path.with_key(key.clone()),
+        _ => path,
+    })
 }
 
 fn layout(kind: Kind) -> Layout {

@@ -54,6 +54,15 @@ impl Cluster {
         }
         cluster
     }
+
+    /// Reads the machines of a pool whose sets would otherwise stand for them.
+    pub fn add_machines_of(&mut self, plan: &Plan, pool: &Pool) {
+        let shared = Spec::of_pool(plan, pool);
+        for planned in &pool.machines {
+            self.stand_ins.remove(&planned.name);
+            self.add(machine(plan, pool, planned, &shared));
+        }
+    }
 }
 
 pub(super) fn text(value: impl ToString, place: Option<Place>) -> Stated<String> {

@@ -11,7 +11,7 @@ use super::plan::{in_zone, spelling, subject, text};
 use super::{Class, Cluster, Datum, Field, Item, Member, Position, Reach, Spec, Stated, Subject};
 use crate::diagnostic::{Place, Policy};
 use crate::input::config::{Exposure, Leaf};
-use crate::model::{Patch, Set};
+use crate::model::{Guard, Patch, Set};
 use crate::plan::{AddressPool, MachineSet, Plan, Pool, Zone};
 
 /// The keys at the top of a config that the plan speaks for.
@@ -28,6 +28,7 @@ pub struct ProjectOptions {
     /// The output folder, relative to the project file, if that names one.
     pub output: Option<String>,
     pub policy: Policy,
+    pub fail_on: BTreeSet<Guard>,
 }
 
 /// Collects the settings of one member.
@@ -112,11 +113,12 @@ impl Cluster {
     ) -> Self {
         let mut settings = planned_settings(plan);
         add_unplanned_leaves(&mut settings, leaves);
-        if let Some(ProjectOptions { included, output, policy }) = project {
+        if let Some(ProjectOptions { included, output, policy, fail_on }) = project {
             settings.add_set(Reach::Install, "include", included);
             settings.add(Reach::Install, "output", output, None);
             settings.add(Reach::Install, "strict", policy.strict, None);
             settings.add_set(Reach::Install, "allow", policy.allow);
+            settings.add_set(Reach::Install, "failOn", fail_on);
         }
         self.add(settings.of_cluster(text(&plan.domain, None)));
 

@@ -386,6 +386,18 @@ impl<T> Stated<Vec<T>> {
     }
 }
 
+impl Taint {
+    /// Whether it drives out the pods that do not tolerate it.
+    pub fn evicts(&self) -> bool {
+        self.effect == "NoExecute"
+    }
+
+    /// A Node has one taint of each key and effect.
+    pub fn has_the_slot_of(&self, other: &Self) -> bool {
+        self.key == other.key && self.effect == other.effect
+    }
+}
+
 impl Address {
     pub fn new(text: impl ToString, place: Option<Place>) -> Self {
         Self { text: text.to_string(), place }

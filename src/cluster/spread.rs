@@ -2,6 +2,62 @@
 
 use std::collections::BTreeSet;
 
+use super::{Class, Cluster, Field, Key, Spec, plan, spelling};
+use crate::model::Kind;
+use crate::plan::{Machine, Plan, Zone};
+
+impl Cluster {
+    /// Puts each planned master into the zone in which an active set leaves it, when the old side is
+    /// another plan or its manifests.
+    pub fn keep_control_plane_zones(&mut self, plan: &Plan, old: &Self) {
+        let masters = &plan.control_plane.machines;
+        let planned = Vec::from_iter(masters.iter().map(|master| master.zone.name.as_str()));
+        let old_zone = |master: &Machine| match old.planned(Class::Machine, &master.name) {
+            Some(member) => member.spec.zone.get().cloned(),
+            None => {
+                let Some(found) = old.object(Kind::Machine, &master.name) else {
+                    return Some(master.zone.name.clone());
+                };
+                // A manifest does not name its zone. One that fits none has changed in earnest.
+                let mut zones = plan.control_plane.used_zones();
+                let fitting = zones.find(|zone| distance(&found.spec, zone) == 0);
+                Some(fitting.unwrap_or(&master.zone).name.clone())
+            }
+        };
+        let current = Vec::from_iter(masters.iter().map(old_zone));
+        let current = Vec::from_iter(current.iter().map(Option::as_deref));
+
+        for (master, kept) in masters.iter().zip(kept_zones(&current, &planned)) {
+            let zone = masters.iter().map(|other| &other.zone).find(|zone| zone.name == kept);
+            let member = self.members.get_mut(&Key::planned(Class::Machine, &master.name));
+            if let (Some(zone), Some(member), true) = (zone, member, kept != master.zone.name) {
+                member.spec = plan::moved_to(member.spec.clone(), zone);
+                self.kept_zones.insert(master.name.clone(), kept.to_owned());
+            }
+        }
+    }
+}
+
+/// In how many of the values that a zone decides a machine is not in that zone.
+pub(super) fn distance(found: &Spec, zone: &Zone) -> usize {
+    let vm_group = zone.host_group.as_ref().map(|group| group.vm_group.as_str());
+    let network = found.nics().first().and_then(|nic| nic.network.get());
+    let fields = [
+        (Field::Server, found.server.get(), Some(zone.server.as_str())),
+        (Field::Datacenter, found.datacenter.get(), Some(zone.datacenter.typed.as_str())),
+        (Field::Datastore, found.datastore.get(), Some(zone.datastore.as_str())),
+        (Field::Folder, found.folder.get(), Some(zone.folder.typed.as_str())),
+        (Field::ResourcePool, found.resource_pool.get(), Some(zone.resource_pool.as_str())),
+        (Field::VmGroup, found.vm_group.get(), vm_group),
+        (Field::Template, found.template.get(), Some(zone.template.as_str())),
+        (Field::Network, network, zone.networks.first().map(|network| network.name.as_str())),
+    ];
+    let differs = |(field, theirs, ours): &(Field, Option<&String>, Option<&str>)| {
+        !spelling::is_same(field, theirs.map(String::as_str), *ours)
+    };
+    fields.iter().filter(|field| differs(field)).count()
+}
+
 /// Returns the zone that each machine ends in. `current` has the zone that it is in, if that is
 /// known, and `planned` the one that a new install would give it.
 ///

@@ -11,6 +11,12 @@ pub fn is_suspect_key(key: &str) -> bool {
     HINTS.iter().any(|hint| key.contains(hint))
 }
 
+/// Whether a key says that its value is a password or a token, as `example.com/api-token` does.
+pub fn names_a_secret(key: &str) -> bool {
+    let key = key.to_ascii_lowercase();
+    SECRET_KEYS.iter().chain(&["token"]).any(|ending| key.ends_with(ending))
+}
+
 /// The start of a key that has swallowed its value, as `password hunter2:` has for want of a colon.
 pub fn key_before_value(key: &str) -> Option<&str> {
     let lower = key.to_ascii_lowercase();

@@ -1,15 +1,19 @@
 //! Turns the differences of each pair of members into changes, each with its effect.
 
+use std::collections::BTreeSet;
 use std::ops::Deref;
 
 use serde::Serialize;
 
+use super::cause::Cause;
 use super::compare::{self, Difference, Equality, Pair};
-use super::effect::{self, Column, Effect, Target, Verb};
+use super::effect::{self, Column, Outcome, Target, Verb};
 use super::redact::Secrets;
+use crate::cluster::fact::Fact;
+use crate::cluster::listed::Listed;
 use crate::cluster::{Class, Cluster, Datum, Field, Key, Member, Source, Spec, Subject};
 use crate::diagnostic::{FieldPath, Sources};
-use crate::model::{Kind, Role, Set, names};
+use crate::model::{ControlPlaneSet, Effect, Kind, Role, Set, names};
 use crate::plan::{Plan, Pool};
 
 /// A plan, the cluster that was read from it, and the files that it came from.
@@ -24,18 +28,30 @@ pub struct PlanSide<'a> {
 #[derive(Clone, Copy)]
 pub enum OldSide<'a> {
     Plan(PlanSide<'a>),
-    Manifests,
+    Manifests(&'a Cluster),
     /// The manifests in the installer's folder, from which nothing has been installed yet.
-    Uninstalled,
-    Running,
+    Uninstalled(&'a Cluster),
+    Running(&'a Cluster, &'a [Fact]),
+}
+
+/// What a review is asked for, beside the changes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReviewOptions {
+    pub with_steps: bool,
+    /// The machines that a MachineSet has are to be replaced, if they lag it.
+    pub replaces_lagging: bool,
 }
 
 /// What is known of the two sides, beyond the members that are compared.
+#[derive(Clone, Copy)]
 pub struct Sides<'a> {
     pub old: OldSide<'a>,
     pub new: PlanSide<'a>,
     /// The Machine API runs the cluster's machines, rather than Cluster API or the user.
     pub has_machine_api: bool,
+    /// The sets of manifests that are compared.
+    pub sets: &'a BTreeSet<Set>,
+    pub options: ReviewOptions,
 }
 
 /// All that changes in one member. Its values are masked at once, and its names at the end.
@@ -46,7 +62,13 @@ pub struct MemberChange {
     pub verb: Verb,
     /// The worst of its own effect and those of its changes.
     pub effect: Effect,
+    /// Why it is hazardous to add or remove it, if it is.
+    pub cause: Option<Cause>,
     pub changes: Vec<Change>,
+    /// The changes that the report does not name, since they follow from those that it does.
+    pub implied: Vec<Change>,
+    /// It is a set that has no machines on either side.
+    pub is_empty_set: bool,
     /// What it is like, if it is added, removed or renamed.
     pub outline: Outline,
     /// A MachineSet makes this machine under another name, so no VM is ever made from it.
@@ -59,6 +81,8 @@ pub struct MemberChange {
 pub struct Change {
     pub difference: Difference,
     pub effect: Effect,
+    /// Why it is hazardous, if it is.
+    pub cause: Option<Cause>,
     /// Where an object has it, unless no compared object does.
     pub path: Option<FieldPath>,
     /// The line that gave the planned value. It is looked up only for drift.
@@ -93,6 +117,13 @@ impl Deref for Change {
     }
 }
 
+impl Change {
+    /// Whether it takes away a label, a taint or a tag that no controller takes from a running node.
+    pub fn stays_on_node(&self) -> bool {
+        matches!(self.field, Field::NodeLabel | Field::Taint | Field::Tag) && self.new.is_none()
+    }
+}
+
 impl MemberChange {
     /// Whether the machine, set or other object itself is added, removed or renamed.
     pub fn comes_or_goes(&self) -> bool {
@@ -102,18 +133,65 @@ impl MemberChange {
         self.verb != Verb::Changed && !self.key.is_accessory() && !stays
     }
 
+    /// Whether the running cluster has anything to do for it.
+    pub fn needs_work(&self) -> bool {
+        let is_in_cluster = !self.is_stand_in && self.subject.role != Some(Role::Bootstrap);
+        let is_felt =
+            self.effect != Effect::InstallOnly || self.changes.iter().any(Change::stays_on_node);
+        is_in_cluster && is_felt && !self.is_only_handed_over()
+    }
+
+    fn is_only_handed_over(&self) -> bool {
+        self.verb == Verb::Changed && self.changes.iter().all(|change| change.field == Field::Owner)
+    }
+
+    pub fn all_changes(&self) -> impl Iterator<Item = &Change> + Clone {
+        self.changes.iter().chain(&self.implied)
+    }
+
     pub fn change_of(&self, field: &Field) -> Option<&Change> {
         self.changes.iter().find(|change| change.field == *field)
     }
 }
 
+impl<'a> OldSide<'a> {
+    pub(super) fn cluster(self) -> &'a Cluster {
+        match self {
+            Self::Plan(side) => side.cluster,
+            Self::Manifests(cluster) | Self::Uninstalled(cluster) | Self::Running(cluster, _) => {
+                cluster
+            }
+        }
+    }
+}
+
+fn pool_named<'a>(plan: &'a Plan, name: &str) -> Option<&'a Pool> {
+    plan.pools().find(|pool| pool.name == name)
+}
+
 impl<'a> Sides<'a> {
+    /// The vCenters and failure domains of the old side, as far as it tells them.
+    pub(super) fn old_lists(&self) -> Listed {
+        match (self.old_plan(), &self.old.cluster().infrastructure) {
+            (Some(old), _) => Listed::of_plan(old.plan),
+            (None, Some(infrastructure)) => Listed::of_infrastructure(infrastructure),
+            (None, None) => Listed::default(),
+        }
+    }
+
+    /// Whether the Machine API makes a pool's VMs on one side, and the user on the other.
+    pub(super) fn changes_hands(&self, pool: &str) -> bool {
+        let old = self.old_plan().and_then(|old| pool_named(old.plan, pool));
+        let both = old.zip(pool_named(self.new.plan, pool));
+        both.is_some_and(|(old, new)| old.provisioned_by != new.provisioned_by)
+    }
+
     pub(super) fn old_plan(&self) -> Option<PlanSide<'a>> {
         if let OldSide::Plan(side) = self.old { Some(side) } else { None }
     }
 
     pub(super) fn is_drift(&self) -> bool {
-        matches!(self.old, OldSide::Running)
+        matches!(self.old, OldSide::Running(..))
     }
 
     pub(super) fn secrets(&self) -> Secrets<'a> {
@@ -138,16 +216,39 @@ impl<'a> Sides<'a> {
             Some(planned) => (planned.subject.clone(), false),
             None => self.unplanned_subject(member),
         };
-        let target = self.target(&pair, &subject, &planned, is_stand_in);
-        let handover = self.handover(member, verb, &planned);
+        // Where the sides disagree on what looks after a member, the worse outcome holds.
+        let plans = [self.new.plan, self.old_plan().unwrap_or(self.new).plan];
+        let targets = plans.map(|plan| self.target(plan, &pair, &subject, &planned, is_stand_in));
+        let handover = self.handover(member, &subject, verb, &planned);
         let is_added_or_removed = matches!(verb, Verb::Added | Verb::Removed) && handover.is_none();
-        let own_effect = is_added_or_removed.then(|| effect::of_whole(target, verb));
+        let own = is_added_or_removed
+            .then(|| worse(targets.map(|target| effect::of_whole(target, verb))));
+        let (own_effect, cause) = own.map_or((None, None), |own| (Some(own.effect), own.cause));
+        if handover.is_some() && self.changes_hands(&subject.pool) {
+            // An IPAddress goes with its Machine, and the VM keeps the address.
+            differences.clear();
+        }
         differences.extend(handover);
 
+        // No step applies the Machine of a master that its set keeps in another zone.
+        let is_set_aside = |difference: &Difference| {
+            let is_of_zone = difference.field.is_placement() || difference.field == Field::Tag;
+            is_of_zone
+                && !member.key.is_planned()
+                && self.new.cluster.kept_zones.contains_key(&subject.name)
+        };
+        let outcome_of = |difference: &Difference| match is_set_aside(difference) {
+            true => Outcome { effect: Effect::InstallOnly, cause: None },
+            false => {
+                worse(targets.map(|target| effect::of_field(target, difference, &differences)))
+            }
+        };
+        let outcomes = Vec::from_iter(differences.iter().map(outcome_of));
         // A field's path is told as the old object has it, since that is the one in the cluster.
         let object = pair.old.unwrap_or(member);
+        let changes = differences.into_iter().zip(outcomes);
         let changes = Vec::from_iter(
-            differences.into_iter().map(|found| self.with_effect(found, target, object)),
+            changes.map(|(found, outcome)| self.with_outcome(found, outcome, object)),
         );
         let outline = match (verb, planned) {
             (Verb::Changed, _) => Outline::default(),
@@ -159,7 +260,10 @@ impl<'a> Sides<'a> {
             key: member.key.clone(),
             verb,
             effect: Effect::worst(changes.iter().map(|change| change.effect).chain(own_effect)),
+            cause,
             changes,
+            implied: Vec::new(),
+            is_empty_set: targets.iter().all(|target| target.is_empty_set),
             outline,
             is_stand_in,
             is_unmanaged: self.new.plan.sets.contains(&Set::Gitops)
@@ -240,19 +344,33 @@ impl<'a> Sides<'a> {
         (subject, is_stand_in)
     }
 
+    /// `plan` is the side that says what looks after the member.
     fn target(
         &self,
+        plan: &Plan,
         pair: &Pair<'_>,
         subject: &Subject,
         planned: &Pair<'_>,
         is_stand_in: bool,
     ) -> Target {
-        let (plan, has_machine_api) = (self.new.plan, self.has_machine_api);
-        let kind = pair.new.or(pair.old).and_then(|member| member.key.kind());
+        let (member, has_machine_api) = (pair.new.or(pair.old), self.has_machine_api);
+        let kind = member.and_then(|member| member.key.kind());
         let is_controlled = has_machine_api && plan.has_control_plane_set();
+        let old_pool = || pool_named(self.old_plan()?.plan, &subject.pool);
+        let pool = pool_named(plan, &subject.pool)
+            .or(pool_named(self.new.plan, &subject.pool))
+            .or_else(old_pool);
+        let is_users = pool.is_some_and(Pool::is_made_by_user);
+        // Where no other object stands for a machine, that of Cluster API must tell its change.
+        let has_its_own_machine = self.sets.contains(&Set::MachineApi)
+            || self.sets.contains(&Set::Gitops) && subject.role == Some(Role::Compute);
+        let is_install_copy =
+            has_machine_api && !self.is_drift() && kind.is_some_and(Kind::is_of_cluster_api);
         let column = match (subject.class, subject.role) {
-            _ if is_stand_in || matches!(self.old, OldSide::Uninstalled) => Column::NotInCluster,
+            _ if is_stand_in || matches!(self.old, OldSide::Uninstalled(_)) => Column::NotInCluster,
             (_, Some(Role::Bootstrap)) => Column::NotInCluster,
+            (Class::Machine, _) if is_users => Column::UserMachine,
+            (Class::Machine, _) if is_install_copy && has_its_own_machine => Column::NotInCluster,
             (Class::Machine, Some(Role::ControlPlane)) if is_controlled => {
                 Column::ControlledMachine
             }
@@ -267,26 +385,54 @@ impl<'a> Sides<'a> {
                 Column::Other
             }
         };
-        let is_autoscaled =
-            |side: Option<&Member>| side.is_some_and(|set| set.spec.max_replicas.get().is_some());
+        let bounds = [planned.old, planned.new].map(|set| {
+            let spec = &set?.spec;
+            Some((*spec.min_replicas.get()?, *spec.max_replicas.get()?))
+        });
         let is_empty = |set: &Member| set.spec.replicas.get() == Some(&0);
         // In manifests alone, a set with no replicas may have had an autoscaler.
-        let may_have_grown = is_autoscaled(planned.old)
-            || pair.old.is_some() && matches!(self.old, OldSide::Manifests);
+        let may_have_grown =
+            bounds[0].is_some() || pair.old.is_some() && matches!(self.old, OldSide::Manifests(_));
         Target {
             column,
             kind,
             has_machine_api,
             is_planned_on_both_sides: planned.new.is_some()
                 && (planned.old.is_some() || pair.new.is_none()),
-            is_autoscaled_on_both_sides: is_autoscaled(planned.old) && is_autoscaled(planned.new),
+            is_planned: member.is_some_and(|member| member.key.is_planned()),
+            is_the_cluster: subject.class == Class::Cluster,
+            bounds,
+            is_running: self.is_drift(),
+            rolls_on_delete: plan.control_plane_set == ControlPlaneSet::OnDelete,
+            replaces_lagging: self.options.replaces_lagging,
             is_empty_set: !may_have_grown
                 && [pair.old, pair.new].into_iter().flatten().all(is_empty),
         }
     }
 
-    /// A member that stays planned, and only enters or leaves `unmanaged`, changes its owner.
-    fn handover(&self, member: &Member, verb: Verb, planned: &Pair<'_>) -> Option<Difference> {
+    /// A member that stays planned changes its owner if it enters or leaves `unmanaged`, or if its
+    /// pool passes between the Machine API and the user.
+    fn handover(
+        &self,
+        member: &Member,
+        subject: &Subject,
+        verb: Verb,
+        planned: &Pair<'_>,
+    ) -> Option<Difference> {
+        let is_still_planned =
+            subject.class == Class::MachineSet || planned.old.and(planned.new).is_some();
+        if matches!(verb, Verb::Added | Verb::Removed)
+            && is_still_planned
+            && self.changes_hands(&subject.pool)
+        {
+            let mut owners =
+                ["the Machine API", "the user"].map(|owner| Some(Datum::Text(owner.to_owned())));
+            if verb == Verb::Added {
+                owners.reverse();
+            }
+            let [old, new] = owners;
+            return Some(Difference::new(Field::Owner, old, new));
+        }
         let (Source::Gitops(_), Some(Member { subject, .. })) = (&member.key.source, planned.new)
         else {
             return None;
@@ -301,8 +447,13 @@ impl<'a> Sides<'a> {
         is_unmanaged.then(|| Difference::new(Field::Owner, old, new))
     }
 
-    fn with_effect(&self, mut difference: Difference, target: Target, object: &Member) -> Change {
-        let effect = effect::of_field(target, &difference);
+    fn with_outcome(
+        &self,
+        mut difference: Difference,
+        outcome: Outcome,
+        object: &Member,
+    ) -> Change {
+        let Outcome { effect, cause } = outcome;
         self.secrets().mask(&mut difference);
         let path = object.path_of(&difference.field, difference.nic, &difference.position);
         let mut source = None;
@@ -310,8 +461,12 @@ impl<'a> Sides<'a> {
             let location = self.new.sources.locate(place);
             source = Some(SourceLine { file: location.file, line: location.line });
         }
-        Change { difference, effect, path, source, is_of_node: false }
+        Change { difference, effect, cause, path, source, is_of_node: false }
     }
+}
+
+fn worse([one, other]: [Outcome; 2]) -> Outcome {
+    Outcome { effect: Effect::worst([one.effect, other.effect]), cause: one.cause.or(other.cause) }
 }
 
 fn outline(member: &Member, planned: Option<&Member>, secrets: Secrets<'_>) -> Outline {

@@ -188,6 +188,14 @@ impl Difference {
         [&self.old, &self.new].map(|side| side.as_ref()?.as_number())
     }
 
+    /// The path of a setting, with the index of its item if it is a list.
+    pub fn setting_path(&self) -> String {
+        match (self.field.noun_and_key().1, &self.position) {
+            (path, Position::Index(index)) => format!("{path}[{index}]"),
+            (path, _) => path.to_owned(),
+        }
+    }
+
     fn is_another_spelling(&self) -> bool {
         let [old, new] = self.texts();
         old.or(new).is_some() && spelling::is_same(&self.field, old, new)

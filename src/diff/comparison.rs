@@ -6,14 +6,18 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::changes::{Change, MemberChange, Sides, SourceLine};
-use super::effect::{Effect, Verb};
+use super::cause::Cause;
+use super::changes::{Change, MemberChange, ReviewOptions, Sides, SourceLine};
+use super::effect::Verb;
+use super::hazards::{self, Finding};
 use super::merge;
+use super::steps::{self, Procedure, Refusal};
+use super::work::Work;
 use crate::cluster::fact::Fact;
 use crate::cluster::{Class, Datum, Field, Key, Position, Reach, Subject};
 use crate::diagnostic::{FieldPath, words};
 use crate::input::config::Leaf;
-use crate::model::{InfraId, names};
+use crate::model::{Effect, Guard, Hazard, InfraId, names};
 use crate::plan::{Plan, Pool};
 
 /// What would change.
@@ -28,6 +32,10 @@ pub struct Diff {
     pub(crate) failed: Vec<String>,
     /// The saved output in a fleet's folder that is of none of its clusters.
     pub(crate) unmatched: Vec<String>,
+    /// The clusters that fail the gate.
+    pub(crate) breaches: Vec<Breach>,
+    /// Steps were asked for, so the JSON has their list even if it is empty.
+    pub(crate) has_steps: bool,
 }
 
 /// The outcome for one input.
@@ -44,6 +52,10 @@ pub struct Comparison {
     pub settings: Vec<SettingChange>,
     /// The changes to planned machines and sets that no compared object shows, for the JSON.
     pub unwritten: Vec<SettingChange>,
+    /// The worst comes first.
+    pub hazards: Vec<Finding>,
+    /// The steps, if they were asked for.
+    pub procedure: Option<Procedure>,
     /// Two infra IDs that differ, and were compared as if they were the same.
     pub infra_id: Option<IdChange>,
     /// What was compared, as a sentence, if that was not everything.
@@ -58,10 +70,21 @@ pub struct Comparison {
     pub facts: Vec<Fact>,
 }
 
+/// One cluster that fails the gate.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Breach {
+    pub input: String,
+    /// The guarded outcomes that occur.
+    pub fails_on: Vec<Guard>,
+    /// The cluster is guarded, and could not be compared in full.
+    pub not_compared: bool,
+}
+
 /// A cluster that only one side has.
 #[derive(Clone, Debug)]
 pub struct WholeCluster {
-    pub(super) input: String,
+    pub input: String,
     /// Its domain, if it could be planned.
     pub(super) domain: Option<String>,
     /// The name of each of its pools that has machines, with their number.
@@ -83,6 +106,8 @@ pub struct SettingChange {
     pub effect: Effect,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<SourceLine>,
+    #[serde(skip)]
+    pub hazard: Option<Hazard>,
 }
 
 impl Diff {
@@ -92,6 +117,10 @@ impl Diff {
         self.added.is_empty()
             && self.removed.is_empty()
             && !self.comparisons.iter().any(Comparison::differs)
+    }
+
+    pub(crate) fn fails_the_gate(&self) -> bool {
+        !self.breaches.is_empty()
     }
 
     /// Each cluster that has moved, as its old path and its new one.
@@ -124,6 +153,15 @@ impl Comparison {
         members.retain(|member| !member.key.is_planned());
         let mut objects = members;
         let secrets = sides.secrets();
+
+        let work = Work::new(&merged, sides);
+        let mut hazards = hazards::find(&work);
+        for Finding { cause, concerns } in &mut hazards {
+            secrets.mask_cause(cause);
+            concerns.iter_mut().for_each(|concern| concern.name = secrets.mask_name(&concern.name));
+        }
+        let procedure = sides.options.with_steps.then(|| steps::plan(&work, &hazards));
+
         objects.iter_mut().chain(&mut merged).for_each(|member| secrets.mask_key(&mut member.key));
         for Subject { name, pool, .. } in merged.iter_mut().map(|merged| &mut merged.subject) {
             (*name, *pool) = (secrets.mask_name(name), secrets.mask_name(pool));
@@ -149,12 +187,24 @@ impl Comparison {
                 words::quoted_list(logins, "and")
             ));
         }
+        let kept = sides.new.cluster.kept_zones.iter();
+        let kept = words::list(
+            kept.map(|(name, zone)| secrets.mask_text(&format!("{name} in {zone}"))),
+            "and",
+        );
+        if !kept.is_empty() {
+            notes.push(format!(
+                "The ControlPlaneMachineSet moves a machine only to keep the spread even, so it will have {kept}. A new install would not."
+            ));
+        }
         let unwritten = unwritten(&subjects);
         Self {
             objects,
             subjects,
             settings,
             unwritten,
+            hazards,
+            procedure,
             notes,
             is_drift: sides.is_drift(),
             ..Self::default()
@@ -174,10 +224,35 @@ impl Comparison {
         self.subjects.iter().map(|merged| &merged.subject)
     }
 
+    /// Takes the steps back, if there are any.
+    fn refuse_steps(&mut self, refusal: Refusal) {
+        if let Some(procedure) = &mut self.procedure {
+            *procedure = Procedure::refused(
+                [vec![refusal], std::mem::take(&mut procedure.refusals)].concat(),
+            );
+        }
+    }
+
+    /// Marks the old side as one with errors.
+    pub fn doubt(&mut self, options: ReviewOptions) {
+        self.is_doubtful = true;
+        if options.with_steps {
+            self.procedure.get_or_insert_default();
+        }
+        self.refuse_steps(Refusal::Doubtful);
+    }
+
+    /// Notes that the two sides state different infra IDs, and so are not known to be one cluster.
+    pub fn refuse_steps_for_other_id(&mut self) {
+        self.refuse_steps(Refusal::OtherInfraId);
+    }
+
     /// Gives their new names to the objects that were compared under the old infra ID.
     pub fn rename(&mut self, old: &InfraId, new: &InfraId) {
         let members = self.objects.iter_mut().chain(&mut self.subjects);
-        for name in members.flat_map(|member| [&mut member.key.name, &mut member.subject.name]) {
+        let concerns = self.hazards.iter_mut().flat_map(|finding| &mut finding.concerns);
+        let names = members.flat_map(|member| [&mut member.key.name, &mut member.subject.name]);
+        for name in names.chain(concerns.map(|concern| &mut concern.name)) {
             if let Some(rest) = names::after_infra_id(name, old) {
                 *name = format!("{new}-{rest}");
             }
@@ -230,7 +305,14 @@ impl SettingChange {
             _ => {}
         }
         let (old, new, source) = (change.old.clone(), change.new.clone(), change.source.clone());
-        Self { path, old, new, effect: change.effect, source }
+        Self {
+            path,
+            old,
+            new,
+            effect: change.effect,
+            source,
+            hazard: change.cause.as_ref().map(Cause::hazard),
+        }
     }
 }
 
@@ -262,7 +344,7 @@ fn unwritten(subjects: &[MemberChange]) -> Vec<SettingChange> {
             let name = Some(Datum::Text(subject.name.clone()));
             let (old, new) = if merged.verb == Verb::Added { (None, name) } else { (name, None) };
             let path = config_path(subject, true) + Field::Name.noun();
-            SettingChange { path, old, new, effect: merged.effect, source: None }
+            SettingChange { path, old, new, effect: merged.effect, source: None, hazard: None }
         });
         let is_unwritten = |change: &&Change| match change.field {
             Field::Name => merged.key.is_planned(),

@@ -1,37 +1,51 @@
 //! Drift: a review whose old side is a running cluster. Only what the plan decides is compared.
 
-use std::collections::{HashMap, HashSet};
-use std::net::IpAddr;
+use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::changes::{Change, MemberChange, OldSide, PlanSide, Sides};
+use super::changes::{Change, MemberChange, OldSide, PlanSide, ReviewOptions, Sides};
 use super::compare::{self, Difference, Equality};
 use super::comparison::Comparison;
-use super::effect::{Effect, Verb};
+use super::effect::Verb;
 use super::words::facts;
 use crate::cluster::fact::Fact;
-use crate::cluster::{Cluster, Datum, Field, Member, Source, View, expected};
+use crate::cluster::{Class, Cluster, Datum, Field, Member, Source, View, expected};
 use crate::diagnostic::{Problem, Sources};
-use crate::model::Kind;
+use crate::model::{Effect, Kind};
 use crate::plan::Plan;
 
 /// Fails if the saved output lacks what the comparison needs.
-pub fn compare(plan: &Plan, running: &Cluster, sources: &Sources) -> Result<Comparison, Problem> {
+pub fn compare(
+    plan: &Plan,
+    running: &Cluster,
+    sources: &Sources,
+    options: ReviewOptions,
+) -> Result<Comparison, Problem> {
     let cluster = &Cluster::of_plan(plan, View::Both);
     let has_machine_api = running.is_seen_through_the_machine_api();
-    let sides =
-        Sides { old: OldSide::Running, new: PlanSide { plan, cluster, sources }, has_machine_api };
+    let (old, new) = (OldSide::Running(running, &[]), PlanSide { plan, cluster, sources });
+    let sides = Sides { old, new, has_machine_api, sets: &plan.sets, options };
     let mut members = Vec::new();
     let mut survey = expected::survey(plan, cluster, running, &mut |found, expected| {
         members.extend(sides.changes(found, expected));
     })?;
     members.iter_mut().filter(|member| member.key.source == Source::Node).for_each(as_a_node);
-    let mut comparison = Comparison::new(members, &sides);
+    let mut lagging =
+        Vec::from_iter(running.objects(Kind::Machine).filter_map(|machine| lag(machine, running)));
+    if options.replaces_lagging {
+        lagging.retain(|lag| {
+            let replacement = replacement(lag, &sides);
+            let stays = replacement.is_none();
+            members.extend(replacement);
+            stays
+        });
+    }
+    let mut comparison =
+        Comparison::new(members, &Sides { old: OldSide::Running(running, &survey.facts), ..sides });
 
     let facts = &mut survey.facts;
-    facts.extend(running.objects(Kind::Machine).filter_map(|machine| lag(machine, running)));
-    facts.extend(taken_addresses(plan, running, &comparison));
+    facts.extend(lagging);
     let upgraded = running.release().filter(|release| *release > plan.running_release);
     facts.extend(upgraded.map(|to| Fact::Upgraded { to }));
     facts.extend(running.misplaced.iter().map(|name| Fact::Misplaced { object: name.clone() }));
@@ -53,6 +67,7 @@ fn as_a_node(node: &mut MemberChange) {
         change.is_of_node = true;
         change.effect = match change.field {
             Field::NodeLabel | Field::Taint => Effect::InPlace,
+            _ if change.effect == Effect::RestartsVm => Effect::RestartsVm,
             _ => Effect::NewVm,
         };
         if matches!(change.field, Field::Accessory | Field::Replicas) {
@@ -101,19 +116,23 @@ fn lag(machine: &Member, running: &Cluster) -> Option<Fact> {
     })
 }
 
-/// A machine that is yet to be made may be planned at an address that DHCP has given away.
-fn taken_addresses(plan: &Plan, running: &Cluster, comparison: &Comparison) -> Vec<Fact> {
-    let added = comparison.subjects.iter().filter(|merged| merged.verb == Verb::Added);
-    let added: HashSet<&str> = added.map(|merged| merged.subject.name.as_str()).collect();
-    let nodes = running.nodes();
-    let holders: HashMap<IpAddr, &String> = nodes
-        .flat_map(|node| node.addresses.iter().map(|address| (*address, &node.name)))
-        .collect();
-
-    let machines = plan.machines().filter(|(_, machine)| added.contains(&*machine.name));
-    let addresses = machines.flat_map(|(_, machine)| machine.addresses());
-    let taken = |address: IpAddr| {
-        Some(Fact::AddressTaken { address, node: (*holders.get(&address)?).clone() })
-    };
-    addresses.filter_map(|address| taken(address.host.net.addr())).collect()
+/// Tells a Machine that lags its managed set as one that needs a new VM.
+fn replacement(lag: &Fact, sides: &Sides<'_>) -> Option<MemberChange> {
+    let Fact::Lags { machine, set, fields } = lag else { return None };
+    let running = sides.old.cluster();
+    let planned = sides.new.cluster.planned(Class::MachineSet, set)?;
+    let found = running.object(Kind::Machine, machine)?;
+    if !sides.new.plan.manages(&planned.subject.pool, set) {
+        return None;
+    }
+    let wanted =
+        Member { spec: running.object(Kind::MachineSet, set)?.spec.clone(), ..found.clone() };
+    let mut member = sides.changes([found], [&wanted]).pop()?;
+    member.changes.retain(|change| fields.contains(&change.field));
+    for change in &mut member.changes {
+        (change.effect, change.cause) = (Effect::NewVm, None);
+    }
+    member.subject.pool.clone_from(&planned.subject.pool);
+    member.effect = Effect::NewVm;
+    Some(member)
 }

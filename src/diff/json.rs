@@ -4,16 +4,26 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::changes::{Change, MemberChange, SourceLine};
-use super::comparison::{Comparison, Diff, IdChange, SettingChange, WholeCluster};
-use super::effect::{Effect, Verb};
+use super::comparison::{Breach, Comparison, Diff, IdChange, SettingChange, WholeCluster};
+use super::effect::Verb;
+use super::runbook::{self, WordedStep};
+use super::steps::Capacity;
+use super::words::hazards;
 use crate::cluster::{Datum, Field, KIB_IN_A_GIB};
-use crate::model::Kind;
+use crate::model::{Effect, Hazard, Kind};
 
 #[derive(Serialize)]
 struct Report<'a> {
     changes: Vec<OfInput<'a, Object<'a>>>,
     settings: Vec<OfInput<'a, &'a SettingChange>>,
     clusters: Clusters<'a>,
+    hazards: Vec<OfInput<'a, Warning>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    steps: Option<Vec<OfInput<'a, WordedStep>>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    capacity: Vec<OfInput<'a, Capacity>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    gate: &'a [Breach],
     #[serde(rename = "infraID", skip_serializing_if = "Option::is_none")]
     infra_id: Option<&'a IdChange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -58,6 +68,12 @@ struct ObjectField<'a> {
 }
 
 #[derive(Serialize)]
+struct Warning {
+    code: Hazard,
+    message: String,
+}
+
+#[derive(Serialize)]
 struct Note<'a> {
     message: &'a str,
 }
@@ -81,6 +97,20 @@ impl Serialize for Diff {
                 added: inputs(&self.added, moved_to),
                 removed: inputs(&self.removed, moved_from),
             },
+            hazards: of_each_input(self, |cluster| {
+                hazards::worded(cluster)
+                    .into_iter()
+                    .map(|hazard| Warning { code: hazard.code, message: hazard.whole() })
+            }),
+            steps: self
+                .has_steps
+                .then(|| of_each_input(self, |cluster| runbook::worded(cluster).into_iter())),
+            capacity: of_each_input(self, |cluster| {
+                let with_steps =
+                    cluster.procedure.iter().filter(|procedure| !procedure.steps.is_empty());
+                with_steps.map(|procedure| procedure.capacity)
+            }),
+            gate: &self.breaches,
             // An ID is set aside only when a single input is compared with another.
             infra_id: self.comparisons.iter().find_map(|cluster| cluster.infra_id.as_ref()),
             notes: of_each_input(self, |cluster| {

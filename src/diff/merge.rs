@@ -8,10 +8,10 @@ use std::collections::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
 use super::changes::{Change, MemberChange, Sides};
-use super::effect::{Effect, Verb};
+use super::effect::Verb;
 use crate::cluster::{Class, Datum, Field, Position, spelling};
 use crate::diagnostic::Place;
-use crate::model::{Kind, Role, names};
+use crate::model::{Effect, Kind, Role, names};
 
 /// What makes two changes the same one, whichever members they are found in.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -118,12 +118,24 @@ fn merge(group: &[&MemberChange], sides: &Sides<'_>) -> Option<MemberChange> {
         // The objects of what comes or goes as a whole may confirm a change, and add none of their own.
         let adds_nothing = is_planned_lifecycle && !member.key.is_planned()
             || is_added_part && (lifecycle.is_some() || planned.is_some());
-        for change in member.changes.iter().map(with_bare_networks).map(with_clone_mode) {
+        // The planned member tells where its set keeps a master, whatever its objects say.
+        let is_kept = !member.key.is_planned()
+            && sides.new.cluster.kept_zones.contains_key(&member.subject.name);
+        let is_told = |change: &&Change| !is_kept || change.effect != Effect::InstallOnly;
+        for change in
+            member.changes.iter().filter(is_told).map(with_bare_networks).map(with_clone_mode)
+        {
             let key = ChangeKey::of(&change);
             match changes.get_mut(&key) {
                 Some(known) => {
+                    // A Cluster API object cannot stand for a change that does more than it tells.
+                    if change.effect <= known.effect
+                        || !member.key.kind().is_some_and(Kind::is_of_cluster_api)
+                    {
+                        known.path = known.path.take().or(change.path);
+                    }
                     known.effect = Effect::worst([known.effect, change.effect]);
-                    known.path = known.path.take().or(change.path);
+                    known.cause = known.cause.take().or(change.cause);
                 }
                 None if adds_nothing => {}
                 None => _ = changes.insert(key, change),
@@ -133,9 +145,14 @@ fn merge(group: &[&MemberChange], sides: &Sides<'_>) -> Option<MemberChange> {
     let mut changes = Vec::from_iter(changes.into_values());
     // In drift any value may be wrong by itself.
     let has_a_cause = !sides.is_drift() && !changes.iter().all(follows_from_another);
-    if lifecycle.is_some() || has_a_cause {
-        changes.retain(|change| !follows_from_another(change));
-    }
+    // A set that `gitops` gains or loses as its pool becomes static, or no longer is, is told as that alone.
+    let is_told_whole =
+        lifecycle.is_some() && !is_planned_lifecycle && first.subject.class == Class::MachineSet;
+    let is_implied = |change: &mut Change| {
+        (lifecycle.is_some() || has_a_cause) && follows_from_another(change)
+            || is_told_whole && planned.is_some()
+    };
+    let implied = changes.extract_if(.., is_implied).collect();
 
     // Objects that move to another namespace are removed under one key and added under another.
     let has = |verb: Verb| lifecycle_changes().any(|member| member.verb == verb);
@@ -159,7 +176,10 @@ fn merge(group: &[&MemberChange], sides: &Sides<'_>) -> Option<MemberChange> {
         subject: first.subject.clone(),
         verb,
         effect: lifecycle.map_or(Effect::InstallOnly, |lifecycle| lifecycle.effect),
+        cause: lifecycle.and_then(|lifecycle| lifecycle.cause.clone()),
         changes,
+        implied,
+        is_empty_set: planned.unwrap_or(first).is_empty_set,
         outline,
         is_stand_in: group.iter().all(|member| member.is_stand_in),
         is_unmanaged: first.is_unmanaged,
@@ -213,7 +233,9 @@ fn fold_into_zone(subject: &mut MemberChange, sides: &Sides<'_>) {
     };
     if sides.old_plan().is_some_and(|old| old.cluster.planned(Class::FailureDomain, name).is_some())
     {
-        subject.changes.retain(|change| !change.field.is_placement());
+        subject
+            .implied
+            .extend(subject.changes.extract_if(.., |change| change.field.is_placement()));
     }
 }
 
@@ -298,8 +320,8 @@ fn drop_repeats(subjects: &mut Vec<MemberChange>) {
     subjects.retain(|subject| subject.verb != Verb::Changed || !subject.changes.is_empty());
 }
 
-/// Gives one edit one effect. A ControlPlaneMachineSet that rolls takes its machines with it. A setting
-/// gets the worst effect among the machines and sets whose new value comes from its line.
+/// Gives one edit one effect: a setting gets the worst among the machines and sets whose new value
+/// comes from its line. A master's Machine gets the roll of a set that changes alike.
 fn spread_effects(subjects: &mut [MemberChange]) {
     let mut rolling: HashSet<ChangeKey> = HashSet::new();
     let mut by_line: HashMap<Place, Effect> = HashMap::new();
@@ -318,7 +340,8 @@ fn spread_effects(subjects: &mut [MemberChange]) {
         for change in changes.iter_mut() {
             let spread = match (subject.class, subject.role) {
                 (Class::Machine, Some(Role::ControlPlane))
-                    if rolling.contains(&ChangeKey::of(change)) =>
+                    if change.effect != Effect::InstallOnly
+                        && rolling.contains(&ChangeKey::of(change)) =>
                 {
                     Some(Effect::RollsControlPlane)
                 }

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
+use super::cause::{Cause, Need};
 use super::compare::Difference;
 use crate::cluster::{Datum, Field, Key, Position, Source, spelling};
 use crate::diagnostic::masking::{self, MASK};
@@ -110,6 +111,35 @@ impl Secrets<'_> {
             *kind = self.mask_name(kind);
         }
         (key.name, key.namespace) = (self.mask_name(&key.name), self.mask_name(&key.namespace));
+    }
+
+    pub fn mask_cause(self, cause: &mut Cause) {
+        let texts: Vec<&mut String> = match cause {
+            Cause::AddressHeld { holder: text, .. } | Cause::FixedAtInstall(text) => vec![text],
+            Cause::Lacks(Need::FailureDomain(text) | Need::Secret(text)) => vec![text],
+            Cause::Lacks(Need::VCenter(server)) | Cause::FixedVCenters(server) => vec![server],
+            Cause::Lacks(Need::Template { name, server }) => vec![name, server],
+            Cause::Reshuffled { pool, hosts } => {
+                let names = hosts
+                    .iter_mut()
+                    .flat_map(|host| host.name.iter_mut().chain([&mut host.failure_domain]));
+                names.chain([pool]).collect()
+            }
+            _ => Vec::new(),
+        };
+        texts.into_iter().for_each(|text| *text = self.mask_text(text));
+    }
+
+    /// Whether an object that a step would print holds what may be a secret. Steps cannot mask one.
+    pub fn may_be_in(self, json: &Value) -> bool {
+        match json {
+            Value::String(text) => self.mask_text(text) != *text,
+            Value::Array(items) => items.iter().any(|item| self.may_be_in(item)),
+            Value::Object(entries) => entries.iter().any(|(key, value)| {
+                value.is_string() && masking::names_a_secret(key) || self.may_be_in(value)
+            }),
+            Value::Null | Value::Bool(_) | Value::Number(_) => false,
+        }
     }
 
     /// Masks a name or a key, which may have swallowed a value for want of a colon.

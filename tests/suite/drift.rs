@@ -133,7 +133,7 @@ fn trouble_that_is_no_drift_is_told_beside_no_changes() {
         live.push(json!({"kind": "Node", "metadata": {"name": "other"}, "status": {"addresses": [{"address": "192.168.10.25"}]}}));
     })
     .exits(1)
-    .says("an address that a Node has now: 192.168.10.25 on other.");
+    .says("takes 192.168.10.25 from other.");
 }
 
 #[test]

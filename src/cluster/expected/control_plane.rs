@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::{Expectation, untyped};
 use crate::cluster::fact::{Fact, Unsaved};
-use crate::cluster::{Class, Field, Member, Nic, Spec, Stated, plan, spelling, spread};
+use crate::cluster::spread::distance;
+use crate::cluster::{Class, Member, Nic, Spec, Stated, plan, spread};
 use crate::model::{ControlPlaneSet, Kind, names};
 use crate::plan::Zone;
 
@@ -143,24 +144,4 @@ impl<'a> Expectation<'a> {
         }
         expected
     }
-}
-
-/// In how many of the values that a zone decides a machine is not in that zone.
-fn distance(found: &Spec, zone: &Zone) -> usize {
-    let vm_group = zone.host_group.as_ref().map(|group| group.vm_group.as_str());
-    let network = found.nics().first().and_then(|nic| nic.network.get());
-    let fields = [
-        (Field::Server, found.server.get(), Some(zone.server.as_str())),
-        (Field::Datacenter, found.datacenter.get(), Some(zone.datacenter.typed.as_str())),
-        (Field::Datastore, found.datastore.get(), Some(zone.datastore.as_str())),
-        (Field::Folder, found.folder.get(), Some(zone.folder.typed.as_str())),
-        (Field::ResourcePool, found.resource_pool.get(), Some(zone.resource_pool.as_str())),
-        (Field::VmGroup, found.vm_group.get(), vm_group),
-        (Field::Template, found.template.get(), Some(zone.template.as_str())),
-        (Field::Network, network, zone.networks.first().map(|network| network.name.as_str())),
-    ];
-    let differs = |(field, theirs, ours): &(Field, Option<&String>, Option<&str>)| {
-        !spelling::is_same(field, theirs.map(String::as_str), *ours)
-    };
-    fields.iter().filter(|field| differs(field)).count()
 }

@@ -1,6 +1,6 @@
 //! The entries of a report: each change once, with the machines and sets that it is made to.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -9,9 +9,9 @@ use crate::cluster::{Class, Field};
 use crate::diagnostic::words;
 use crate::diff::changes::{Change, MemberChange};
 use crate::diff::comparison::{Comparison, Diff};
-use crate::diff::effect::{Effect, Verb};
+use crate::diff::effect::Verb;
 use crate::diff::merge::ChangeKey;
-use crate::model::Kind;
+use crate::model::{Effect, Hazard, Kind};
 
 /// More names in a row, or rows in an entry, are counted rather than listed.
 const MOST_LISTED: usize = 24;
@@ -20,9 +20,18 @@ pub struct Entry {
     pub verb: Verb,
     pub title: String,
     effect: Effect,
-    pub effect_words: &'static str,
+    effect_words: &'static str,
+    hazards: BTreeSet<Hazard>,
     /// Where the change is made, with a line for each pool or machine.
     pub rows: Vec<String>,
+}
+
+impl Entry {
+    /// Its effect, with any hazards beside it.
+    pub fn outcome(&self) -> String {
+        let hazards = self.hazards.iter().map(|hazard| format!("; {hazard}!"));
+        self.effect_words.to_owned() + &String::from_iter(hazards)
+    }
 }
 
 /// What the subjects of one entry have in common.
@@ -109,10 +118,32 @@ pub fn entries(comparison: &Comparison) -> Vec<Entry> {
         },
         effect: setting.effect,
         effect_words: values::effect(setting.effect),
+        hazards: setting.hazard.into_iter().collect(),
         rows: Vec::new(),
     });
     let running_names = drift::running_names(comparison);
-    let entry = |mentions: &Vec<Mention<'_>>| entry(mentions, comparison.is_drift, &running_names);
+    let mut hazards: HashMap<&str, Vec<(Hazard, Option<&Field>)>> = HashMap::new();
+    for finding in &comparison.hazards {
+        for concern in &finding.concerns {
+            hazards
+                .entry(&concern.name)
+                .or_default()
+                .push((finding.hazard(), concern.field.as_ref()));
+        }
+    }
+    let hazards_of = |mention: &Mention<'_>| {
+        let (field, touches_vms) =
+            (mention.change.map(|change| &change.field), mention.effect.touches_vms());
+        let own = hazards.get(mention.member.subject.name.as_str()).into_iter().flatten();
+        let own = own.filter(
+            |(_, concerned)| if concerned.is_some() { *concerned == field } else { touches_vms },
+        );
+        Vec::from_iter(own.map(|(hazard, _)| *hazard))
+    };
+    let entry = |mentions: &Vec<Mention<'_>>| {
+        let hazards = mentions.iter().flat_map(hazards_of).collect();
+        Some(Entry { hazards, ..entry(mentions, comparison.is_drift, &running_names)? })
+    };
     let mut entries = Vec::from_iter(settings.chain(topics.values().filter_map(entry)));
     entries.sort_by_key(|entry| (entry.effect, (!entry.rows.is_empty(), entry.verb)));
     entries
@@ -124,7 +155,14 @@ fn entry(
     running_names: &HashMap<&str, &str>,
 ) -> Option<Entry> {
     let first = mentions.first()?;
-    let effect = Effect::worst(mentions.iter().map(|mention| mention.effect));
+    // What reaches running machines at once is not headed as if it were only for new ones.
+    let is_at_once = |mention: &Mention<'_>| {
+        mention.member.subject.class == Class::Machine && mention.effect == Effect::InPlace
+    };
+    let effect = match Effect::worst(mentions.iter().map(|mention| mention.effect)) {
+        Effect::NewMachinesOnly if mentions.iter().any(is_at_once) => Effect::InPlace,
+        worst => worst,
+    };
     let verb = if first.change.is_some() { Verb::Changed } else { first.member.verb };
     let has_one_detail =
         verb == Verb::Changed && mentions.iter().all(|mention| mention.detail == first.detail);
@@ -139,7 +177,7 @@ fn entry(
             .or_default()
             .insert(name(member, running_names));
     }
-    rows.sort_by_key(|key, _| key.effect);
+    rows.sort_by_key(|key, _| (key.effect != effect, key.effect));
 
     let counts = by_noun.iter().map(|((class, noun), names)| match class {
         Class::ControlPlaneSet => format!("the {noun}"),
@@ -161,18 +199,30 @@ fn entry(
         (None, _) => format!("{counts} removed"),
     };
 
-    let adds_vms =
-        verb == Verb::Added || first.change.is_some_and(|change| change.field == Field::Replicas);
+    let adds_vms = verb == Verb::Added
+        || first
+            .change
+            .is_some_and(|change| matches!(change.field, Field::Replicas | Field::MinReplicas));
     let is_one_machine = mentions.iter().all(|mention| {
         mention.member.subject.class == Class::Machine && std::ptr::eq(mention.member, first.member)
     });
+    let words_of = |effect: Effect| match effect {
+        Effect::InstallOnly
+            if first.change.is_some_and(Change::stays_on_node)
+                && mentions.iter().any(|mention| mention.member.needs_work()) =>
+        {
+            "stays on running nodes"
+        }
+        other => values::effect(other),
+    };
     let effect_words = match effect {
         Effect::NewVm if adds_vms => "adds VMs",
         Effect::NewVm if is_one_machine => "needs a new VM",
-        other => values::effect(other),
+        Effect::RestartsVm if is_one_machine => "restarts its VM",
+        other => words_of(other),
     };
     let row = |(key, names): (RowKey<'_>, IndexSet<String>)| {
-        let own_effect = if key.effect == effect { "" } else { values::effect(key.effect) };
+        let own_effect = if key.effect == effect { "" } else { words_of(key.effect) };
         let names = some_of(names.into_iter().collect()).join(", ");
         join_given(&[&join_given(&[key.pool, own_effect], ", "), &names, key.detail], ": ")
     };
@@ -181,6 +231,7 @@ fn entry(
         title,
         effect,
         effect_words,
+        hazards: BTreeSet::new(),
         rows: some_of(rows.into_iter().map(row).collect()),
     })
 }

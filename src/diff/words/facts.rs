@@ -22,7 +22,6 @@ enum Topic {
     Replacing,
     SetBeingDeleted,
     FewerMachines,
-    AddressTaken,
     /// It holds the fields that lag, in words.
     Lags(String),
     RewrittenTemplate,
@@ -60,9 +59,6 @@ pub fn notes(facts: &[Fact], secrets: Secrets<'_>) -> Vec<String> {
             Fact::Replacing { planned, by } => {
                 (Topic::Replacing, format!("{} beside {}", mask(by), mask(planned)))
             }
-            Fact::AddressTaken { address, node } => {
-                (Topic::AddressTaken, format!("{address} on {}", mask(node)))
-            }
             Fact::RewrittenTemplate { set } => (Topic::RewrittenTemplate, mask(set)),
             Fact::PerhapsRewrittenTemplate { set } => (Topic::PerhapsRewrittenTemplate, mask(set)),
             Fact::NotReady { node } => (Topic::NotReady, mask(node)),
@@ -94,9 +90,6 @@ fn note(topic: &Topic, names: &str) -> String {
         Topic::SetBeingDeleted => format!("These MachineSets are being deleted: {names}."),
         Topic::FewerMachines => {
             format!("Fewer Machines were saved than these MachineSets ask for: {names}.")
-        }
-        Topic::AddressTaken => {
-            format!("A missing machine is planned at an address that a Node has now: {names}.")
         }
         Topic::Lags(fields) => format!(
             "These Machines lag their MachineSet in {fields}: {names}. A set changes no Machine that exists; delete one, and it makes another."

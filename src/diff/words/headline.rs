@@ -3,10 +3,12 @@
 use indexmap::IndexSet;
 
 use super::drift;
-use crate::cluster::Class;
+use crate::cluster::{Class, Field};
 use crate::diagnostic::words;
-use crate::diff::comparison::{Comparison, Diff, WholeCluster};
-use crate::diff::effect::{Effect, Verb};
+use crate::diff::changes::Change;
+use crate::diff::comparison::{Breach, Comparison, Diff, WholeCluster};
+use crate::diff::effect::Verb;
+use crate::model::{Effect, Hazard};
 
 /// `escape` makes the user's own text safe.
 pub fn headline(diff: &Diff, escape: fn(&str) -> String) -> String {
@@ -54,6 +56,18 @@ fn worst_changes(diff: &Diff) -> Vec<String> {
     };
     let replaced = count(Class::Machine, Verb::Changed, Effect::NewVm);
 
+    let restarted = count(Class::Machine, Verb::Changed, Effect::RestartsVm);
+    let with_new_vms = |adds_them: bool| {
+        let is_counted = |change: &Change| {
+            change.effect == Effect::NewVm
+                && matches!(change.field, Field::Replicas | Field::MinReplicas) == adds_them
+        };
+        let sets = subjects().filter(|member| {
+            member.subject.class == Class::MachineSet && member.verb == Verb::Changed
+        });
+        sets.filter(|set| set.changes.iter().any(is_counted)).count()
+    };
+
     let parts = [
         counted(diff.removed.len(), "cluster", "removed"),
         machines(Verb::Removed, Effect::DeletesVm, "removed"),
@@ -63,10 +77,12 @@ fn worst_changes(diff: &Diff) -> Vec<String> {
         sets(Verb::Changed, Effect::DeletesVm, "scaled down"),
         if_any(Effect::RollsControlPlane, "the control plane rolls"),
         counted(replaced, "machine", if replaced == 1 { "needs a new VM" } else { "need new VMs" }),
+        counted(with_new_vms(false), "MachineSet", "replaced machine by machine"),
+        counted(restarted, "machine", if restarted == 1 { "restarts" } else { "restart" }),
         counted(diff.added.len(), "cluster", "added"),
         machines(Verb::Added, Effect::NewVm, "added"),
         sets(Verb::Added, Effect::NewVm, "added"),
-        sets(Verb::Changed, Effect::NewVm, "scaled up"),
+        counted(with_new_vms(true), "MachineSet", "scaled up"),
         if_any(Effect::Refused, "the cluster will refuse a change"),
     ];
     parts.into_iter().flatten().collect()
@@ -75,11 +91,21 @@ fn worst_changes(diff: &Diff) -> Vec<String> {
 fn lesser_changes(diff: &Diff) -> String {
     let settings = || diff.comparisons.iter().flat_map(|cluster| &cluster.settings);
     let subjects = || diff.comparisons.iter().flat_map(|cluster| &cluster.subjects);
+    let has = |hazard: Hazard| {
+        diff.comparisons
+            .iter()
+            .flat_map(|cluster| &cluster.hazards)
+            .any(|finding| finding.hazard() == hazard)
+    };
     if diff.comparisons.iter().any(|cluster| cluster.is_doubtful) {
         "not everything could be compared".to_owned()
-    } else if settings().any(|setting| setting.effect <= Effect::NewVm) {
+    } else if has(Hazard::Impossible) {
+        "a change that no running cluster can make".to_owned()
+    } else if has(Hazard::EvictsPods) {
+        "a taint evicts pods".to_owned()
+    } else if settings().any(|setting| setting.effect.touches_vms()) {
         format!("{} changed", words::count(settings().count(), "setting"))
-    } else if subjects().any(|member| member.effect <= Effect::NewVm) {
+    } else if subjects().any(|member| member.effect.touches_vms()) {
         "changes that touch VMs".to_owned()
     } else if diff.comparisons.iter().any(|cluster| cluster.has_changes()) {
         "changes that touch no VM".to_owned()
@@ -116,4 +142,17 @@ pub fn whole_clusters(diff: &Diff) -> impl Iterator<Item = (Verb, String)> {
     let moved =
         diff.moves().map(|(old, new)| (Verb::Changed, format!("the cluster {old} moves to {new}")));
     removed.chain(added).chain(moved)
+}
+
+/// A line for each cluster that fails the gate.
+pub fn breaches(diff: &Diff) -> impl Iterator<Item = String> {
+    diff.breaches.iter().map(|Breach { input, fails_on, not_compared }| {
+        let occurs = (!fails_on.is_empty())
+            .then(|| format!("this change has {}", words::list(fails_on, "and")));
+        let unknown = not_compared.then(|| "it could not be compared in full".to_owned());
+        format!(
+            "{input} fails the gate: {}.",
+            words::list(occurs.into_iter().chain(unknown), "and")
+        )
+    })
 }

@@ -8,12 +8,16 @@ use crate::cluster::{Class, Field};
 use crate::diagnostic::words;
 use crate::diff::changes::{Change, MemberChange};
 use crate::diff::comparison::Comparison;
-use crate::diff::effect::{Effect, Verb};
-use crate::model::Kind;
+use crate::diff::effect::Verb;
+use crate::model::{Effect, Kind};
 
-const SET_ALONE: &str = "Apply the ControlPlaneMachineSet alone: if its Machines are changed too, nothing rolls and no VM changes.";
+const SET_ALONE: &str = "Apply the ControlPlaneMachineSet alone: if its Machines are changed too, nothing rolls and no VM changes. Never apply them after a roll either: they would replace all the masters at once.";
 const INFRASTRUCTURE_TOO: &str = "New control-plane machines take their place from the failure domains of the cluster's Infrastructure object. Change it too, with `oc edit infrastructure cluster`, or they get the old values.";
-const REPLICAS_RESET: &str = "A MachineSet that was applied with `replicas` is reset to 1 when the field goes. First take it out of the last applied configuration, with `oc apply edit-last-applied`.";
+const NODES_KEEP_THEM: &str = "No controller takes a label or a taint off a Node that exists, or changes a taint's value. The steps do, without a new VM.";
+const SETS_KEEP_THEM: &str = "A MachineSet gives its labels and taints to new machines alone. The steps also bring its running Nodes into line, unless a NoExecute taint is added.";
+const AUTOSCALER_GOES: &str = "Delete the MachineAutoscaler before the set gets its `replicas`. If it has taken the set beyond that number, the rest are deleted.";
+const OUTSIDE_BOUNDS: &str =
+    "An autoscaler does not move a set into its new bounds. The steps do, if it is outside them.";
 
 /// What to say before the entries.
 pub fn before(comparison: &Comparison) -> Vec<String> {
@@ -51,15 +55,40 @@ pub fn after(comparison: &Comparison) -> Vec<String> {
     if changes_a_master && changes_of(Class::ControlPlaneSet).any(rolls) {
         hints.push(SET_ALONE.to_owned());
     }
-    if changes_of(Class::Machine)
-        .any(|change| rolls(change) && (change.field.is_placement() || change.field == Field::Zone))
-    {
+    let stays_in_its_zone =
+        subjects.iter().filter(|member| member.change_of(&Field::Zone).is_none());
+    let mut of_such_machines = stays_in_its_zone.flat_map(|member| &member.changes);
+    if of_such_machines.any(|change| rolls(change) && change.field.is_placement()) {
         hints.push(INFRASTRUCTURE_TOO.to_owned());
     }
-    if changes_of(Class::MachineSet)
-        .any(|change| change.field == Field::Replicas && change.new.is_none())
+    let stays_on_nodes = |change: &Change| {
+        matches!(change.field, Field::NodeLabel | Field::Taint)
+            && matches!(change.effect, Effect::NewMachinesOnly | Effect::InstallOnly)
+    };
+    let mut machines = subjects
+        .iter()
+        .filter(|member| member.subject.class == Class::Machine && member.needs_work());
+    if machines.any(|machine| machine.changes.iter().any(stays_on_nodes)) {
+        hints.push(NODES_KEEP_THEM.to_owned());
+    }
+    let mut sets = subjects
+        .iter()
+        .filter(|member| member.subject.class == Class::MachineSet && !member.is_empty_set);
+    if sets.any(|set| set.changes.iter().any(stays_on_nodes)) {
+        hints.push(SETS_KEEP_THEM.to_owned());
+    }
+    let bounds = || changes_of(Class::MachineSet).map(|change| (&change.field, change.numbers()));
+    if !comparison.is_drift
+        && bounds().any(|bound| matches!(bound, (Field::MaxReplicas, [Some(_), None])))
     {
-        hints.push(REPLICAS_RESET.to_owned());
+        hints.push(AUTOSCALER_GOES.to_owned());
+    }
+    if bounds().any(|bound| match bound {
+        (Field::MinReplicas, [Some(old), Some(new)]) => new > old,
+        (Field::MaxReplicas, [Some(old), Some(new)]) => new < old,
+        _ => false,
+    }) {
+        hints.push(OUTSIDE_BOUNDS.to_owned());
     }
     hints
 }
@@ -109,7 +138,9 @@ fn shifted_addresses(pool: &str, members: &[&MemberChange]) -> Option<String> {
 
 /// Sets are named by their position, so one that is dropped hands its name to the next zone.
 fn name_in_another_zone(pool: &str, members: &[&MemberChange]) -> Option<String> {
-    let mut sets = members.iter().filter(|member| member.subject.class == Class::MachineSet);
+    let mut sets = members
+        .iter()
+        .filter(|member| member.subject.class == Class::MachineSet && !member.is_empty_set);
     let has_fewer = sets.clone().any(|set| set.verb == Verb::Removed);
     let moved = sets.find(|set| {
         let mut placement = set.changes.iter().filter(|change| change.field.is_placement());

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use super::{entries, headline, hints};
+use super::{entries, hazards, headline, hints};
 use crate::diagnostic::words;
 use crate::diff::comparison::Diff;
 use crate::diff::effect::Verb;
+use crate::diff::runbook;
 
 fn sign(verb: Verb) -> char {
     match verb {
@@ -15,34 +16,82 @@ fn sign(verb: Verb) -> char {
     }
 }
 
-impl fmt::Display for Diff {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut paragraphs = Vec::from_iter(self.comparisons.iter().map(hints::before));
-        let scopes = headline::scopes(self);
-        paragraphs
-            .push([headline::headline(self, str::to_owned)].into_iter().chain(scopes).collect());
-        let clusters = headline::whole_clusters(self);
-        paragraphs.push(clusters.map(|(verb, text)| format!("{} {text}", sign(verb))).collect());
+impl Diff {
+    /// The report without its steps.
+    pub(in crate::diff) fn summary(&self) -> String {
+        text(self.paragraphs())
+    }
 
-        for comparison in entries::clusters_to_report(self) {
-            let mut lines = Vec::new();
-            if entries::is_of_several_clusters(self) {
-                lines.push(format!("{}:", comparison.input));
-            }
+    fn paragraphs(&self) -> Vec<Vec<String>> {
+        let mut paragraphs = Vec::from_iter(self.comparisons.iter().map(hints::before));
+        let headline = [headline::headline(self, str::to_owned)];
+        paragraphs.push(
+            headline
+                .into_iter()
+                .chain(headline::breaches(self))
+                .chain(headline::scopes(self))
+                .collect(),
+        );
+        let (clusters, is_of_several) =
+            (entries::clusters_to_report(self), entries::is_of_several_clusters(self));
+
+        let mut lines = Vec::new();
+        for (input, hazard) in hazards::worst_first(&clusters) {
+            let input = if is_of_several { format!(" in {input}") } else { String::new() };
+            lines.push(format!("! {}{input}: {}", hazard.code, hazard.message));
+            lines.extend(hazard.snippet.lines().map(|line| format!("    {line}")));
+        }
+        paragraphs.push(lines);
+        paragraphs.push(
+            headline::whole_clusters(self)
+                .map(|(verb, text)| format!("{} {text}", sign(verb)))
+                .collect(),
+        );
+
+        for comparison in clusters {
+            let mut lines = Vec::from_iter(is_of_several.then(|| format!("{}:", comparison.input)));
             for entry in entries::entries(comparison) {
-                lines.push(format!("{} {}: {}", sign(entry.verb), entry.title, entry.effect_words));
+                lines.push(format!("{} {}: {}", sign(entry.verb), entry.title, entry.outcome()));
                 lines.extend(entry.rows.iter().map(|row| format!("    {row}")));
             }
             paragraphs.extend([lines, hints::after(comparison)]);
         }
+        paragraphs
+    }
 
-        paragraphs.retain(|lines| !lines.is_empty());
-        for (index, lines) in paragraphs.iter().enumerate() {
-            if index > 0 {
-                writeln!(f)?;
+    fn steps(&self) -> Vec<Vec<String>> {
+        let mut paragraphs = Vec::new();
+        for comparison in &self.comparisons {
+            let Some((above, below)) = runbook::frame(comparison) else { continue };
+            let input = if entries::is_of_several_clusters(self) {
+                format!("{}: ", comparison.input)
+            } else {
+                String::new()
+            };
+            let mut lines = vec![format!("{input}{above}")];
+            for (number, step) in (1..).zip(runbook::worded(comparison)) {
+                lines.push(format!(
+                    "{number}. {}{}",
+                    step.title,
+                    if step.manual { " (manual)" } else { "" }
+                ));
+                lines.extend(step.commands.iter().map(|command| format!("    {command}")));
             }
-            lines.iter().try_for_each(|line| writeln!(f, "{}", words::printable(line)))?;
+            paragraphs.extend([lines, Vec::from_iter(below)]);
         }
-        Ok(())
+        paragraphs
+    }
+}
+
+fn text(paragraphs: Vec<Vec<String>>) -> String {
+    let paragraph = |lines: &Vec<String>| {
+        String::from_iter(lines.iter().map(|line| format!("{}\n", words::printable(line))))
+    };
+    Vec::from_iter(paragraphs.iter().filter(|lines| !lines.is_empty()).map(paragraph)).join("\n")
+}
+
+impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&text([self.paragraphs(), self.steps()].concat()))
     }
 }

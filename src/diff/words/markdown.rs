@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{entries, headline, hints};
+use super::{entries, hazards, headline, hints};
 use crate::diagnostic::{markdown, words};
 use crate::diff::comparison::{Comparison, Diff};
+use crate::diff::runbook;
 
 /// GitHub takes 65,536 characters in a comment. The rest is for saying what was cut.
 const MOST_BYTES: usize = 64_000;
@@ -34,7 +35,7 @@ fn pieces_of_cluster<'a>(comparison: &'a Comparison, title: &str) -> Vec<Piece<'
     let cluster = Some(comparison.input.as_str());
     let row = |entry: &entries::Entry| {
         let rows = Vec::from_iter(entry.rows.iter().map(|row| cell(row))).join("<br>");
-        let text = format!("| {} | {} | {rows} |\n", entry.effect_words, cell(&entry.title));
+        let text = format!("| {} | {} | {rows} |\n", entry.outcome(), cell(&entry.title));
         Piece { text, cluster, is_change: true }
     };
     let mut pieces = Vec::from_iter(entries::entries(comparison).iter().map(row));
@@ -56,6 +57,16 @@ fn pieces(diff: &Diff) -> Vec<Piece<'_>> {
     let mut pieces = Vec::from_iter(before.map(|hint| paragraph(&hint)));
     let text = format!("**{}**\n\n", headline::headline(diff, cell));
     pieces.push(Piece { text, cluster: None, is_change: false });
+    pieces.extend(headline::breaches(diff).map(|line| paragraph(&line)));
+    let (clusters, is_of_several) =
+        (entries::clusters_to_report(diff), entries::is_of_several_clusters(diff));
+    for (input, hazard) in hazards::worst_first(&clusters) {
+        let place = if is_of_several { format!(" in {}", cell(input)) } else { String::new() };
+        let message = cell(&hazard.message.replace('`', ""));
+        let snippet = fenced("yaml", hazard.snippet.lines());
+        let text = format!("**Hazard `{}`**{place}: {message}\n\n{snippet}", hazard.code);
+        pieces.push(Piece { text, cluster: Some(input), is_change: true });
+    }
     pieces.extend(headline::scopes(diff).iter().map(|scope| paragraph(scope)));
     for (_, line) in headline::whole_clusters(diff) {
         pieces.push(Piece {
@@ -64,12 +75,38 @@ fn pieces(diff: &Diff) -> Vec<Piece<'_>> {
             is_change: true,
         });
     }
-    for comparison in entries::clusters_to_report(diff) {
+    for comparison in clusters {
         let title = format!("### {}\n\n", cell(&comparison.input));
-        let title = if entries::is_of_several_clusters(diff) { &title } else { "" };
-        pieces.extend(pieces_of_cluster(comparison, title));
+        pieces.extend(pieces_of_cluster(comparison, if is_of_several { &title } else { "" }));
     }
+    // The steps come last, so that they are the first to be cut.
     pieces
+        .extend(diff.comparisons.iter().filter_map(|comparison| steps(comparison, is_of_several)));
+    pieces
+}
+
+/// A block of code, between fences that are longer than any run of backticks in it.
+fn fenced<'a>(language: &str, lines: impl IntoIterator<Item = &'a str>) -> String {
+    let code =
+        String::from_iter(lines.into_iter().map(|line| format!("{}\n", words::printable(line))));
+    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    if code.is_empty() { code } else { format!("{fence}{language}\n{code}{fence}\n\n") }
+}
+
+/// Half of a procedure is worse than none, so a cluster's steps are one piece.
+fn steps(comparison: &Comparison, is_of_several: bool) -> Option<Piece<'_>> {
+    let (above, below) = runbook::frame(comparison)?;
+    let input =
+        if is_of_several { format!("{}: ", cell(&comparison.input)) } else { String::new() };
+    let mut text = format!("### {input}{}\n\n", above.trim_end_matches([':', '.']));
+    for (number, step) in (1..).zip(runbook::worded(comparison)) {
+        let manual = if step.manual { " (manual)" } else { "" };
+        text += &format!("**{number}.** {}{manual}\n\n", cell(&step.title.replace('`', "")));
+        text += &fenced("sh", step.commands.iter().map(String::as_str));
+    }
+    text.extend(below.map(|line| format!("{line}\n\n")));
+    Some(Piece { text, cluster: Some(&comparison.input), is_change: false })
 }
 
 impl Diff {
@@ -84,9 +121,14 @@ impl Diff {
         let (mut text, cut) = (format!("{}\n", text.trim_end()), Vec::from_iter(pieces));
         if !cut.is_empty() {
             let clusters: HashSet<&str> = cut.iter().filter_map(|piece| piece.cluster).collect();
+            let changes = cut.iter().filter(|piece| piece.is_change).count();
             text += &format!(
                 "\n**Cut to fit a comment: {}, in {}.** The plain and JSON reports have them all.\n",
-                words::count(cut.iter().filter(|piece| piece.is_change).count(), "more change"),
+                if changes == 0 {
+                    "steps or notes".to_owned()
+                } else {
+                    words::count(changes, "more change")
+                },
                 words::count(clusters.len(), "cluster"),
             );
         }

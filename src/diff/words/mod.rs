@@ -3,6 +3,7 @@
 mod drift;
 mod entries;
 pub(super) mod facts;
+pub(super) mod hazards;
 mod headline;
 mod hints;
 mod human;

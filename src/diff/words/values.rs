@@ -5,13 +5,14 @@ use serde_json::Value;
 use crate::cluster::{DataDisk, Datum, Field, Position, Taint, spelling};
 use crate::diagnostic::{FieldPath, words};
 use crate::diff::changes::{Change, Outline};
-use crate::diff::effect::Effect;
+use crate::model::Effect;
 
 pub fn effect(effect: Effect) -> &'static str {
     match effect {
         Effect::DeletesVm => "deletes VMs",
         Effect::RollsControlPlane => "rolls the control plane",
         Effect::NewVm => "needs new VMs",
+        Effect::RestartsVm => "restarts VMs",
         Effect::Refused => "refused by the cluster",
         Effect::NewMachinesOnly => "new machines only",
         Effect::InPlace => "in place",

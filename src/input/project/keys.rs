@@ -11,7 +11,8 @@ use crate::input::layers::LayerFile;
 use crate::input::schema::{self, Dialect, Shape, Written};
 use crate::input::{Block, Field, List};
 use crate::model::{
-    ApiVersion, ControlPlaneSet, Include, InfraId, Install, Ip, Namespace, Release, WarningCode,
+    ApiVersion, ControlPlaneSet, Guard, Include, InfraId, Install, Ip, Namespace, Release,
+    WarningCode,
 };
 
 pub const FILE_NAME: &str = "capvgen.yaml";
@@ -77,6 +78,9 @@ pub struct Project {
     pub strict: Field<bool>,
     /// Codes of warnings to silence.
     pub allow: List<Field<Written<WarningCode>>>,
+    /// Effects and hazards on which `diff` exits 5; and `replaces-vm`.
+    #[schemars(example = serde_json::json!(["deletes-vm", "risks-quorum"]))]
+    pub fail_on: List<Field<Written<Guard>>>,
 }
 
 impl Project {

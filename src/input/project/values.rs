@@ -7,7 +7,8 @@ use strum::VariantNames;
 use crate::diagnostic::{Code, Problem};
 use crate::input::schema::Written;
 use crate::model::{
-    ApiVersion, Include, InfraId, Install, Namespace, Parse, ParseError, Release, WarningCode,
+    ApiVersion, Guard, Include, InfraId, Install, Namespace, Parse, ParseError, Release,
+    WarningCode,
 };
 
 fn invalid(text: &str, help: String) -> Problem {
@@ -60,6 +61,16 @@ impl Parse for Written<Install> {
 
     fn choices() -> Vec<&'static str> {
         Install::VARIANTS.into()
+    }
+}
+
+impl Parse for Written<Guard> {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        written(text)
+    }
+
+    fn choices() -> Vec<&'static str> {
+        Guard::all().map(Guard::name).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Problem;
 use crate::model::{
-    AddressRange, ApiVersion, BaseDomain, Cidr, ClusterName, DiskName, HostAddress, Include,
+    AddressRange, ApiVersion, BaseDomain, Cidr, ClusterName, DiskName, Guard, HostAddress, Include,
     InfraId, Install, InterfaceName, InventoryPath, Ip, LabelValue, Mac, MacRange, MachineName,
     NamePrefix, Namespace, NoProxy, Parse, PoolName, Release, Repository, Server, ServerReference,
     SetName, TagId, WarningCode,
@@ -76,6 +76,7 @@ formats!(
     TagId,
     Written<WarningCode>,
     Written<ApiVersion>,
+    Written<Guard>,
     Written<Include>,
     Written<InfraId>,
     Written<Install>,

@@ -9,12 +9,13 @@ use super::parents::{self, Parent};
 use super::target::{ConfigChoice, Target};
 use crate::check::installer::{self, Chosen, ChosenOptions};
 use crate::diagnostic::{Code, Place, Policy, Problem, Report};
+use crate::diff::ReviewOptions;
 use crate::input::installer::state::State;
 use crate::input::project::{self, Project};
 use crate::input::schema::Written;
 use crate::input::{Block, Field};
 use crate::model::{
-    ApiVersion, ControlPlaneSet, Include, InfraId, Install, Namespace, Options, Release, Set,
+    ApiVersion, ControlPlaneSet, Guard, Include, InfraId, Install, Namespace, Options, Release, Set,
 };
 use crate::workspace::{Files, Workspace, files};
 use crate::yaml::limits;
@@ -36,6 +37,11 @@ pub struct Choices {
     /// An input that is a folder stands for every cluster in or below it.
     pub recursive: bool,
     pub policy: Policy,
+    pub review: ReviewOptions,
+    /// What a review fails on, beside each project's `failOn`.
+    pub fail_on: Vec<Guard>,
+    /// What it lets through, whoever guards against it.
+    pub permit: Vec<Guard>,
 }
 
 /// A file, with the line that names it unless the caller does.
@@ -74,6 +80,7 @@ pub struct Settings {
     pub policy: Policy,
     /// The policy that the project file itself states, for a review of that file.
     pub project_policy: Policy,
+    pub fail_on: BTreeSet<Guard>,
 }
 
 fn chosen<T: Clone>(value: &T) -> (T, Option<Place>) {
@@ -169,6 +176,7 @@ impl Settings {
             unmanaged,
             strict,
             allow,
+            fail_on,
         } = project;
         let path = |field: &Field<String>| {
             field.placed().map(|(name, place)| (shorten(folder.join(name)), Some(place)))
@@ -201,6 +209,7 @@ impl Settings {
             allow: allow.iter().filter_map(written).map(|(code, place)| (code.0, place)).collect(),
             policy: Policy::default(),
             project_policy: Policy::default(),
+            fail_on: fail_on.values().map(|Written(guard)| *guard).collect(),
         }
     }
 
@@ -223,6 +232,7 @@ impl Settings {
             inherited_pools: [parent.inherited_pools, vec![parent.pools]].concat(),
             unmanaged: parent.unmanaged.into_iter().chain(self.unmanaged).collect(),
             allow: [parent.allow, self.allow].concat(),
+            fail_on: parent.fail_on.into_iter().chain(self.fail_on).collect(),
             // Of these, the nearest wins.
             context: self.context.or(parent.context),
             include: self.include.or(parent.include),

@@ -1,6 +1,6 @@
 //! Compares each cluster with itself in other files, such as those of a git revision.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use super::compared::as_other_side;
 use super::configs;
 use crate::diagnostic::{Severity, words};
 use crate::diff::{Comparison, WholeCluster};
-use crate::model::lock;
+use crate::model::{Guard, lock};
 use crate::workspace::load::target::Target;
 use crate::workspace::{LoadedCluster, Workspace, name_of, parallel};
 
@@ -25,7 +25,8 @@ pub(crate) struct Base<'a> {
 pub(crate) struct Pairing {
     /// Each current cluster, in order, with its old self unless it is new.
     pub pairs: Vec<(LoadedCluster, Option<LoadedCluster>)>,
-    pub removed: Vec<WholeCluster>,
+    /// Each cluster that only the base has, with what it guarded against.
+    pub removed: Vec<(WholeCluster, BTreeSet<Guard>)>,
 }
 
 impl<'a> Base<'a> {
@@ -56,7 +57,9 @@ impl<'a> Base<'a> {
         unpaired.pair_by(domain);
         unpaired.pair_by(|cluster| Some(cluster.input.clone()));
 
-        let whole = |old: LoadedCluster| WholeCluster::new(name_of(&old.input), old.whole_draft());
+        let whole = |old: LoadedCluster| {
+            (WholeCluster::new(name_of(&old.input), old.whole_draft()), old.settings.fail_on)
+        };
         let removed = unpaired.old.into_iter().flatten().map(whole).collect();
         Pairing { pairs: unpaired.pairs, removed }
     }
@@ -79,7 +82,7 @@ impl<'a> Base<'a> {
     }
 
     pub fn compare(&self, mut old: LoadedCluster, cluster: &mut LoadedCluster) -> Comparison {
-        let mut errors = old.diagnostics();
+        let (mut errors, options) = (old.diagnostics(), self.workspace.choices.review);
         errors.retain(|diagnostic| diagnostic.severity == Severity::Error);
 
         let unchanged = Comparison { input: cluster.label.clone(), ..Comparison::default() };
@@ -88,7 +91,7 @@ impl<'a> Base<'a> {
                 Some(unchanged.clone())
             } else {
                 let sets = configs::every_set(&old, cluster);
-                configs::compare(&mut old, cluster, &sets, Vec::new(), true)
+                configs::compare(&mut old, cluster, &sets, Vec::new(), true, options)
             };
         let outcome = match compared {
             Some(_) => "It was compared as far as it could be read",
@@ -103,7 +106,7 @@ impl<'a> Base<'a> {
             comparison.moved_from = Some(name_of(&old.input));
         }
         if let Some(first) = errors.first() {
-            comparison.is_doubtful = true;
+            comparison.doubt(options);
             let count = words::count(errors.len(), "error");
             comparison.notes.push(format!(
                 "The base has {count}, the first at {}: {}. {outcome}.",

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::compared::{Compared, Failure, name_sets, other_invalid};
 use super::sides::{is_covered, manifest_of};
 use crate::cluster::{self, Key, Member, ProjectOptions, View};
-use crate::diff::{Comparison, IdChange, MemberChange, OldSide, PlanSide, Sides};
+use crate::diff::{Comparison, IdChange, MemberChange, OldSide, PlanSide, ReviewOptions, Sides};
 use crate::input::saved::Manifest;
 use crate::model::Set;
 use crate::plan::{Extra, Plan};
@@ -29,7 +29,9 @@ pub(crate) fn against(
     found: Vec<Manifest>,
 ) -> Compared {
     let ours = cluster.plan().ok_or(Failure::Invalid)?.infra_id.clone();
-    let planned = other.plan().ok_or_else(|| other_invalid(&other.report))?.infra_id.clone();
+    let other_plan = other.plan().ok_or_else(|| other_invalid(&other.report))?;
+    let planned = other_plan.infra_id.clone();
+    let is_derived = other_plan.infra_id_is_derived && found.is_empty();
     let theirs = found.iter().find_map(|manifest| manifest.header.infra_id()).unwrap_or(planned);
     let is_narrowed = choices.include.is_some();
     let sets = if is_narrowed { cluster.options.sets.clone() } else { every_set(&other, cluster) };
@@ -44,10 +46,13 @@ pub(crate) fn against(
         }
     }
     let are_projects = other.settings.project.is_some() && cluster.settings.project.is_some();
-    let mut comparison = compare(&mut other, cluster, &sets, found, are_projects)
+    let mut comparison = compare(&mut other, cluster, &sets, found, are_projects, choices.review)
         .ok_or_else(|| other_invalid(&other.report))?;
     comparison.rename(common, &ours);
     comparison.infra_id = IdChange::between(&theirs, &ours);
+    if comparison.infra_id.is_some() && !is_derived {
+        comparison.refuse_steps_for_other_id();
+    }
     if !Set::ALL.iter().all(|set| sets.contains(set)) {
         comparison.scope = Some(format!("Compared: {}, and the settings.", name_sets(&sets)));
     }
@@ -61,6 +66,7 @@ pub(crate) fn compare(
     sets: &BTreeSet<Set>,
     found: Vec<Manifest>,
     with_project: bool,
+    options: ReviewOptions,
 ) -> Option<Comparison> {
     let (old_leaves, new_leaves) = (old.leaves(), new.leaves());
     let (old_plan, new_plan) = (old.whole_draft()?, new.whole_draft()?);
@@ -74,8 +80,27 @@ pub(crate) fn compare(
         let project = with_project.then(|| project_options(plan, settings));
         cluster::Cluster::of_plan(plan, view).with_settings(plan, leaves, project)
     };
-    let (before, after) =
+    let (mut before, mut after) =
         (read(old_plan, &old_leaves, &old.settings), read(new_plan, &new_leaves, &new.settings));
+    if has_machine_api && old_plan.has_control_plane_set() && new_plan.has_control_plane_set() {
+        after.keep_control_plane_zones(new_plan, &before);
+    }
+    // A pool that passes between its sets and the user is compared machine by machine.
+    for (cluster, plan, other) in
+        [(&mut before, old_plan, new_plan), (&mut after, new_plan, old_plan)]
+    {
+        let is_users =
+            |name: &str| other.pools().any(|pool| pool.name == name && pool.is_made_by_user());
+        for pool in plan.pools().filter(|pool| pool.is_made_by_sets() && is_users(&pool.name)) {
+            cluster.add_machines_of(plan, pool);
+        }
+    }
+    let mut sets = sets.clone();
+    let mut pools = old_plan.pools().chain(new_plan.pools());
+    if has_machine_api && pools.any(|pool| pool.extra(Extra::Patch).is_some()) {
+        // A patch may change a field that no planned value shows.
+        sets.insert(Set::MachineApi);
+    }
 
     let sides = Sides {
         old: OldSide::Plan(PlanSide {
@@ -85,14 +110,10 @@ pub(crate) fn compare(
         }),
         new: PlanSide { plan: new_plan, cluster: &after, sources: &new.report.sources },
         has_machine_api,
+        sets: &sets,
+        options,
     };
     let mut changes = sides.changes(before.members(), after.members());
-    let mut sets = sets.clone();
-    let mut pools = old_plan.pools().chain(new_plan.pools());
-    if has_machine_api && pools.any(|pool| pool.extra(Extra::Patch).is_some()) {
-        // A patch may change a field that no planned value shows.
-        sets.insert(Set::MachineApi);
-    }
     changes.extend(object_changes([old_plan, new_plan], &sets, found, &sides));
     let mut comparison = Comparison::new(changes, &sides);
     comparison.note_overridden(&old_leaves, &new_leaves, &sides);
@@ -108,7 +129,12 @@ fn project_options(plan: &Plan, settings: &Settings) -> ProjectOptions {
         output = Some(name_of(settings.output.strip_prefix(folder).unwrap_or(&settings.output)));
     }
     let (included, policy) = (plan.sets.clone(), settings.project_policy.clone());
-    ProjectOptions { included, output: output.filter(|output| output != "."), policy }
+    ProjectOptions {
+        included,
+        output: output.filter(|output| output != "."),
+        policy,
+        fail_on: settings.fail_on.clone(),
+    }
 }
 
 /// Compares the objects of two plans. A set of which any object was `found` is taken from there alone.
@@ -132,25 +158,72 @@ fn object_changes(
     let mut by_path: BTreeMap<&str, [Option<&Pending<'_>>; 2]> = BTreeMap::new();
     old.iter().for_each(|pending| by_path.entry(&pending.path).or_default()[0] = Some(pending));
     new.iter().for_each(|pending| by_path.entry(&pending.path).or_default()[1] = Some(pending));
-    // An object that keeps its file is compared at once, so that a large cluster is never all in memory.
-    let compare_file = |pair: [Option<&Pending<'_>>; 2]| {
-        let is_gitops = pair.iter().flatten().any(|pending| pending.set == Set::Gitops);
-        let [old, new] = pair.map(|side| side.map(Pending::object));
-        if old == new {
-            return Default::default();
-        }
-        let read = |json| Box::new(Member::of_manifest(Manifest::new(json, is_gitops)));
-        match [old.map(read), new.map(read)] {
-            [Some(old), Some(new)] if old.key == new.key => {
-                (sides.changes([&*old], [&*new]), [None, None])
+    // Only an object's key is kept until its partner is known, so that a large cluster is never all in memory.
+    let keys_if_different = |pair: [Option<&'_ Pending<'_>>; 2]| {
+        let [old, new] = pair.map(|side| side.map(manifest_of));
+        if let [Some(old), Some(new)] = [&old, &new] {
+            if old.json == new.json {
+                return Paired::Compared(Vec::new());
+            } else if Key::of_manifest(old) != Key::of_manifest(new) {
+                return Paired::Apart([old, new].map(|side| Some(Key::of_manifest(side))).into());
             }
-            unpaired => (Vec::new(), unpaired),
+        }
+        match [old, new] {
+            [Some(old), Some(new)] => Paired::Compared(
+                sides.changes([&Member::of_manifest(old)], [&Member::of_manifest(new)]),
+            ),
+            lone => Paired::Apart(lone.map(|side| side.as_ref().map(Key::of_manifest)).into()),
         }
     };
-    let files = parallel::map(by_path.into_values().collect(), parallel::MANY_FILES, compare_file);
-    let (changes, unpaired): (Vec<_>, Vec<_>) = files.into_iter().unzip();
-    let found = Vec::from_iter(found.into_iter().map(Member::of_manifest));
-    let old = unpaired.iter().filter_map(|[old, _]| old.as_deref()).chain(&found);
-    let new = unpaired.iter().filter_map(|[_, new]| new.as_deref());
-    changes.into_iter().flatten().chain(sides.changes(old, new)).collect()
+    let files = Vec::from_iter(by_path.into_values());
+    let mut changes = Vec::new();
+    let mut by_key: BTreeMap<Key, [Option<Side<'_>>; 2]> = BTreeMap::new();
+    for (pair, paired) in
+        files.iter().zip(parallel::map(files.clone(), parallel::MANY_FILES, keys_if_different))
+    {
+        match paired {
+            Paired::Compared(found) => changes.extend(found),
+            Paired::Apart(keys) => {
+                let ([old_key, new_key], [old, new]) =
+                    (*keys, pair.map(|side| side.map(Side::Rendered)));
+                old_key.into_iter().for_each(|key| by_key.entry(key).or_default()[0] = old);
+                new_key.into_iter().for_each(|key| by_key.entry(key).or_default()[1] = new);
+            }
+        }
+    }
+    for manifest in &found {
+        by_key.entry(Key::of_manifest(manifest)).or_default()[0] = Some(Side::Found(manifest));
+    }
+    let compare = |pair: [Option<Side<'_>>; 2]| {
+        let [old, new] = pair.map(|side| side.map(Side::read));
+        sides.changes(&old, &new)
+    };
+    changes.extend(
+        parallel::map(by_key.into_values().collect(), parallel::MANY_FILES, compare)
+            .into_iter()
+            .flatten(),
+    );
+    changes
+}
+
+/// What became of the two objects that have one file.
+enum Paired {
+    Compared(Vec<MemberChange>),
+    /// They are not one object. These are their keys.
+    Apart(Box<[Option<Key>; 2]>),
+}
+
+#[derive(Clone, Copy)]
+enum Side<'a> {
+    Rendered(&'a Pending<'a>),
+    Found(&'a Manifest),
+}
+
+impl Side<'_> {
+    fn read(self) -> Member {
+        Member::of_manifest(match self {
+            Self::Rendered(pending) => manifest_of(pending),
+            Self::Found(manifest) => Manifest::new(manifest.json.clone(), manifest.is_gitops),
+        })
+    }
 }

@@ -1,6 +1,7 @@
 //! Compares each input with its output folder, a folder of manifests, another config, a base or
 //! the running cluster.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::base::{Base, Pairing};
@@ -8,13 +9,17 @@ use super::compared::{Compared, Failure, as_other_side, name_sets, other_invalid
 use super::configs;
 use super::sides::{Differing, is_covered, manifest_of};
 use crate::cluster::{self, Member, View};
-use crate::diagnostic::{Code, Diagnostic, Problem, Report, Sources, words};
-use crate::diff::{Comparison, Diff, IdChange, OldSide, PlanSide, Sides, WholeCluster};
+use crate::diagnostic::{Code, Diagnostic, Problem, Report, words};
+use crate::diff::gate::{self, Fate};
+use crate::diff::{
+    Comparison, Diff, IdChange, OldSide, PlanSide, ReviewOptions, Sides, WholeCluster,
+};
 use crate::input::installer::state;
 use crate::input::project;
 use crate::input::saved::Manifest;
-use crate::plan::Plan;
+use crate::model::Guard;
 use crate::render;
+use crate::workspace::load::settings::Settings;
 use crate::workspace::load::target::{CONFIG_NAME, Target};
 use crate::workspace::running::drift::FleetDrift;
 use crate::workspace::{Files, LoadedCluster, Progress, Purpose, Workspace, parallel};
@@ -51,6 +56,8 @@ struct ReviewedInput {
     label: String,
     findings: Vec<Diagnostic>,
     outcome: Outcome,
+    /// The `failOn` of both sides, so that a change cannot lift its own guard.
+    fail_on: BTreeSet<Guard>,
 }
 
 enum Outcome {
@@ -61,29 +68,42 @@ enum Outcome {
 
 /// Compares manifests on disk with those of a plan. `place` names their folder in a sentence.
 fn compare_manifests(
-    old: &[Member],
-    new: &[Member],
-    old_side: OldSide<'_>,
-    plan: &Plan,
-    sources: &Sources,
+    [old, new]: [Vec<Member>; 2],
+    is_installed: bool,
+    loaded: &LoadedCluster,
+    options: ReviewOptions,
     place: &str,
-) -> Comparison {
+) -> Option<Comparison> {
+    let (plan, sources) = (loaded.plan()?, &loaded.report.sources);
     let mut comparison = Comparison::default();
     if !old.is_empty() || !new.is_empty() {
         // Without the Machine API's objects, those of Cluster API are all that stands for the machines.
         let has_machine_api = !plan.is_for_a_management_cluster()
             && plan.sets.iter().any(|set| set.is_of_the_machine_api());
         let view = if has_machine_api { View::MachineApi } else { View::Both };
-        let cluster = &cluster::Cluster::of_plan(plan, view);
-        let sides =
-            Sides { old: old_side, new: PlanSide { plan, cluster, sources }, has_machine_api };
-        comparison = Comparison::new(sides.changes(old, new), &sides);
+        let (before, mut cluster) =
+            (cluster::Cluster::from_iter(old), cluster::Cluster::of_plan(plan, view));
+        if is_installed && has_machine_api && plan.has_control_plane_set() {
+            cluster.keep_control_plane_zones(plan, &before);
+        }
+        let sides = Sides {
+            old: if is_installed {
+                OldSide::Manifests(&before)
+            } else {
+                OldSide::Uninstalled(&before)
+            },
+            new: PlanSide { plan, cluster: &cluster, sources },
+            has_machine_api,
+            sets: &plan.sets,
+            options,
+        };
+        comparison = Comparison::new(sides.changes(before.members(), &new), &sides);
     }
     let sets = name_sets(&plan.sets);
     comparison.scope = Some(format!(
         "Compared: {sets} in {place}. Settings that reach no manifest, such as VIPs, were not."
     ));
-    comparison
+    Some(comparison)
 }
 
 impl Workspace<'_> {
@@ -108,7 +128,14 @@ impl Workspace<'_> {
         let pairs = match &base {
             Some(base) => {
                 let Pairing { pairs, removed } = base.pair_with(clusters);
-                review.diff.removed = removed;
+                for (cluster, fail_on) in removed {
+                    review.diff.breaches.extend(gate::check(
+                        &cluster.input,
+                        Fate::Removed,
+                        &self.guards(fail_on),
+                    ));
+                    review.diff.removed.push(cluster);
+                }
                 pairs
             }
             None => clusters.into_iter().map(|cluster| (cluster, None)).collect(),
@@ -118,6 +145,11 @@ impl Workspace<'_> {
             let adds_findings =
                 matches!(other, Other::Output | Other::Running(_) | Other::RunningFleet(_));
             let earlier = (!adds_findings).then(|| cluster.diagnostics());
+            let mut fail_on = cluster.settings.fail_on.clone();
+            fail_on.extend(old.iter().flat_map(|old: &LoadedCluster| &old.settings.fail_on));
+            if let Other::Path(path) = other {
+                fail_on.extend(self.fail_on_at(path));
+            }
             let outcome = match (other, &base, old) {
                 _ if cluster.plan().is_none() => Outcome::Compared(Err(Failure::Invalid)),
                 (_, Some(base), Some(old)) => {
@@ -132,10 +164,16 @@ impl Workspace<'_> {
                 _ => Outcome::Compared(self.with_output(&mut cluster)),
             };
             let findings = earlier.unwrap_or_else(|| cluster.diagnostics());
-            ReviewedInput { label: cluster.label, findings, outcome }
+            ReviewedInput { label: cluster.label, findings, outcome, fail_on }
         });
 
-        for ReviewedInput { label, findings, outcome } in outcomes {
+        for ReviewedInput { label, findings, outcome, fail_on } in outcomes {
+            let fate = match &outcome {
+                Outcome::New(_) => Fate::Added,
+                Outcome::Compared(Ok(comparison)) => Fate::Compared(comparison),
+                Outcome::Compared(Err(_)) => Fate::NotCompared,
+            };
+            review.diff.breaches.extend(gate::check(&label, fate, &self.guards(fail_on)));
             let mut failure = None;
             match outcome {
                 Outcome::New(cluster) => review.diff.added.push(cluster),
@@ -147,7 +185,19 @@ impl Workspace<'_> {
             }
             review.inputs.push((findings, failure));
         }
+        review.diff.has_steps = self.choices.review.with_steps;
         review
+    }
+
+    fn guards(&self, mut fail_on: BTreeSet<Guard>) -> BTreeSet<Guard> {
+        fail_on.extend(&self.choices.fail_on);
+        fail_on.retain(|guard| !self.choices.permit.contains(guard));
+        fail_on
+    }
+
+    /// The guards of the other side hold even if that cannot be planned.
+    fn fail_on_at(&self, path: &Path) -> BTreeSet<Guard> {
+        Settings::new(self, &Target::of(self.files, path), &mut Report::default()).fail_on
     }
 
     fn with_output(&self, cluster: &mut LoadedCluster) -> Compared {
@@ -156,25 +206,24 @@ impl Workspace<'_> {
         if let Some(lock) = &lock {
             self.check_leftovers(cluster, lock, false);
         }
-        let plan = cluster.plan().ok_or(Failure::Invalid)?;
+        cluster.plan().ok_or(Failure::Invalid)?;
 
         let mut report = Report::default();
         let Differing { old, new, notes } = self
             .differing(cluster, lock.as_ref(), &mut report)
             .ok_or_else(|| other_invalid(&report))?;
-        let old_side =
-            if cluster.output_state.is_some() { OldSide::Uninstalled } else { OldSide::Manifests };
+        let (is_installed, rewritten) = (cluster.output_state.is_none(), new.len());
         let mut comparison = compare_manifests(
-            &old,
-            &new,
-            old_side,
-            plan,
-            &cluster.report.sources,
+            [old, new],
+            is_installed,
+            cluster,
+            self.choices.review,
             "the output folder",
-        );
+        )
+        .ok_or(Failure::Invalid)?;
         (comparison.input, comparison.notes) = (cluster.label.clone(), notes);
-        if !comparison.has_changes() && !new.is_empty() {
-            let files = words::count(new.len(), "file");
+        if !comparison.has_changes() && rewritten > 0 {
+            let files = words::count(rewritten, "file");
             comparison.notes.push(format!(
                 "Writing the manifests would change only the form or name of {files}."
             ));
@@ -247,14 +296,9 @@ impl Workspace<'_> {
             render::manifests(plan, &plan.sets).iter().map(manifest_of).map(Member::of_manifest),
         );
 
-        let mut comparison = compare_manifests(
-            &old,
-            &new,
-            OldSide::Manifests,
-            plan,
-            &cluster.report.sources,
-            "that folder",
-        );
+        let mut comparison =
+            compare_manifests([old, new], true, cluster, self.choices.review, "that folder")
+                .ok_or(Failure::Invalid)?;
         (comparison.input, comparison.infra_id) =
             (cluster.label.clone(), IdChange::between(&theirs, &ours));
         comparison.rename(&theirs, &ours);

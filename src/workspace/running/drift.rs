@@ -171,11 +171,13 @@ impl Workspace<'_> {
 
         let plan = cluster.plan().ok_or(Failure::Invalid)?;
         let mut comparison =
-            drift::compare(plan, running, &cluster.report.sources).map_err(|problem| {
-                let mut report = Report::default();
-                self.report_saved(problem, saved, &mut report);
-                other_invalid(&report)
-            })?;
+            drift::compare(plan, running, &cluster.report.sources, self.choices.review).map_err(
+                |problem| {
+                    let mut report = Report::default();
+                    self.report_saved(problem, saved, &mut report);
+                    other_invalid(&report)
+                },
+            )?;
         (comparison.input, comparison.infra_id) = (cluster.label.clone(), id_change);
         Ok(comparison)
     }

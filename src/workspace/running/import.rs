@@ -150,7 +150,7 @@ fn adopt(running: &Cluster, report: &mut Report) -> Result<NewProject, Problem> 
         }
         let mut notes = adoption.into_notes();
         if let Some(plan) = cluster.plan() {
-            let drift = drift::compare(plan, running, &cluster.report.sources)?;
+            let drift = drift::compare(plan, running, &cluster.report.sources, Default::default())?;
             let differing = drift.subjects().count();
             notes.extend((differing > 0).then(|| {
                 let places = words::count(differing, "place");

@@ -42,7 +42,7 @@ proptest! {
         let sandbox = sandbox(&cluster);
         sandbox.run("generate -o out").ok();
         for against in ["--against install-config.yaml", "--against out", "-o out"] {
-            prop_assert_eq!(sandbox.run(&format!("diff {against} --format json")).ok().json(), json!({"changes": [], "settings": [], "clusters": {"added": [], "removed": []}}));
+            prop_assert_eq!(sandbox.run(&format!("diff {against} --format json")).ok().json(), json!({"changes": [], "settings": [], "hazards": [], "clusters": {"added": [], "removed": []}}));
         }
     }
 

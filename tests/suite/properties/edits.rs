@@ -89,6 +89,7 @@ infra/machineLabels | {resources: on-machines} | on-machines
 infra/taints | [{key: reserved, value: for-infra, effect: NoExecute}] | for-infra
 infra/machineRole | storage-role | storage-role
 infra/userDataSecret | other-ignition | other-ignition
+infra/provisionedBy | user | provisionedBy
 infra/deletePolicy | Newest | Newest
 infra/addressesFromPools | [{group: ipam.example.com, resource: IPPool, name: claimed-from}] | claimed-from
 infra/patch | {metadata: {labels: {patched: on-the-object}}} | on-the-object or patch
@@ -107,13 +108,15 @@ project/apiVersion | v1beta2 | v1beta2
 project/namespace | elsewhere | elsewhere
 project/output | built | built
 project/unmanaged | [ControlPlaneMachineSet] | unmanaged
+project/install | upi | upi
+project/failOn | [risks-quorum] | failOn
 project/strict | true | strict
 project/allow/- | uneven-memory | uneven-memory
 ";
 
 /// These keys of a pool or a project decide nothing themselves: they name it, or name other files,
 /// or take effect only in the config's own pools.
-const WITHOUT_EDIT: &str = "name architecture hyperthreading diskSetup fencing management extends configBase installConfig machinePools context install provisionedBy macRanges addressing antiAffinity loadBalancer bootstrapComplete";
+const WITHOUT_EDIT: &str = "name architecture hyperthreading diskSetup fencing management extends configBase installConfig machinePools context macRanges addressing antiAffinity loadBalancer bootstrapComplete";
 
 /// The ways in which the pool `infra` can count its machines.
 const INFRA_POOLS: [&str; 6] = [

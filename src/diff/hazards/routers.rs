@@ -1,0 +1,60 @@
+//! A change that leaves no node for the routers, or for the ingress VIP that goes with them.
+
+use super::Findings;
+use crate::cluster::Field;
+use crate::diff::cause::Cause;
+use crate::diff::changes::MemberChange;
+use crate::diff::effect::Verb;
+use crate::diff::work::Work;
+use crate::model::{Effect, TaintEffect, names};
+use crate::plan::{Machine, Plan, Pool};
+
+/// Routers are moved to such nodes with tolerations, so their taints do not count.
+const INFRA_ROLE: &str = "node-role.kubernetes.io/infra";
+
+pub(super) fn none_left(work: &Work<'_>, findings: &mut Findings) {
+    let old = work.sides.old_plan().map(|old| old.plan);
+    // The install decides whether the control plane takes pods, and no later count of workers does.
+    let masters_take_pods = old.unwrap_or(work.plan).control_plane_is_schedulable;
+    let had_routers = old.is_none_or(|old| has_router_node(old, masters_take_pods));
+    if !had_routers || has_router_node(work.plan, masters_take_pods) {
+        return;
+    }
+    let is_cause = |member: &&MemberChange| {
+        let is_unplanned = work.sides.is_drift() && member.verb == Verb::Removed;
+        let takes_pods_off = [Field::Taint, Field::Address, Field::MinReplicas]
+            .iter()
+            .any(|field| member.change_of(field).is_some());
+        !is_unplanned && (member.effect == Effect::DeletesVm || takes_pods_off)
+    };
+    let machines = work.machines.iter().map(|machine| machine.change);
+    for member in machines.chain(work.sets.iter().map(|set| set.change)).filter(is_cause) {
+        findings.add(Cause::NoRouterNode, member, Some(Field::Taint));
+    }
+}
+
+fn has_router_node(plan: &Plan, masters_take_pods: bool) -> bool {
+    let takes_routers = |pool: &&Pool| {
+        let (node, is_windows) = (
+            &pool.node,
+            pool.node.machine_labels.get(names::OS_LABEL).is_some_and(|os| os == "Windows"),
+        );
+        let is_tainted =
+            node.taints.iter().any(|taint| taint.effect != TaintEffect::PreferNoSchedule);
+        !is_windows && (!is_tainted || node.labels.contains_key(INFRA_ROLE))
+    };
+    let networks = &plan.networks;
+    // A node can hold a VIP only on a subnet of its own.
+    let reaches_vip = |machine: &Machine| match networks.ingress_vips.first() {
+        Some(vip) if !networks.is_user_managed && !machine.addresses().is_empty() => {
+            machine.addresses().iter().any(|address| address.host.net.contains(&vip.addr))
+        }
+        _ => true,
+    };
+    let masters = masters_take_pods.then_some(&plan.control_plane);
+    plan.compute
+        .iter()
+        .chain(masters)
+        .filter(takes_routers)
+        .any(|pool| pool.machines.iter().any(reaches_vip))
+}

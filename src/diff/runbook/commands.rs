@@ -1,0 +1,387 @@
+//! Each step as commands that a person can type into bash, in order. The script adds the checks.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::manual::{self, OC, govc};
+use super::shell::{comment, quote, quote_all, quote_json};
+use crate::diff::steps::{
+    Action, Binding, ListEdit, Manifest, NodeEdit, Procedure, Start, Step, Target, Vm,
+};
+use crate::model::names;
+
+const MACHINE: &str = "machine.machine.openshift.io";
+const WAIT: &str = "--timeout=1h";
+const MASTERS: &str = "-l machine.openshift.io/cluster-api-machine-role=master";
+
+/// One operation of a JSON patch.
+#[derive(Serialize)]
+struct Operation {
+    op: &'static str,
+    path: String,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    value: Value,
+}
+
+pub fn of_step(step: &Step, procedure: &Procedure) -> Vec<String> {
+    match step {
+        Step::Run { actions, .. } => {
+            actions.iter().flat_map(|action| of_action(action, procedure)).collect()
+        }
+        Step::Manual(task) => manual::instructions(task),
+        Step::Remark(_) => Vec::new(),
+    }
+}
+
+/// The names of the control-plane Machines with this index, the oldest first.
+fn masters_at(index: u64) -> String {
+    format!(
+        "{OC} get {MACHINE} {MASTERS} --sort-by=.metadata.creationTimestamp -o name | grep -e '-{index}$'"
+    )
+}
+
+fn object(target: &Target) -> String {
+    let resource = match target {
+        Target::Master(index) => return format!(r#""$({} | head -n 1)""#, masters_at(*index)),
+        Target::Machine(_) => MACHINE,
+        Target::MachineSet(_) => "machineset.machine.openshift.io",
+        Target::Autoscaler(_) => "machineautoscaler",
+        Target::ControlPlaneSet => "controlplanemachineset.machine.openshift.io",
+        Target::Node(_) => "node",
+        Target::FailureDomain(_) | Target::VCenter(_) => {
+            return "infrastructure/cluster".to_owned();
+        }
+    };
+    quote(&format!("{resource}/{}", target.name()))
+}
+
+fn piped(manifest: &Manifest, verb: &str) -> String {
+    format!("printf %s {} | {OC} {verb} -f -", quote(&manifest.json))
+}
+
+fn machines_of_set(set: &str) -> String {
+    format!("{OC} get {MACHINE} -l {} -o name", quote(&format!("{}={set}", names::SET_LABEL)))
+}
+
+fn replicas_of(set: &str) -> String {
+    format!("$({OC} get {set} -o jsonpath='{{.spec.replicas}}')")
+}
+
+fn await_replicas(set: &str, count: &str) -> String {
+    format!("{OC} wait {set} --for=jsonpath='{{.status.readyReplicas}}'={count} {WAIT}")
+}
+
+fn suspend(autoscaler: &str, count: &str) -> String {
+    let autoscaler = object(&Target::Autoscaler(autoscaler.to_owned()));
+    format!(
+        r#"{OC} patch {autoscaler} --type=merge -p "{{\"spec\":{{\"minReplicas\":{count},\"maxReplicas\":{count}}}}}""#
+    )
+}
+
+fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
+    match action {
+        Action::AwaitHealth { except, of_etcd } => await_health(except.as_ref(), *of_etcd),
+        Action::Apply(manifest) => vec![piped(manifest, "apply")],
+        Action::Create(manifest) => vec![piped(manifest, "create")],
+        Action::Patch { target, patch, is_optional } => {
+            let (object, patch) = (object(target), quote_json(patch));
+            let command = format!("{OC} patch {object} --type=merge -p {patch}");
+            vec![if *is_optional {
+                format!("if {OC} get {object}; then {command}; fi")
+            } else {
+                command
+            }]
+        }
+        Action::ForgetReplicas(manifest) => {
+            vec![piped(manifest, "apply set-last-applied --create-annotation")]
+        }
+        Action::Delete(target) => {
+            vec![format!("{OC} delete {} --ignore-not-found", object(target))]
+        }
+        Action::AddMachine { manifest, claims, .. } => {
+            let machine = object(&manifest.target);
+            let mut commands = vec![piped(manifest, "apply")];
+            if !claims.is_empty() {
+                commands.push(format!("new={machine}"));
+                commands.extend(bind(claims, procedure));
+            }
+            commands.push(format!(
+                "{OC} wait {machine} --for=jsonpath='{{.status.phase}}'=Running {WAIT}"
+            ));
+            commands
+        }
+        Action::DeleteMachine { target, .. } => {
+            vec![format!("{OC} delete {} {WAIT}", object(target))]
+        }
+        Action::EditMachines { target, patch, edits } => {
+            edit_machines(target, patch.as_ref(), edits)
+        }
+        Action::Grow { set, replicas, autoscaler } => {
+            let set = object(&Target::MachineSet(set.clone()));
+            let scale = format!("{OC} scale {set} --replicas={replicas}");
+            match autoscaler {
+                _ if *replicas == 0 => Vec::new(),
+                Some(_) => {
+                    vec![format!(r#"[ "{}" -ge {replicas} ] || {scale}"#, replicas_of(&set))]
+                }
+                None => vec![scale, await_replicas(&set, &replicas.to_string())],
+            }
+        }
+        Action::Shrink { set, replicas, .. } => shrink(set, *replicas),
+        Action::ReplaceInSet { set, machine, autoscaler } => {
+            replace_in_set(set, machine.as_deref(), autoscaler.as_deref())
+        }
+        Action::ConfirmRoll(masters) => {
+            let remember = |master: &Target| match master {
+                Target::Master(index) => Some(format!("old_{index}={}", object(master))),
+                _ => None,
+            };
+            masters.iter().filter_map(remember).collect()
+        }
+        Action::AwaitMaster { index, start, claims } => {
+            await_master(*index, *start, claims, procedure)
+        }
+        Action::EditInfrastructure { target, index, edit } => {
+            vec![edit_infrastructure(target, *index, edit)]
+        }
+        Action::ResizeVm { vm, new, cores_per_socket, .. } => {
+            let (node, path) = (quote(&vm.node), quote(&vm.path));
+            let cores = cores_per_socket
+                .map(|cores| format!(" -e cpuid.coresPerSocket={cores}"))
+                .unwrap_or_default();
+            let mut commands = drain_and_shut_down(vm);
+            commands.extend([
+                format!(
+                    "{} -vm {path} -c {} -m {}{cores}",
+                    govc("vm.change", vm),
+                    new.cpus,
+                    new.memory_mib
+                ),
+                format!("{} -on {path}", govc("vm.power", vm)),
+                format!("oc wait node/{node} --for=condition=Ready {WAIT}"),
+                format!("oc adm uncordon {node}"),
+            ]);
+            commands
+        }
+        Action::DestroyVm { vm, .. } => {
+            let mut commands = drain_and_shut_down(vm);
+            commands.push(format!("{} {}", govc("vm.destroy", vm), quote(&vm.path)));
+            commands.push(format!("oc delete node {}", quote(&vm.node)));
+            commands
+        }
+        Action::RetagVm { vm, detached, attached } => {
+            let tags = detached
+                .iter()
+                .map(|tag| ("tags.detach", tag))
+                .chain(attached.iter().map(|tag| ("tags.attach", tag)));
+            tags.map(|(verb, tag)| format!("{} {}", govc(verb, vm), quote_all([tag, &vm.path])))
+                .collect()
+        }
+        Action::JoinNode(node) => {
+            let subject = quote(&format!("system:node:{node}"));
+            let approve = format!(
+                r#"for request in $(oc get csr -o name); do if oc describe "$request" | awk '$1 $2 == "CommonName:" {{ print $3 }}' | grep -qxF {subject}; then oc adm certificate approve "$request"; fi; done"#
+            );
+            vec![
+                comment(
+                    "The node asks twice: for a client certificate, and once that is approved for a serving one.",
+                ),
+                approve.clone(),
+                format!("oc wait node/{} --for=create --for=condition=Ready {WAIT}", quote(node)),
+                approve,
+            ]
+        }
+    }
+}
+
+fn await_health(except: Option<&Target>, of_etcd: bool) -> Vec<String> {
+    let nodes = match except {
+        Some(Target::Machine(name) | Target::Node(name)) => {
+            quote(&format!("--field-selector=metadata.name!={name}"))
+        }
+        _ => "--all".to_owned(),
+    };
+    let mut commands = vec![format!("oc wait nodes {nodes} --for=condition=Ready {WAIT}")];
+    if of_etcd {
+        commands.extend(["Available", "Degraded=False"].map(|condition| {
+            format!("oc wait clusteroperator/etcd --for=condition={condition} {WAIT}")
+        }));
+    }
+    commands
+}
+
+/// A word that `oc label` or `oc adm taint` takes, and whether it is for a taint.
+pub fn node_edit(edit: &NodeEdit) -> (bool, String) {
+    match edit {
+        NodeEdit::SetLabel { key, value } => (false, format!("{key}={value}")),
+        NodeEdit::RemoveLabel(key) => (false, format!("{key}-")),
+        NodeEdit::SetTaint(taint) if taint.value.is_empty() => {
+            (true, format!("{}:{}", taint.key, taint.effect))
+        }
+        NodeEdit::SetTaint(taint) => {
+            (true, format!("{}={}:{}", taint.key, taint.value, taint.effect))
+        }
+        NodeEdit::RemoveTaint(taint) => (true, format!("{}:{}-", taint.key, taint.effect)),
+    }
+}
+
+fn edit_machines(target: &Target, patch: Option<&Value>, edits: &[NodeEdit]) -> Vec<String> {
+    let (machine, node) = match target {
+        Target::Machine(name) | Target::Node(name) => (object(target), quote(name)),
+        // A Node has the name of its Machine.
+        _ => (r#""$machine""#.to_owned(), r#""${machine#*/}""#.to_owned()),
+    };
+    let patch =
+        patch.map(|patch| format!("{OC} patch {machine} --type=merge -p {}", quote_json(patch)));
+    let edits = edits.iter().map(node_edit).map(|(is_taint, word)| {
+        format!(
+            "oc {} node {node} --overwrite {}",
+            if is_taint { "adm taint" } else { "label" },
+            quote(&word)
+        )
+    });
+    let commands = Vec::from_iter(patch.into_iter().chain(edits));
+    match target {
+        Target::MachineSet(set) => vec![format!(
+            "for machine in $({}); do {}; done",
+            machines_of_set(set),
+            commands.join("; ")
+        )],
+        Target::Master(_) => {
+            [format!("machine={}", object(target))].into_iter().chain(commands).collect()
+        }
+        _ => commands,
+    }
+}
+
+fn shrink(name: &str, replicas: u64) -> Vec<String> {
+    let set = object(&Target::MachineSet(name.to_owned()));
+    let await_deletion = format!(
+        r#"while [ "$({} | wc -l)" -gt "$count" ]; do sleep 10; done"#,
+        machines_of_set(name)
+    );
+    let mut commands = Vec::new();
+    if replicas > 0 {
+        commands.push(comment("To choose the machine that goes, first annotate it with machine.openshift.io/delete-machine=true."));
+    }
+    commands.push(format!(
+        r#"for ((count = {} - 1; count >= {replicas}; count--)); do {OC} scale {set} --replicas="$count" || break; {await_deletion}; done"#,
+        replicas_of(&set)
+    ));
+    commands
+}
+
+fn replace_in_set(name: &str, machine: Option<&str>, autoscaler: Option<&str>) -> Vec<String> {
+    let set = object(&Target::MachineSet(name.to_owned()));
+    let machines = machine.map_or_else(
+        || format!("$({})", machines_of_set(name)),
+        |name| object(&Target::Machine(name.to_owned())),
+    );
+    let scale = |count: &str| {
+        let suspension = autoscaler.map(|autoscaler| suspend(autoscaler, count));
+        suspension.into_iter().chain([format!(r#"{OC} scale {set} --replicas="{count}""#)])
+    };
+    let body = scale("$((count + 1))")
+        .chain([
+            await_replicas(&set, r#""$((count + 1))""#),
+            format!(r#"{OC} annotate "$machine" machine.openshift.io/delete-machine=true"#),
+        ])
+        .chain(scale("$count"))
+        .chain([format!(r#"{OC} wait "$machine" --for=delete {WAIT}"#)]);
+    vec![
+        format!("count={}", replicas_of(&set)),
+        format!(
+            "for machine in {machines}; do {} || break; done",
+            Vec::from_iter(body).join(" && ")
+        ),
+    ]
+}
+
+fn await_master(
+    index: u64,
+    start: Start,
+    claims: &[Binding],
+    procedure: &Procedure,
+) -> Vec<String> {
+    let (old, mut commands) = (format!("old_{index}"), Vec::new());
+    if start == Start::ByDeleting {
+        commands.extend(await_health(None, true));
+        commands.push(format!("{old}={}", object(&Target::Master(index))));
+        commands.push(format!(r#"{OC} delete "${old}" --wait=false"#));
+    }
+    commands.push(format!(
+        r#"until new=$({} | grep -vxF "${{{old}-}}"); do sleep 10; done"#,
+        masters_at(index)
+    ));
+    commands.extend(bind(claims, procedure));
+    commands.push(format!(r#"{OC} wait "$new" --for=jsonpath='{{.status.phase}}'=Running {WAIT}"#));
+    commands.push(format!(r#"[ -z "${{{old}-}}" ] || {OC} wait "${old}" --for=delete {WAIT}"#));
+    commands
+}
+
+/// Binds the claims of the Machine in `$new`.
+fn bind(claims: &[Binding], procedure: &Procedure) -> Vec<String> {
+    let of_claim = |(index, Binding { address, gateway }): (usize, &Binding)| {
+        let gateway = gateway.map(|gateway| format!("gateway: '{gateway}', ")).unwrap_or_default();
+        let spec = format!(
+            "address: '{}', prefix: {}, {gateway}claimRef: {{name: $claim}}, poolRef: {{apiGroup: installer.openshift.io, kind: IPPool, name: default-{index}}}",
+            address.addr(),
+            address.prefix_len()
+        );
+        let claim = r#""ipaddressclaim.ipam.cluster.x-k8s.io/$claim""#;
+        [
+            format!("claim={}", names::claim("${new#*/}", index)),
+            format!("{OC} wait {claim} --for=create {WAIT}"),
+            format!(
+                r#"printf '%s\n' 'apiVersion: {}' 'kind: IPAddress' "metadata: {{name: $claim}}" "spec: {{{spec}}}" | {OC} create -f -"#,
+                procedure.ipam_api_version
+            ),
+            format!(
+                r#"{OC} patch {claim} --subresource=status --type=merge -p "{{\"status\":{{\"addressRef\":{{\"name\":\"$claim\"}}}}}}""#
+            ),
+        ]
+    };
+    claims.iter().enumerate().flat_map(of_claim).collect()
+}
+
+fn edit_infrastructure(target: &Target, index: usize, edit: &ListEdit) -> String {
+    let (list, key) = if matches!(target, Target::VCenter(_)) {
+        ("vcenters", "server")
+    } else {
+        ("failureDomains", "name")
+    };
+    let list = format!("/spec/platformSpec/vsphere/{list}");
+    let at = |op: &'static str, pointer: &str, value: Value| Operation {
+        op,
+        path: format!("{list}/{index}{pointer}"),
+        value,
+    };
+    // The patch fails as a whole if another entry has that index.
+    let mut operations = vec![at("test", &format!("/{key}"), target.name().into())];
+    match edit {
+        ListEdit::Add(value) => {
+            operations =
+                vec![Operation { op: "add", path: format!("{list}/-"), value: value.clone() }]
+        }
+        ListEdit::Set(fields) => operations.extend(fields.iter().map(|(pointer, value)| {
+            at(if pointer.is_empty() { "replace" } else { "add" }, pointer, value.clone())
+        })),
+        ListEdit::Remove => operations.push(at("remove", "", Value::Null)),
+    }
+    format!(
+        "oc patch infrastructure cluster --type=json -p {}",
+        quote(&serde_json::to_string(&operations).unwrap_or_default())
+    )
+}
+
+fn drain_and_shut_down(vm: &Vm) -> Vec<String> {
+    let path = quote(&vm.path);
+    vec![
+        format!(
+            "oc adm drain {} --ignore-daemonsets --delete-emptydir-data {WAIT}",
+            quote(&vm.node)
+        ),
+        format!("{} -s {path}", govc("vm.power", vm)),
+        format!("{} {path} -runtime.powerState poweredOff", govc("object.collect", vm)),
+    ]
+}

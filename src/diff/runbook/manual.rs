@@ -1,0 +1,122 @@
+//! How a person takes each manual step. A line that starts with `#` is advice, and any other a command.
+
+use super::shell::{comment, quote, quote_all};
+use crate::diff::cause::Need;
+use crate::diff::setting::Holder;
+use crate::diff::steps::{NewDomain, Task, Vm};
+use crate::model::ControlPlaneSet;
+
+pub const OC: &str = "oc -n openshift-machine-api";
+
+/// The start of a govc command for a VM.
+pub fn govc(verb: &str, vm: &Vm) -> String {
+    format!("govc {verb} -u {} -dc {}", quote(&vm.server), quote(&vm.datacenter))
+}
+
+pub fn instructions(task: &Task) -> Vec<String> {
+    let advice = |text: &str| vec![comment(text)];
+    match task {
+        Task::PauseArgoCd => advice("Argo CD applies every file at once, and undoes what the steps do in between. Turn off the Application's automated sync."),
+        Task::BackUpEtcd => vec![
+            r#"oc debug --as-root "$(oc get nodes -l node-role.kubernetes.io/master -o name | head -n 1)" -- chroot /host /usr/local/bin/cluster-backup.sh /home/core/assets/backup"#.to_owned(),
+            comment("Copy the backup off that node, which may be replaced."),
+        ],
+        Task::Provide(Need::Template { .. }) => advice("Import the release's RHCOS OVA under that name, or clone a template that the cluster has, and mark it as a template. A Machine that is made without it fails for good."),
+        Task::Provide(Need::Secret(name)) => vec![
+            comment("user-data.ign holds the Ignition that these machines boot with."),
+            format!("{OC} create secret generic {} --from-file=userData=user-data.ign --from-literal=disableTemplating=true", quote(name)),
+        ],
+        Task::Provide(Need::VCenter(server)) => {
+            let from_file = |key: &str| quote(&format!("--from-file={server}.{key}={key}.txt"));
+            vec![
+                comment("The two files hold the login, without a line end. The cluster copies it to vsphere-cloud-credentials."),
+                format!("oc -n kube-system set data secret/vsphere-creds {} {}", from_file("username"), from_file("password")),
+            ]
+        }
+        Task::Provide(Need::FailureDomain(_)) => vec!["oc edit infrastructure cluster".to_owned()],
+        Task::PrepareDomain(domain) => prepare_domain(domain),
+        Task::EditCloudConfig { datacenters, needs_labels } => {
+            let listed = datacenters.iter().map(|(server, name)| comment(&format!("List the datacenter {name} under the vCenter {server}.")));
+            let labels = needs_labels.then(|| comment("Set the labels: zone to openshift-zone, and region to openshift-region."));
+            let rest = [
+                "oc -n openshift-config edit configmap cloud-provider-config".to_owned(),
+                comment("For a new vCenter, then restart the pods of the cloud controller, the Machine API and the CSI driver."),
+            ];
+            listed.chain(labels).chain(rest).collect()
+        }
+        Task::Vacate(_) => advice("Delete such Machines one at a time, and their sets make new ones. Volumes there do not move."),
+        Task::ChangeSettings { holder, .. } => change_settings(*holder),
+        Task::SetControlPlaneSet(ControlPlaneSet::Inactive | ControlPlaneSet::None) => vec![
+            comment("Its Machines stay, and the operator makes an inactive set in its place."),
+            format!("{OC} delete controlplanemachineset.machine.openshift.io cluster"),
+        ],
+        Task::SetControlPlaneSet(kind) => {
+            let strategy = kind.strategy().unwrap_or("RollingUpdate");
+            vec![
+                comment("An active set replaces each machine that differs from it. If the cluster is to stay as it is, correct `controlPlaneMachineSet` instead."),
+                format!(r#"{OC} patch controlplanemachineset.machine.openshift.io cluster --type=merge -p '{{"spec":{{"state":"Active","strategy":{{"type":"{strategy}"}}}}}}'"#),
+            ]
+        }
+        Task::DetachTags { vm, tags } => tags.iter().map(|tag| format!("{} {}", govc("tags.detach", vm), quote_all([tag, &vm.path]))).collect(),
+        Task::Publish(_) | Task::Withdraw(_) => advice("capvgen export dns, export reverse-dns and export haproxy print the new records and servers."),
+        Task::MakeVm { pool, .. } => advice(&format!("Use the tool that made the others. The script of capvgen export govc --pool {pool} makes only the VMs that are missing.")),
+        Task::ChangeMasterByHand(_) => advice("Follow OpenShift's procedure for replacing an etcd member, for this one machine. Go on only once the etcd operator is Available, and not Degraded."),
+    }
+}
+
+fn prepare_domain(domain: &NewDomain) -> Vec<String> {
+    let govc = |verb: &str| format!("govc {verb} -u {}", quote(&domain.server));
+    let tag = |category: &str, tag: &str, holder: Option<&str>| {
+        let create = format!("{} -c {category} {}", govc("tags.create"), quote(tag));
+        let attach = holder.map(|path| {
+            format!("{} -c {category} {}", govc("tags.attach"), quote_all([tag, path]))
+        });
+        [create].into_iter().chain(attach)
+    };
+    let mut lines = vec![comment(
+        "Leave out what vCenter has already. The VIPs must stay on one layer 2 network.",
+    )];
+    lines.extend(tag("openshift-region", &domain.region, Some(&domain.region_holder)));
+    lines.extend(tag(
+        "openshift-zone",
+        &domain.zone,
+        domain.host_group.is_none().then_some(&domain.cluster),
+    ));
+    if let Some(group) = &domain.host_group {
+        lines.push(comment(&format!("Attach that tag to each host of the group {group}, and give the zone its VM group and its rule.")));
+    }
+    lines.push(format!("{} {}", govc("folder.create"), quote(&domain.folder)));
+    lines
+}
+
+fn change_settings(holder: Holder) -> Vec<String> {
+    let (command, limit) = match holder {
+        Holder::Infrastructure => (
+            "oc edit infrastructure cluster",
+            "Machine networks can only be added, and VIPs only of a second address family.",
+        ),
+        Holder::Network => (
+            "oc edit network.config.openshift.io cluster",
+            "It takes a second address family, or a wider pod network with the same base address, and nothing else.",
+        ),
+        Holder::MachineConfigs => (
+            "oc edit machineconfig 99-master-ssh 99-worker-ssh",
+            "Each node takes the new key in turn.",
+        ),
+        Holder::FeatureGate => {
+            ("oc edit featuregate cluster", "A NoUpgrade set cannot be undone, and bars upgrades.")
+        }
+        Holder::Proxy => ("oc edit proxy cluster", "Each node restarts in turn."),
+        Holder::TrustBundle => (
+            "oc -n openshift-config edit configmap user-ca-bundle",
+            "The Proxy must name it as its trustedCA.",
+        ),
+        Holder::ImageDigestMirrorSet => {
+            ("oc edit imagedigestmirrorset", "Each node may be drained in turn.")
+        }
+        Holder::ClusterVersion => {
+            ("oc edit clusterversion version", "A capability can be added, and never taken away.")
+        }
+    };
+    vec![comment(limit), command.to_owned()]
+}

@@ -1,0 +1,48 @@
+//! The steps in words: as titles, as commands to type, and as a script. Nothing is decided here.
+
+mod calls;
+mod commands;
+mod manual;
+mod script;
+mod shell;
+mod titles;
+
+use serde::Serialize;
+
+use super::comparison::Comparison;
+
+#[derive(Serialize)]
+pub struct WordedStep {
+    pub title: String,
+    /// A line that starts with `#` is advice.
+    pub commands: Vec<String>,
+    pub manual: bool,
+}
+
+/// The steps of one cluster. If they are refused, what a person must do about each reason.
+pub fn worded(comparison: &Comparison) -> Vec<WordedStep> {
+    let Some(procedure) = &comparison.procedure else { return Vec::new() };
+    let refusals = procedure.refusals.iter().map(|refusal| WordedStep {
+        title: titles::refusal(refusal),
+        commands: Vec::new(),
+        manual: true,
+    });
+    let steps = procedure.steps.iter().map(|step| WordedStep {
+        title: titles::step(step),
+        commands: commands::of_step(step, procedure),
+        manual: step.is_manual(),
+    });
+    refusals.chain(steps).collect()
+}
+
+/// The line above a cluster's steps, and the one below them. Both are absent if none were asked for.
+pub fn frame(comparison: &Comparison) -> Option<(&'static str, Option<String>)> {
+    let procedure = comparison.procedure.as_ref()?;
+    if !procedure.refusals.is_empty() {
+        Some(("There are no steps, and the script refuses to run:", None))
+    } else if !procedure.steps.is_empty() {
+        Some(("Steps, in this order:", Some(titles::capacity(procedure.capacity))))
+    } else {
+        comparison.has_changes().then_some(("No step is needed on the running cluster.", None))
+    }
+}

@@ -1,0 +1,109 @@
+//! Collects the steps, and holds back any that would print a secret.
+
+use serde_json::Value;
+
+use super::capacity::Capacity;
+use super::step::{
+    Action, Expected, Goal, Manifest, Procedure, Refusal, Remark, Step, Target, Task,
+};
+use crate::diff::changes::MemberChange;
+use crate::diff::effect::Verb;
+use crate::diff::work::Work;
+use crate::model::Kind;
+use crate::plan::Plan;
+
+pub struct Builder<'a> {
+    pub work: &'a Work<'a>,
+    pub capacity: Capacity,
+    procedure: Procedure,
+    has_backup: bool,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(work: &'a Work<'a>) -> Self {
+        let plan = work.plan;
+        let procedure = Procedure {
+            infra_id: plan.infra_id.to_string(),
+            domain: plan.domain.clone(),
+            ipam_api_version: Kind::IpAddress.api_version(plan.ipam_version),
+            ..Procedure::default()
+        };
+        Self { work, capacity: Capacity::default(), procedure, has_backup: false }
+    }
+
+    pub fn run(&mut self, goal: Goal, subject: &str, actions: Vec<Action>) {
+        self.screen(subject, &subject.into());
+        if !actions.is_empty() {
+            self.procedure.steps.push(Step::Run { goal, subject: subject.to_owned(), actions });
+        }
+    }
+
+    pub fn manual(&mut self, task: Task) {
+        self.procedure.steps.push(Step::Manual(task));
+    }
+
+    pub fn remark(&mut self, remark: Remark) {
+        self.procedure.steps.push(Step::Remark(remark));
+    }
+
+    pub fn expect(&mut self, expected: Expected) {
+        for (_, value) in expected.old.iter().chain(&expected.new) {
+            self.screen(expected.target.name(), &value.as_str().into());
+        }
+        self.procedure.expected.push(expected);
+    }
+
+    /// One backup comes before the first step that takes a control-plane machine.
+    pub fn back_up_etcd(&mut self) {
+        if !std::mem::replace(&mut self.has_backup, true) {
+            self.manual(Task::BackUpEtcd);
+        }
+    }
+
+    pub fn manifest(&mut self, target: Target, object: &Value) -> Manifest {
+        self.screen(target.name(), object);
+        Manifest { target, json: object.to_string() }
+    }
+
+    /// Refuses the steps if a value that they would print may be a secret.
+    pub fn screen(&mut self, subject: &str, value: &Value) {
+        let secrets = self.work.sides.secrets();
+        if self.procedure.refusals.is_empty() && secrets.may_be_in(value) {
+            self.procedure.refusals.push(Refusal::MayHoldSecret(secrets.mask_text(subject)));
+        }
+    }
+
+    /// Whether the steps may touch this machine or set.
+    pub fn may_touch(&self, member: &MemberChange) -> bool {
+        self.why_left_alone(member).is_none()
+    }
+
+    pub fn why_left_alone(&self, member: &MemberChange) -> Option<Remark> {
+        let (sides, subject) = (self.work.sides, &member.subject);
+        let name = || sides.secrets().mask_name(&subject.name);
+        let is_managed = |plan: &Plan| plan.manages(&subject.pool, &subject.name);
+        // What the old side left to the cluster is not ours to delete, even once no file names it.
+        let was_managed =
+            member.verb != Verb::Removed || sides.old_plan().is_none_or(|old| is_managed(old.plan));
+        if sides.is_drift() && member.verb == Verb::Removed {
+            Some(Remark::Unplanned(name()))
+        } else if !is_managed(self.work.plan) || !was_managed {
+            Some(Remark::Unmanaged(name()))
+        } else {
+            None
+        }
+    }
+
+    /// Whether some set's machines stay where they were, though the set moves.
+    pub fn leaves_machines_behind(&self) -> bool {
+        self.procedure.steps.iter().any(|step| matches!(step, Step::Remark(Remark::Lagging(_))))
+    }
+
+    pub fn finish(self) -> Procedure {
+        if self.procedure.refusals.is_empty() {
+            Procedure { capacity: self.capacity, ..self.procedure }
+        } else {
+            Procedure::refused(self.procedure.refusals)
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The steps for machines that the user makes.
+
+use super::builder::Builder;
+use super::capacity::Hardware;
+use super::machine::old_hardware;
+use super::step::{Action, Doom, Goal, Target, Task, Vm};
+use super::{expected, patch};
+use crate::cluster::Field;
+use crate::diff::effect::Verb;
+use crate::diff::work::MachineWork;
+use crate::model::Effect;
+
+fn vm_of(builder: &mut Builder<'_>, machine: &MachineWork<'_>, is_old: bool) -> Option<Vm> {
+    let (old, new) = (machine.old.as_ref(), machine.new.map(|new| new.spec));
+    let (name, spec) = match old {
+        Some(old) if is_old => (old.name, old.spec.or(new)?),
+        _ => (machine.name(), new?),
+    };
+    let vm = Vm::new(builder.work.plan, name, spec);
+    builder.screen(name, &[&*vm.server, &vm.datacenter, &vm.path].as_slice().into());
+    Some(vm)
+}
+
+/// Changes a machine that keeps its VM.
+pub fn update(builder: &mut Builder<'_>, machine: &MachineWork<'_>) {
+    let (Some(new), Some(vm)) = (machine.new, vm_of(builder, machine, true)) else { return };
+    let (member, node) = (machine.change, Target::Node(vm.node.clone()));
+    if member.effect == Effect::RestartsVm {
+        if machine.is_master() {
+            builder.back_up_etcd();
+        }
+        let (old, size) = (old_hardware(machine), Hardware::of(new.spec));
+        builder.capacity.free(old);
+        builder.capacity.take(size);
+        let cores = member.change_of(&Field::CoresPerSocket).and_then(|change| change.numbers()[1]);
+        // A Node does not tell its VM's memory exactly.
+        let old = (!builder.work.sides.is_drift()).then_some(old);
+        let actions = vec![
+            Action::AwaitHealth { except: Some(node.clone()), of_etcd: machine.is_master() },
+            Action::ResizeVm { vm: vm.clone(), old, new: size, cores_per_socket: cores },
+        ];
+        builder.run(Goal::ResizeVm, machine.name(), actions);
+    }
+
+    let (mut actions, edits) = (Vec::new(), patch::node_edits(&member.changes, new.spec));
+    if !edits.is_empty() {
+        actions.push(Action::EditMachines { target: node, patch: None, edits });
+    }
+    let [detached, attached] = patch::changed_tags(&member.changes);
+    if !detached.is_empty() || !attached.is_empty() {
+        actions.push(Action::RetagVm { vm, detached, attached });
+    }
+    builder.run(Goal::UpdateMachine, machine.name(), actions);
+}
+
+/// The old VM goes first, since the new one has its name or is made by hand.
+pub fn move_vm(builder: &mut Builder<'_>, machine: &MachineWork<'_>, goes: bool, comes: bool) {
+    let old_addresses = machine.old.as_ref().map_or(&[][..], |old| &old.addresses);
+    let keeps_its_records = machine.change.verb == Verb::Changed
+        && machine.new_addresses().all(|address| old_addresses.contains(&address));
+
+    if let (true, Some(vm)) = (goes, vm_of(builder, machine, true)) {
+        if !keeps_its_records {
+            builder.manual(Task::Withdraw(vm.node.clone()));
+        }
+        builder.capacity.free(old_hardware(machine));
+        let evidence = if machine.change.verb == Verb::Changed {
+            expected::evidence(machine.change)
+        } else {
+            None
+        };
+        let name = vm.node.clone();
+        let actions = vec![
+            Action::AwaitHealth { except: Some(Target::Node(name.clone())), of_etcd: false },
+            Action::DestroyVm { vm, doom: evidence.unwrap_or(Doom::Always) },
+        ];
+        builder.run(Goal::RemoveMachine, &name, actions);
+    }
+
+    if let (true, Some(new), Some(vm)) = (comes, machine.new, vm_of(builder, machine, false)) {
+        if !keeps_its_records {
+            builder.manual(Task::Publish(vm.node.clone()));
+        }
+        builder.capacity.take(Hardware::of(new.spec));
+        let (node, edits) = (vm.node.clone(), patch::all_node_edits(new.spec));
+        builder.manual(Task::MakeVm { vm, pool: new.pool.name.clone() });
+        let mut actions = vec![Action::JoinNode(node.clone())];
+        if !edits.is_empty() {
+            actions.push(Action::EditMachines { target: Target::Node(node), patch: None, edits });
+        }
+        builder.run(Goal::JoinNode, machine.name(), actions);
+    }
+}
