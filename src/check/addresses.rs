@@ -9,7 +9,8 @@ use ipnet::IpNet;
 use super::Subject;
 use crate::diagnostic::{Code, Place, Problem, Report, words};
 use crate::input::config::NetworkDevice;
-use crate::model::{Coverage, Ip};
+use crate::input::pool::PoolFile;
+use crate::model::{Addressing, Coverage, Ip};
 use crate::plan::Vip;
 
 /// An address that is taken, and so is free for no other machine.
@@ -178,8 +179,15 @@ pub fn static_machines_have_nameservers(subject: &Subject<'_>, report: &mut Repo
     let message =
         "this gives static addresses and no nameservers, so the machines can look up no name";
     // Where a pool lists nameservers that its hosts do not get, `dropped-nameservers` says so.
-    let dropping = subject.input.pools.iter().filter(|pool| !pool.nameservers.is_unset());
-    let reported: HashSet<Place> = dropping
+    // Machines with reservations have the DHCP server's.
+    let has_others = |pool: &&PoolFile| {
+        !pool.nameservers.is_unset() || pool.addressing.get() == Some(&Addressing::Dhcp)
+    };
+    let reported: HashSet<Place> = subject
+        .input
+        .pools
+        .iter()
+        .filter(has_others)
         .flat_map(|pool| pool.hosts.iter())
         .map(|host| host.network_device.nameservers.place)
         .collect();
@@ -197,8 +205,11 @@ pub fn static_machines_have_nameservers(subject: &Subject<'_>, report: &mut Repo
         };
         report.add(Code::NoNameservers, device.nameservers.place, message, help);
     }
-    for pool in &subject.input.pools {
-        if !pool.addresses.is_empty() && pool.nameservers.is_unset() {
+    for (source, planned) in subject.pools() {
+        if let Some(pool) = source.file
+            && planned.ranges.iter().any(|entry| entry.is_for_first_adapter())
+            && !has_others(&pool)
+        {
             let help = "add `nameservers` to the pool";
             report
                 .add(Code::NoNameservers, pool.addresses.place, message, help)

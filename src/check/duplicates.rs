@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
+use std::ops::RangeInclusive;
 
 use crate::diagnostic::Place;
-use crate::model::AddressRange;
 
 /// An item whose key has been seen before.
 pub struct Repeat<K> {
@@ -26,18 +26,21 @@ pub fn repeats<K: Eq + Hash + Clone>(
 }
 
 /// Returns pairs of items whose ranges overlap, the earlier item first. Sorting keeps it quick.
-pub fn overlaps<T>(items: &[T], range: impl Fn(&T) -> AddressRange) -> Vec<(&T, &T)> {
+pub fn overlaps<T, A: Ord + Copy>(
+    items: &[T],
+    range: impl Fn(&T) -> RangeInclusive<A>,
+) -> Vec<(&T, &T)> {
     let mut order: Vec<(usize, &T)> = items.iter().enumerate().collect();
-    order.sort_by_key(|(_, item)| range(item).first);
+    order.sort_by_key(|(_, item)| *range(item).start());
     let mut furthest: Option<(usize, &T)> = None;
     let mut pairs = Vec::new();
     for (index, item) in order {
-        if let Some((other_index, other)) =
-            furthest.filter(|(_, other)| range(other).last >= range(item).first)
+        if let Some((other_index, other)) = furthest
+            && range(other).end() >= range(item).start()
         {
             pairs.push(if other_index < index { (other, item) } else { (item, other) });
         }
-        if furthest.is_none_or(|(_, other)| range(other).last < range(item).last) {
+        if furthest.is_none_or(|(_, other)| range(other).end() < range(item).end()) {
             furthest = Some((index, item));
         }
     }

@@ -19,11 +19,14 @@ mod infrastructure;
 mod install_options;
 pub mod installer;
 pub mod installer_config;
+pub mod load_balancer;
 pub mod machine_sets;
+mod macs;
 pub mod management;
 mod mirrors;
 mod names;
 mod networks;
+mod nics;
 pub mod output;
 mod overlay;
 mod patches;
@@ -40,8 +43,6 @@ mod sizes;
 mod tests;
 mod vcenters;
 mod vips;
-
-pub use addresses::reserved_use;
 
 use std::ops::Deref;
 
@@ -156,7 +157,7 @@ const FOR_VSPHERE: &[Rule] = &[
     hosts::hosts_match_replicas,
     hosts::retired_machines_have_no_host,
     hosts::bootstrap_zone_takes_effect,
-    pool_files::addresses_come_from_one_source,
+    pool_files::nameservers_have_addresses,
     pool_files::hosts_match_replicas,
     pool_files::static_clusters_stay_static,
     vips::vips_come_in_pairs,
@@ -169,6 +170,18 @@ const FOR_VSPHERE: &[Rule] = &[
     addresses::addresses_are_in_the_machine_network,
     ranges::each_zone_has_one_range_of_a_family,
     ranges::retiring_a_host_moves_no_address,
+    nics::entries_have_an_adapter,
+    nics::first_adapter_has_one_source,
+    nics::each_adapter_has_one_name,
+    nics::addresses_are_bound,
+    nics::one_adapter_has_the_gateway,
+    nics::listed_addresses_are_for_one_adapter,
+    macs::each_adapter_has_one,
+    macs::ranges_are_large_enough,
+    macs::each_has_one_owner,
+    macs::none_is_reserved_by_vmware,
+    macs::reservations_have_a_mac,
+    load_balancer::project_gives_it_an_address_of_its_own,
     scaling::numbers_are_retired_once,
     scaling::a_replacement_keeps_the_control_plane_spread,
     scaling::autoscaling_is_possible,
@@ -177,6 +190,7 @@ const FOR_VSPHERE: &[Rule] = &[
     controllers::pool_topologies_take_effect,
     provisioning::control_plane_set_is_possible,
     provisioning::user_pools_have_no_machine_api_keys,
+    provisioning::machine_api_pools_have_no_user_keys,
     provisioning::keys_of_sets_have_a_set,
     provisioning::address_pools_have_an_adapter,
     provisioning::hosts_can_have_their_own_keys,

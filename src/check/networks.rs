@@ -10,7 +10,9 @@ use crate::plan::Subnet;
 
 pub fn networks_are_disjoint(subject: &Subject<'_>, report: &mut Report) {
     let all: Vec<Subnet> = subject.plan.networks.subnets().copied().collect();
-    for (earlier, later) in overlaps(&all, |network| network.net.into()) {
+    for (earlier, later) in
+        overlaps(&all, |network| network.net.network()..=network.net.broadcast())
+    {
         let (blamed, other) =
             if later.place.is_some() { (later, earlier) } else { (earlier, later) };
         let Some(place) = blamed.place else { continue };

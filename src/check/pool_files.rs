@@ -4,7 +4,7 @@ use super::{Subject, require_distinct};
 use crate::diagnostic::{Code, Place, Problem, Report, words};
 use crate::input::Field;
 use crate::model::names::{self, MASTER, WORKER};
-use crate::model::{Role, Set, label_key};
+use crate::model::{Addressing, Role, Set, label_key};
 
 pub fn pools_are_named_once(subject: &Subject<'_>, report: &mut Report) {
     let pools = &subject.input.pools;
@@ -123,20 +123,16 @@ pub fn machine_labels_are_not_reserved(subject: &Subject<'_>, report: &mut Repor
     }
 }
 
-pub fn addresses_come_from_one_source(subject: &Subject<'_>, report: &mut Report) {
-    for pool in &subject.input.pools {
-        if pool.hosts.iter().any(|host| host.network_device.is_given())
-            && !pool.addresses.is_empty()
-        {
-            let message = "this pool has both `addresses` and hosts with a `networkDevice`";
-            report
-                .add(Code::ConflictingFields, pool.addresses.place, message, "keep one of them")
-                .related(pool.hosts.place, "the hosts");
-        } else if !pool.nameservers.is_empty()
-            && pool.addresses.is_unset()
-            && pool.addresses_from_pools.is_unset()
-        {
-            let message = "`nameservers` is ignored, because this pool has no `addresses`";
+pub fn nameservers_have_addresses(subject: &Subject<'_>, report: &mut Report) {
+    for (source, planned) in subject.pools() {
+        let Some(pool) = source.file else { continue };
+        // A host with addresses of its own has its own nameservers, whatever its later adapters get.
+        let is_listed = source.hosts().iter().any(|host| host.device.is_some());
+        let takes_them = planned.ranges.iter().any(|entry| entry.is_for_first_adapter())
+            || !pool.addresses.is_unset() && !is_listed
+            || !pool.addresses_from_pools.is_unset();
+        if !pool.nameservers.is_empty() && !takes_them {
+            let message = "`nameservers` is ignored, because this pool has no `addresses` for its first network";
             let help = "add `addresses`, or give each host its own `networkDevice.nameservers`";
             // DHCP supplies nameservers, but a static host that lists none would boot without any.
             let mut devices = pool.hosts.iter().map(|host| &host.network_device);
@@ -160,7 +156,10 @@ pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
             let message =
                 format!("`hosts` lists {listed}, and the pool's `replicas` is {}", replicas.value);
             let help = match source.role {
-                Role::ControlPlane => "list bootstrap's host, and then one for each replica",
+                _ if source.has_bootstrap => "list bootstrap's host, and then one for each replica",
+                Role::ControlPlane => {
+                    "list one host for each replica: the agent installer has no bootstrap machine"
+                }
                 _ => "list one host for each replica, or change `replicas`",
             };
             let finding = report.add(Code::HostCount, hosts.place, message, help);
@@ -173,18 +172,21 @@ pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
 
 /// Where the control plane has static addresses, there is often no DHCP.
 pub fn static_clusters_stay_static(subject: &Subject<'_>, report: &mut Report) {
-    if !subject.plan.control_plane.is_static {
+    let control_plane = &subject.plan.control_plane;
+    if !control_plane.is_static || control_plane.addressing == Addressing::Dhcp {
         return;
     }
     // `gitops` is for a cluster that runs, and so has lost its bootstrap.
     let sets = &subject.plan.sets;
-    let is_installed = sets.contains(&Set::Gitops) && !sets.contains(&Set::Machines);
+    let is_installed = sets.contains(&Set::Gitops) && !sets.contains(&Set::Machines)
+        || subject.options.is_bootstrap_complete;
     for (source, pool) in subject.pools() {
         let Some(file) = source.file else { continue };
         let on_dhcp = pool.machines.iter().filter(|machine| machine.network.is_none()).count();
-        let has_bootstrap = pool.role != Role::ControlPlane || source.bootstrap_host().is_some();
+        let has_bootstrap = !source.has_bootstrap || source.bootstrap_host().is_some();
         let (who, help) = match source.addressed_file() {
             _ if !file.addresses_from_pools.is_unset() => continue,
+            _ if pool.addressing == Addressing::Dhcp => continue,
             _ if on_dhcp > 0 && file.addresses.is_unset() => (
                 format!("{} of `{}`", words::count(on_dhcp, "machine"), pool.name),
                 "give this pool `addresses` or `hosts`, unless its network has DHCP",

@@ -73,6 +73,32 @@ pub fn user_pools_have_no_machine_api_keys(subject: &Subject<'_>, report: &mut R
     }
 }
 
+/// A Machine has no field for a MAC address, and the kernel arguments that it gets name no adapter.
+/// Cluster API has both, but no DRS rule.
+pub fn machine_api_pools_have_no_user_keys(subject: &Subject<'_>, report: &mut Report) {
+    let limits = [
+        (Extra::MacAddresses, "cannot set a MAC address"),
+        (Extra::Nics, "gives static addresses to the first adapter alone, and cannot name it"),
+        (Extra::Reservations, "cannot set the MAC address that a reservation needs"),
+        (Extra::AntiAffinity, "makes no DRS rule"),
+    ];
+    let maker = if subject.uses_machine_api() { "the Machine API" } else { "Cluster API" };
+    for (source, pool) in subject.pools().filter(|(_, pool)| !pool.is_made_by_user()) {
+        let Some(file) = source.file else { continue };
+        for (extra, limit) in limits {
+            if let Some(place) = pool.extra(extra)
+                && (subject.uses_machine_api() || extra == Extra::AntiAffinity)
+            {
+                let message = format!("{maker} makes the VMs of `{}`, and {limit}", pool.name);
+                let help = "if you make them, set `install: upi` or `agent`, or give the pool `provisionedBy: user`; or else remove this";
+                report
+                    .add(Code::ConflictingFields, place, message, help)
+                    .unless_faulted([file.provisioned_by.place]);
+            }
+        }
+    }
+}
+
 pub fn keys_of_sets_have_a_set(subject: &Subject<'_>, report: &mut Report) {
     for pool in subject.plan.pools().filter(|pool| pool.has_named_machines()) {
         let why = match pool.role {

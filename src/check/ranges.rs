@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::net::IpAddr;
 
+use indexmap::IndexMap;
 use ipnet::IpNet;
 
 use super::addresses::{TakenAddress, check_gateway, reserved_use};
@@ -19,9 +20,13 @@ impl<'a> Subject<'a> {
         entries.map(|entry| &entry.inner)
     }
 
-    /// Returns the first and last address of each range, with its entry's prefix length.
+    /// Returns the first and last address of each range, with its entry's prefix length. A later
+    /// adapter is on a network of its own, so its ranges are left out.
     pub(super) fn range_ends(&self) -> impl Iterator<Item = (IpNet, Place)> + use<'a> {
-        self.range_entries().flat_map(|entry| {
+        let entries = self.pools().flat_map(|(source, pool)| {
+            source.file.into_iter().flat_map(|file| file.addresses.iter()).zip(&pool.ranges)
+        });
+        entries.filter(|(_, planned)| planned.is_for_first_adapter()).flat_map(|(entry, _)| {
             let ranges = entry.ranges.placed();
             let ends =
                 ranges.flat_map(|(range, place)| [(range.first, place), (range.last, place)]);
@@ -91,7 +96,7 @@ pub fn ranges_have_one_owner(subject: &Subject<'_>, report: &mut Report) {
         return;
     }
     let mut reported: HashSet<Place> = HashSet::new();
-    for ((other, first), (range, place)) in overlaps(&ranges, |(range, _)| **range) {
+    for ((other, first), (range, place)) in overlaps(&ranges, |(range, _)| range.ends()) {
         let message = format!("the range {range} overlaps the range {other}");
         let help = "shorten one of them: an address has one owner";
         report.add(Code::RangeOverlap, *place, message, help).related(*first, "the other range");
@@ -135,7 +140,7 @@ pub fn ranges_are_large_enough(subject: &Subject<'_>, report: &mut Report) {
                 continue;
             }
             let others = [
-                source.file_leads_with_bootstrap().then_some("bootstrap's"),
+                source.has_bootstrap.then_some("bootstrap's"),
                 pool.extra(Extra::Retired).is_some().then_some("those of retired numbers"),
             ];
             let others = words::list(others.into_iter().flatten(), "and");
@@ -156,17 +161,28 @@ pub fn ranges_are_large_enough(subject: &Subject<'_>, report: &mut Report) {
     }
 }
 
+/// What one entry of `addresses` gives an address to.
+#[derive(PartialEq, Eq, Hash)]
+struct Supplied<'a> {
+    zone: &'a str,
+    adapter: usize,
+    is_ipv4: bool,
+}
+
 pub fn each_zone_has_one_range_of_a_family(subject: &Subject<'_>, report: &mut Report) {
     let declared: HashSet<&str> =
         subject.plan.zones.iter().map(|zone| zone.name.as_str()).collect();
     for (source, pool) in subject.pools() {
         let Some(entries) = source.file.map(|file| &file.addresses) else { continue };
-        let mut serving: HashMap<(&str, bool), &Block<Addresses>> = HashMap::new();
+        let mut serving: HashMap<Supplied<'_>, &Block<Addresses>> = HashMap::new();
         for (entry, planned) in entries.iter().zip(&pool.ranges) {
             let Some((range, _)) = planned.ranges.first() else { continue };
             let mut earlier = None;
             for zone in &planned.zones {
-                let first = *serving.entry((&zone.name, range.first.is_ipv4())).or_insert(entry);
+                let Some(adapter) = planned.adapter_in(zone) else { continue };
+                let supplied =
+                    Supplied { zone: &zone.name, adapter, is_ipv4: range.first.is_ipv4() };
+                let first = *serving.entry(supplied).or_insert(entry);
                 earlier = earlier.or((first.place != entry.place).then_some(first));
             }
             if let Some(first) = earlier {
@@ -195,27 +211,48 @@ pub fn each_zone_has_one_range_of_a_family(subject: &Subject<'_>, report: &mut R
                 && entry.zones.is_sound()
                 && entry.zones.values().all(|zone| declared.contains(zone.as_str()))
         };
-        let families: HashSet<bool> = serving.keys().map(|(_, is_ipv4)| *is_ipv4).collect();
-        if entries.is_empty() || !entries.iter().all(is_sound) {
+        let has_adapter = |planned: &RangeEntry| {
+            planned.zones.iter().all(|zone| planned.adapter_in(zone).is_some())
+        };
+        if entries.is_empty()
+            || !entries.iter().all(is_sound)
+            || !pool.ranges.iter().all(has_adapter)
+        {
             continue;
         }
-        for zone in pool.occupied_zones() {
-            let (what, code) =
-                match [true, false].map(|is_ipv4| serving.contains_key(&(zone, is_ipv4))) {
+        let mut families: BTreeMap<usize, HashSet<bool>> = BTreeMap::new();
+        if pool.ranges.iter().any(RangeEntry::is_for_first_adapter) {
+            families.entry(0).or_default();
+        }
+        for Supplied { adapter, is_ipv4, .. } in serving.keys() {
+            families.entry(*adapter).or_default().insert(*is_ipv4);
+        }
+        let zones: IndexMap<&str, &Zone> =
+            pool.machines.iter().map(|machine| (&*machine.zone.name, &*machine.zone)).collect();
+        for (zone, Zone { networks, .. }) in zones {
+            for (&adapter, families) in families.range(..networks.len().max(1)) {
+                let has = |is_ipv4| serving.contains_key(&Supplied { zone, adapter, is_ipv4 });
+                let (what, code) = match [true, false].map(has) {
                     [false, false] => ("range", Code::ZoneWithoutRange),
                     [true, false] if families.len() > 1 => ("IPv6 range", Code::OneAddressFamily),
                     [false, true] if families.len() > 1 => ("IPv4 range", Code::OneAddressFamily),
                     _ => continue,
                 };
-            let message = format!("the machines of `{}` in `{zone}` have no {what}", pool.name);
-            let help =
-                format!("add an entry with `zones: [{zone}]`, or take the zone from the pool");
-            report.add(code, entries.place, message, help);
+                let on = match networks.get(adapter) {
+                    Some(network) if adapter > 0 => format!(" on `{}`", network.name),
+                    _ => String::new(),
+                };
+                let message =
+                    format!("the machines of `{}` in `{zone}` have no {what}{on}", pool.name);
+                let help =
+                    format!("add an entry with `zones: [{zone}]`, or take the zone from the pool");
+                report.add(code, entries.place, message, help);
+            }
         }
     }
 }
 
-/// Kernel arguments name no adapter, so every static address goes to the first, with one route.
+/// Reports two entries that give one adapter addresses of one family.
 fn report_second_address(
     first: &Block<Addresses>,
     second: &Block<Addresses>,
@@ -229,11 +266,12 @@ fn report_second_address(
             "this entry gives machines a second address of the same family, with another gateway",
             "for a subnet in each zone, give each entry its `zones`; for more addresses, add to `ranges`",
         )
-    } else if planned.zones.iter().any(|zone| zone.networks.len() > 1) {
+    } else if planned.network.is_none() && planned.zones.iter().any(|zone| zone.networks.len() > 1)
+    {
         Problem::new(
             Code::SeveralAddresses,
-            "this entry's address would go to the first network too: only that one can be static",
-            "remove it, and let the other network use DHCP or a NodeNetworkConfigurationPolicy",
+            "this entry's address would go to the first network too",
+            "in a `user` pool, give it the `network` that it is for; in any other, let that network use DHCP or a NodeNetworkConfigurationPolicy",
         )
     } else {
         Problem::new(

@@ -117,6 +117,9 @@ codes! {
     DroppedNameservers "dropped-nameservers" Liftable,
     DroppedGateway "dropped-gateway" Liftable,
     InvalidMac "invalid-mac" Error,
+    MacCount "mac-count" Error,
+    ReservedMac "reserved-mac" Warning,
+    UnboundAddress "unbound-address" Error,
     // What the installer refuses in fields that reach no machine file
     InvalidNetworking "invalid-networking" InstallerOnly,
     InvalidProxy "invalid-proxy" InstallerOnly,

@@ -2,7 +2,8 @@
 
 use std::net::IpAddr;
 
-use super::{Export, Tool, load_balancer, not_exported, require_real_infra_id, spreadsheet, title};
+use super::{Export, Tool, not_exported, require_real_infra_id, spreadsheet, title};
+use crate::check::load_balancer::{self, Purpose};
 use crate::diagnostic::{Code, Report, words};
 use crate::model::dns;
 use crate::plan::{Machine, Plan, Pool};
@@ -20,7 +21,6 @@ struct Record {
 }
 
 pub fn records(plan: &Plan, export: &Export, report: &mut Report) -> String {
-    load_balancer::require_own_address(plan, export, report);
     let mut hosts = endpoints(plan, export, report);
     let mut on_dhcp = Vec::new();
     for (pool, machine) in plan.machines().filter(|(pool, _)| export.includes(pool)) {
@@ -57,9 +57,10 @@ fn zone_file(title: String, note: Option<String>, records: impl Iterator<Item = 
 
 /// The names of the API and the ingress, at the load balancer's addresses or else at the VIPs.
 fn endpoints(plan: &Plan, export: &Export, report: &mut Report) -> Vec<Host> {
+    let balancer = load_balancer::addresses(plan, &export.load_balancer, Purpose::Records, report);
     let (mut hosts, mut missing) = (Vec::new(), Vec::new());
     for endpoint in plan.networks.endpoints() {
-        let addresses = match export.load_balancer.as_slice() {
+        let addresses = match balancer.as_slice() {
             [] => endpoint.addresses.as_slice(),
             given => given,
         };
@@ -70,8 +71,7 @@ fn endpoints(plan: &Plan, export: &Export, report: &mut Report) -> Vec<Host> {
     }
     if !missing.is_empty() {
         let message = format!("there is no address for {}", words::quoted_list(missing, "or"));
-        let help =
-            "set `apiVIPs` and `ingressVIPs`, or give the export the address of your load balancer";
+        let help = "set `apiVIPs` and `ingressVIPs`, or give the address of your load balancer as `loadBalancer` in `capvgen.yaml`";
         report.add(Code::MissingApiAddress, plan.name_place, message, help);
     }
     hosts

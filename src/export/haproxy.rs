@@ -1,11 +1,12 @@
 //! A whole configuration for HAProxy, in front of a cluster's API, Ignition server and ingress.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use indexmap::IndexSet;
 use ipnet::IpNet;
 
-use super::{Export, load_balancer, not_exported, require_real_infra_id, title};
+use super::{Export, not_exported, require_real_infra_id, title};
+use crate::check::load_balancer::{self, Purpose};
 use crate::diagnostic::{Code, Place, Report, words};
 use crate::model::Role;
 use crate::plan::{Extra, Machine, Plan, Pool};
@@ -92,7 +93,8 @@ struct Server<'a> {
 }
 
 pub fn configuration(plan: &Plan, export: &Export, report: &mut Report) -> String {
-    load_balancer::require_own_address(plan, export, report);
+    let own_addresses =
+        load_balancer::addresses(plan, &export.load_balancer, Purpose::Listening, report);
     let servers = servers(plan, export, report);
     let has_compute = plan.compute.iter().any(|pool| pool.most_machines() > 0);
     let ingress_role = if has_compute { Role::Compute } else { Role::ControlPlane };
@@ -108,7 +110,7 @@ pub fn configuration(plan: &Plan, export: &Export, report: &mut Report) -> Strin
         text += BY_NAME;
     }
     for Service { name, port, backend, options, check } in SERVICES {
-        text += &format!("\nlisten {name}\n{}", binds(plan, export, port));
+        text += &format!("\nlisten {name}\n{}", binds(plan, export, &own_addresses, port));
         if backend == Backend::Ignition {
             // A line may have only 64 words, and lines with one name add up.
             text.extend(
@@ -228,8 +230,8 @@ fn report_dhcp(plan: &Plan, machines: &[&Machine], report: &mut Report) {
     not_exported(plan.name_place, message, help, report);
 }
 
-fn binds(plan: &Plan, export: &Export, port: u16) -> String {
-    match export.load_balancer.as_slice() {
+fn binds(plan: &Plan, export: &Export, own_addresses: &[IpAddr], port: u16) -> String {
+    match own_addresses {
         [] if has_ipv6(plan, export) => format!("  bind [::]:{port} v4v6\n"),
         [] => format!("  bind *:{port}\n"),
         given => {

@@ -6,7 +6,6 @@ mod dns;
 mod govc;
 mod haproxy;
 mod install_config;
-mod load_balancer;
 mod lookups;
 mod losses;
 mod overview;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::ops::RangeInclusive;
 
 use ipnet::IpNet;
 
@@ -162,8 +163,12 @@ impl AddressRange {
         usize::try_from(span).unwrap_or(usize::MAX).saturating_add(1)
     }
 
+    pub fn ends(self) -> RangeInclusive<IpAddr> {
+        self.first..=self.last
+    }
+
     pub fn contains(self, addr: IpAddr) -> bool {
-        (self.first..=self.last).contains(&addr)
+        self.ends().contains(&addr)
     }
 
     /// The iterator is lazy, so that a huge range costs nothing.

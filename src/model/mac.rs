@@ -1,6 +1,7 @@
 //! MAC addresses, and ranges of them.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use serde::{Serialize, Serializer};
 
@@ -73,11 +74,12 @@ impl Parse for Mac {
             };
             return Err(problem("is not a MAC address", &help));
         };
-        let help = "use one from `00:50:56:00:00:00` to `00:50:56:3f:ff:ff`, which VMware keeps for manual use";
+        let help =
+            format!("use one in {}, which VMware keeps for manual use", MacRange::FOR_MANUAL_USE);
         if mac.first_octet() % 2 == 1 {
-            Err(problem("is a multicast address, since its first octet is odd", help))
+            Err(problem("is a multicast address, since its first octet is odd", &help))
         } else if mac.0 == 0 {
-            Err(problem("is the address of no adapter", help))
+            Err(problem("is the address of no adapter", &help))
         } else {
             Ok(mac)
         }
@@ -85,6 +87,8 @@ impl Parse for Mac {
 }
 
 impl MacRange {
+    pub const FOR_MANUAL_USE: Self =
+        Self { first: Mac(0x0050_5600_0000), last: Mac(0x0050_563f_ffff) };
     /// vCenter draws addresses for VMs from these.
     pub const OF_VCENTER: Self = Self { first: Mac(0x0050_5640_0000), last: Mac(0x0050_56ff_ffff) };
     /// An ESXi host without a vCenter draws from these.
@@ -97,6 +101,10 @@ impl MacRange {
     /// The address of this turn, counted from 0, unless the range is too short.
     pub fn nth(self, turn: u64) -> Option<Mac> {
         (turn < self.size()).then(|| Mac(self.first.0 + turn))
+    }
+
+    pub fn ends(self) -> RangeInclusive<Mac> {
+        self.first..=self.last
     }
 
     pub fn overlaps(self, other: Self) -> bool {
@@ -149,7 +157,11 @@ impl fmt::Display for Mac {
 
 impl fmt::Display for MacRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.first, self.last)
+        if self.first == self.last {
+            self.first.fmt(f)
+        } else {
+            write!(f, "{}-{}", self.first, self.last)
+        }
     }
 }
 

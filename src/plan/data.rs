@@ -283,6 +283,8 @@ pub struct Machine {
     pub later_networks: BTreeMap<usize, StaticNetwork>,
     /// One for each adapter, in order; or none, if vCenter draws them.
     pub mac_addresses: Vec<(Mac, Place)>,
+    /// Its place in the pool's ranges of MAC addresses, in which bootstrap comes first.
+    pub mac_turn: u64,
     pub(super) kargs: Option<String>,
 }
 
@@ -397,6 +399,17 @@ impl AddressPool {
     /// The index of the adapter that it is for, unless the zone has none on its network.
     pub fn adapter_in(&self, zone: &Zone) -> Option<usize> {
         zone.adapter_on(self.network.as_deref())
+    }
+}
+
+impl RangeEntry {
+    /// The index of the adapter that it is for, unless the zone has none on its network.
+    pub fn adapter_in(&self, zone: &Zone) -> Option<usize> {
+        zone.adapter_on(self.network.as_deref())
+    }
+
+    pub fn is_for_first_adapter(&self) -> bool {
+        self.network.is_none() || self.zones.iter().any(|zone| self.adapter_in(zone) == Some(0))
     }
 }
 

@@ -248,6 +248,7 @@ impl Placer<'_, '_> {
             network: listed.or(from_ranges),
             later_networks: networks,
             mac_addresses,
+            mac_turn: slot.turn,
             kargs: None,
         };
         if source.addressing() == Addressing::Static {

@@ -326,7 +326,7 @@ impl<'a> PoolSource<'a> {
     }
 
     /// Whether the file's first host is bootstrap's.
-    fn hosts_lead_with_bootstrap(&self) -> bool {
+    pub fn hosts_lead_with_bootstrap(&self) -> bool {
         self.has_bootstrap
             && self.file.is_some_and(|file| file.hosts.len() as u64 > self.replicas().value)
     }

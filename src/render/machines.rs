@@ -8,7 +8,7 @@ use super::Pending;
 use super::object::{Metadata, Object, ProviderReference};
 use super::provider_spec::Hardware;
 use crate::model::names::{self, CONTROL_PLANE_LABEL};
-use crate::model::{ApiVersion, Kind, Role, Set};
+use crate::model::{ApiVersion, Kind, Mac, Role, Set};
 use crate::plan::labels::{Labels, with_os_stream};
 use crate::plan::{Machine, Plan, Pool, vmx};
 
@@ -44,6 +44,8 @@ struct Device<'a> {
     network_name: &'a str,
     /// The installer sets this even for a static address, which the kargs give.
     dhcp4: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mac_addr: Option<Mac>,
 }
 
 #[derive(Serialize)]
@@ -110,8 +112,9 @@ fn vsphere_machine<'a>(
     machine: &'a Machine,
 ) -> impl Serialize + use<'a> {
     let zone = &machine.zone;
-    let devices =
-        zone.networks.iter().map(|network| Device { network_name: &network.path, dhcp4: true });
+    let devices = machine.nics().filter_map(|nic| {
+        Some(Device { network_name: &nic.network?.path, dhcp4: true, mac_addr: nic.mac })
+    });
     let spec = VSphereMachineSpec {
         clone_mode: names::FULL_CLONE,
         custom_vmx_keys: vmx::settings(plan, pool, machine, vmx::Maker::ClusterApi),

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::clash::{Clash, Owner};
 use crate::diagnostic::{Code, Place, Problem};
-use crate::model::{InventoryPath, Role};
+use crate::model::{InventoryPath, Mac, Role};
 use crate::plan::{Network, Plan, Vip, Zone};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,9 +18,9 @@ pub(super) struct PortGroup<'a> {
 }
 
 impl<'a> PortGroup<'a> {
-    /// Only the first network adapter has static addresses.
-    pub fn of(zone: &'a Zone) -> Self {
-        let name = zone.networks.first().map(Network::bare_name).unwrap_or_default();
+    /// The port group of the adapter with this index.
+    pub fn of(zone: &'a Zone, adapter: usize) -> Self {
+        let name = zone.networks.get(adapter).map(Network::bare_name).unwrap_or_default();
         Self { server: &zone.server, datacenter: &zone.datacenter.path, name }
     }
 }
@@ -32,6 +32,8 @@ pub(super) enum Resource<'a> {
         addr: IpAddr,
         port_group: PortGroup<'a>,
     },
+    /// Networks may be bridged or stretched, so a MAC address has one owner anywhere.
+    Mac(Mac),
     /// A machine's chosen name, in a folder or anywhere on the vCenter.
     Name {
         name: &'a str,
@@ -106,15 +108,19 @@ pub(super) fn claims_of(cluster: usize, plan: &Plan) -> Vec<Claim<'_>> {
         }
     }
     let mut occupied = HashSet::new();
-    for (pool, machine) in plan.machines() {
-        let port_group = PortGroup::of(&machine.zone);
-        for address in machine.addresses() {
-            let resource = Resource::Address { addr: address.host.net.addr(), port_group };
-            claims.push(Claim {
-                is_bootstrap: pool.role == Role::Bootstrap,
-                ..claim(resource, address.place)
-            });
+    for (pool, machine) in plan.machines().filter(|(pool, _)| !pool.is_gone) {
+        let is_bootstrap = pool.role == Role::Bootstrap;
+        for nic in machine.nics() {
+            let port_group = PortGroup::of(&machine.zone, nic.index);
+            for address in nic.addresses {
+                let resource = Resource::Address { addr: address.host.net.addr(), port_group };
+                claims.push(Claim { is_bootstrap, ..claim(resource, address.place) });
+            }
         }
+        for &(mac, place) in &machine.mac_addresses {
+            claims.push(Claim { is_bootstrap, ..claim(Resource::Mac(mac), place) });
+        }
+        let port_group = PortGroup::of(&machine.zone, 0);
         // A VIP may land on any machine, and so on any of their networks.
         if occupied.insert(port_group) {
             for Vip { addr, place } in plan.networks.vips().take(Vip::MOST) {
@@ -146,6 +152,16 @@ fn problem(resource: &Resource<'_>, are_both_bootstrap: bool) -> Problem {
             Code::SharedAddress,
             format!("another cluster also uses {addr} on the network `{network}`"),
             "give one of them another address",
+        ),
+        Resource::Mac(mac) if are_both_bootstrap => Problem::new(
+            Code::SharedBootstrapAddress,
+            format!("another cluster's bootstrap also has the MAC address {mac}"),
+            "install them one after the other, or give each bootstrap its own",
+        ),
+        Resource::Mac(mac) => Problem::new(
+            Code::SharedAddress,
+            format!("another cluster also uses the MAC address {mac}"),
+            "give one of them other `macAddresses` or `macRanges`",
         ),
         Resource::Name { server, folder, .. } => Problem::new(
             if folder.is_some() { Code::SharedName } else { Code::SharedVmName },

@@ -241,3 +241,43 @@
   right: |
     echo '{name: db, provisionedBy: user, hosts: [macAddresses: [00-50-56-00-0A-15]]}' > db.yaml
     capvgen validate dhcp --machine-pool db.yaml
+
+- code: mac-count
+  summary: A machine does not have a MAC address for each network adapter.
+  why: |
+    `macAddresses` and `macRanges` go with the machine's `networks`, in order. Under
+    `addressing: dhcp` every machine needs them, since the server knows it by nothing else.
+  wrong: |
+    echo '{name: db, provisionedBy: user, addressing: dhcp}' > db.yaml
+    capvgen validate dhcp --machine-pool db.yaml
+  right: |
+    echo '{name: db, provisionedBy: user, addressing: dhcp, macRanges: [0050.5600.0a00-0050.5600.0aff]}' > db.yaml
+    capvgen validate dhcp --machine-pool db.yaml
+
+- code: reserved-mac
+  summary: A MAC address is among those that VMware draws for itself.
+  why: |
+    vCenter keeps `00:50:56:40:00:00` and above, and an ESXi host keeps `00:0c:29`. Set by hand, such
+    an address may clash with another VM's, or stop the VM from powering on. One that is recorded
+    from a VM that exists is fine.
+  wrong: |
+    echo '{name: db, provisionedBy: user, hosts: [macAddresses: [00-50-56-80-0A-15]]}' > db.yaml
+    capvgen validate dhcp --machine-pool db.yaml
+  right: |
+    echo '{name: db, provisionedBy: user, hosts: [macAddresses: [00-50-56-00-0A-15]]}' > db.yaml
+    capvgen validate dhcp --machine-pool db.yaml
+
+- code: unbound-address
+  summary: A machine has addresses on several adapters, and cannot tell the adapters apart.
+  why: |
+    Kernel arguments name an adapter by its name in the guest or by its MAC address. An address
+    with neither may go to any of them.
+  wrong: |
+    echo '{name: db, provisionedBy: user, topology: {networks: [nodes, nfs]},' > db.yaml
+    echo ' addresses: [{network: nfs, ranges: [10.0.5.20-10.0.5.29], prefix: 24}]}' >> db.yaml
+    capvgen validate dhcp --machine-pool db.yaml
+  right: |
+    echo '{name: db, provisionedBy: user, topology: {networks: [nodes, nfs]},' > db.yaml
+    echo ' addresses: [{network: nfs, ranges: [10.0.5.20-10.0.5.29], prefix: 24}],' >> db.yaml
+    echo ' macRanges: [0050.5600.0a00-0050.5600.0aff, 0050.5600.0b00-0050.5600.0bff]}' >> db.yaml
+    capvgen validate dhcp --machine-pool db.yaml

@@ -4,28 +4,63 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use super::{Export, Tool};
-use crate::check::reserved_use;
+use super::Subject;
+use super::addresses::reserved_use;
 use crate::diagnostic::{Code, Place, Report};
 use crate::plan::Plan;
 
-pub fn require_own_address(plan: &Plan, export: &Export, report: &mut Report) {
-    for address in &export.load_balancer {
-        // HAProxy may listen on loopback or on every address, but no record can point there.
-        if export.tool != Tool::Haproxy
+/// What the address is wanted for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// It may be meant for either of the others.
+    Unknown,
+    /// HAProxy may listen on loopback or on every address.
+    Listening,
+    /// The records of a cluster with one control-plane machine may point straight at it.
+    Records,
+}
+
+pub(super) fn project_gives_it_an_address_of_its_own(subject: &Subject<'_>, report: &mut Report) {
+    addresses(subject.plan, &[], Purpose::Unknown, report);
+}
+
+/// Returns the addresses that a caller chose, or else the project's, and reports any that is taken.
+pub fn addresses(
+    plan: &Plan,
+    chosen: &[IpAddr],
+    purpose: Purpose,
+    report: &mut Report,
+) -> Vec<IpAddr> {
+    let addresses = match chosen {
+        [] => plan.load_balancer.clone(),
+        _ => chosen.iter().map(|address| (*address, None)).collect(),
+    };
+    for (address, given_at) in &addresses {
+        if purpose == Purpose::Records
             && let Some(what) = reserved_use(in_machine_network(*address, plan))
         {
             let message = format!("the load balancer's address, {address}, is {what}");
             let help = "give the address at which the machines and the users reach it";
-            report.add(Code::LoadBalancerAddress, plan.name_place, message, help);
+            report.add(
+                Code::LoadBalancerAddress,
+                given_at.unwrap_or(plan.name_place),
+                message,
+                help,
+            );
         }
-        // The records of a cluster with one control-plane machine may point straight at it.
         if let [only] = plan.control_plane.machines.as_slice()
             && only.addresses().iter().any(|own| own.host.net.addr() == *address)
-            && export.tool != Tool::Haproxy
+            && purpose != Purpose::Listening
         {
             continue;
         }
+        let mut report_clash = |owner: Place, message: String, help: &str| {
+            let finding =
+                report.add(Code::LoadBalancerAddress, given_at.unwrap_or(owner), message, help);
+            if given_at.is_some() {
+                finding.related(owner, "the other owner");
+            }
+        };
         if let Some(vip) = plan.networks.vips().find(|vip| vip.addr == *address)
             && !plan.networks.is_user_managed
         {
@@ -34,13 +69,14 @@ pub fn require_own_address(plan: &Plan, export: &Export, report: &mut Report) {
             );
             let help =
                 "set `loadBalancer.type: UserManaged`, or give the load balancer another address";
-            report.add(Code::LoadBalancerAddress, vip.place, message, help);
+            report_clash(vip.place, message, help);
         } else if let Some(place) = claim_on(*address, plan) {
             let message = format!("the load balancer's address, {address}, is meant for a machine");
             let help = "give the load balancer an address that is no machine's and is in no pool's `ranges`";
-            report.add(Code::LoadBalancerAddress, place, message, help);
+            report_clash(place, message, help);
         }
     }
+    addresses.into_iter().map(|(address, _)| address).collect()
 }
 
 /// The address with the prefix length of the machine network that holds it, if one does.
@@ -52,11 +88,11 @@ fn in_machine_network(address: IpAddr, plan: &Plan) -> IpNet {
 
 /// The place that gives this address to a machine, or to a pool's later machines.
 fn claim_on(wanted: IpAddr, plan: &Plan) -> Option<Place> {
-    let mut addresses = plan.machines().flat_map(|(_, machine)| machine.addresses());
+    let mut addresses = plan.machines().flat_map(|(_, machine)| machine.all_addresses());
     if let Some(address) = addresses.find(|address| address.host.net.addr() == wanted) {
         return Some(address.place);
     }
     let mut ranges = plan.pools().flat_map(|pool| &pool.ranges).flat_map(|entry| &entry.ranges);
-    let (_, place) = ranges.find(|(range, _)| (range.first..=range.last).contains(&wanted))?;
+    let (_, place) = ranges.find(|(range, _)| range.contains(wanted))?;
     Some(*place)
 }
