@@ -44,7 +44,7 @@ impl<'a> Subject<'a> {
         let gateways = self
             .devices()
             .into_iter()
-            .map(|device| &device.gateway)
+            .flat_map(NetworkDevice::gateways)
             .chain(entries.map(|entry| &entry.gateway))
             .filter_map(|gateway| gateway.placed());
         let gateways = gateways.map(|(gateway, place)| TakenAddress {
@@ -100,9 +100,10 @@ pub fn addresses_have_one_owner(subject: &Subject<'_>, report: &mut Report) {
 pub fn gateways_are_reachable(subject: &Subject<'_>, report: &mut Report) {
     for device in subject.devices().into_iter().filter(|device| device.ip_addrs.is_sound()) {
         let subnets: Vec<IpNet> = device.ip_addrs.values().map(|address| address.net).collect();
-        let Some((gateway, place)) = device.gateway.placed() else { continue };
-        if let Some(problem) = check_gateway(&subnets, gateway) {
-            report.push(place, problem);
+        for (gateway, place) in device.gateways().filter_map(|gateway| gateway.placed()) {
+            if let Some(problem) = check_gateway(&subnets, gateway) {
+                report.push(place, problem);
+            }
         }
     }
 }

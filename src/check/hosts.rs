@@ -57,6 +57,30 @@ pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
     }
 }
 
+/// A pool's own hosts take the place of the config's. Those that are listed for their names or MAC
+/// addresses alone would drop the config's addresses.
+pub fn addresses_of_the_config_are_kept(subject: &Subject<'_>, report: &mut Report) {
+    for (source, pool) in subject.pools() {
+        let Some((file, role)) = source.file.zip(source.host_role()) else { continue };
+        let has_macs = file.hosts.iter().any(|host| !host.mac_addresses.is_unset());
+        let has_addresses = file.hosts.iter().any(|host| !host.network_device.is_absent())
+            || pool.ranges.iter().any(|entry| entry.is_for_first_adapter());
+        if (has_macs || source.is_counted_by_table())
+            && !has_addresses
+            && let Some(lost) = subject.vsphere.hosts_with(role).next()
+        {
+            let message = format!(
+                "these hosts of `{}` have no addresses, and take the place of the config's, which have",
+                pool.name
+            );
+            let help = "give them the addresses, or take the `hosts` out of the config";
+            report
+                .add(Code::ConflictingFields, file.hosts.place, message, help)
+                .related(lost.network_device.place, "the config's first");
+        }
+    }
+}
+
 pub fn bootstrap_zone_takes_effect(subject: &Subject<'_>, report: &mut Report) {
     let host = subject.sources.control_plane.bootstrap_host();
     let Some((wanted, place)) = host.and_then(|host| host.failure_domain.placed()) else {

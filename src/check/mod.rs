@@ -156,6 +156,7 @@ const FOR_VSPHERE: &[Rule] = &[
     hosts::pinned_zones_are_declared,
     hosts::hosts_match_replicas,
     hosts::retired_machines_have_no_host,
+    hosts::addresses_of_the_config_are_kept,
     hosts::bootstrap_zone_takes_effect,
     pool_files::nameservers_have_addresses,
     pool_files::hosts_match_replicas,

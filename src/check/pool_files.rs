@@ -187,6 +187,10 @@ pub fn static_clusters_stay_static(subject: &Subject<'_>, report: &mut Report) {
         let (who, help) = match source.addressed_file() {
             _ if !file.addresses_from_pools.is_unset() => continue,
             _ if pool.addressing == Addressing::Dhcp => continue,
+            _ if on_dhcp > 0 && source.is_counted_by_table() => (
+                format!("{} of `{}`", words::count(on_dhcp, "machine"), pool.name),
+                "fill in the cell `addresses` of each row, unless its network has DHCP",
+            ),
             _ if on_dhcp > 0 && file.addresses.is_unset() => (
                 format!("{} of `{}`", words::count(on_dhcp, "machine"), pool.name),
                 "give this pool `addresses` or `hosts`, unless its network has DHCP",
@@ -197,7 +201,12 @@ pub fn static_clusters_stay_static(subject: &Subject<'_>, report: &mut Report) {
                     && file.addresses.is_unset()
                     && file.hosts.len() == pool.machines.len() =>
             {
-                ("bootstrap".to_owned(), "list one more host, first, unless the network has DHCP")
+                let help = if source.is_counted_by_table() {
+                    "add a row in the pool `bootstrap`, unless the network has DHCP or the cluster is installed (`bootstrapComplete: true`)"
+                } else {
+                    "list one more host, first, unless the network has DHCP"
+                };
+                ("bootstrap".to_owned(), help)
             }
             _ => continue,
         };

@@ -120,6 +120,9 @@ pub fn control_plane_count_is_supported(subject: &Subject<'_>, report: &mut Repo
     // The installer reads the config's own count, whatever a pool file makes of it.
     for replicas in [planned, subject.sources.control_plane.own_replicas()] {
         let (count, Some(place)) = (replicas.value, replicas.place()) else { continue };
+        if replicas.is_guess {
+            continue;
+        }
         let is_planned = replicas.place() == planned.place();
         if (1..release.traits().least_control_plane).contains(&count) {
             let last =

@@ -39,6 +39,10 @@ enum Target {
     #[command(after_help = "Example:
   capvgen export dns mycluster --load-balancer 192.168.10.4 > cluster.zone")]
     Dns(ForDns),
+    /// A DHCP server's configuration, which reserves each machine's address for its MAC address
+    #[command(after_help = "Example:
+  capvgen export dhcp mycluster --server kea > kea-dhcp4.conf")]
+    Dhcp(ForDhcp),
     /// A configuration for HAProxy, with the ports 6443, 22623, 80 and 443
     #[command(after_help = "Example:
   capvgen export haproxy mycluster > haproxy.cfg")]
@@ -81,6 +85,30 @@ enum DnsFormat {
 }
 
 #[derive(clap::Args)]
+struct ForDhcp {
+    #[command(flatten)]
+    machines: Machines,
+
+    /// The server that is to read it
+    #[arg(long, value_enum)]
+    server: DhcpServer,
+
+    /// The reservations alone, to include in a configuration that has the subnets
+    #[arg(long)]
+    fragment: bool,
+
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum DhcpServer {
+    Kea,
+    Dnsmasq,
+    Dhcpd,
+}
+
+#[derive(clap::Args)]
 struct ForHaproxy {
     /// Also serve Ignition to this network, beside the machine networks and planned addresses; repeatable
     #[arg(long, value_name = "CIDR", value_delimiter = ',', value_parser = network)]
@@ -108,7 +136,7 @@ struct ForNetwork {
     #[command(flatten)]
     machines: Machines,
 
-    /// The load balancer's address, in the place of the VIPs; one for each family
+    /// The load balancer's address, in the place of `loadBalancer` or the VIPs; one for each family
     #[arg(long, value_name = "ADDRESS", value_delimiter = ',')]
     load_balancer: Vec<IpAddr>,
 
@@ -151,6 +179,14 @@ pub fn run(args: &Args) -> Outcome {
             for_network(Tool::ReverseDns, network)
         }
         Target::Dns(args) => for_network(Tool::Dns, &args.network),
+        Target::Dhcp(ForDhcp { machines, server, fragment, flags }) => {
+            let export = machines.export(match server {
+                DhcpServer::Kea => Tool::Kea,
+                DhcpServer::Dnsmasq => Tool::Dnsmasq,
+                DhcpServer::Dhcpd => Tool::Dhcpd,
+            });
+            print(&if *fragment { export.fragment() } else { export }, &machines.input, flags)
+        }
         Target::Haproxy(args) => {
             let export = args.network.export(Tool::Haproxy);
             let export = args.ignition_from.iter().copied().fold(export, Export::ignition_from);

@@ -51,6 +51,9 @@ pub struct Flags {
     /// A file of machine pools; repeatable
     #[arg(long, value_name = "FILE")]
     pub machine_pool: Vec<PathBuf>,
+    /// A spreadsheet, saved as CSV, whose rows are the hosts of the pools
+    #[arg(long, value_name = "FILE")]
+    pub host_table: Option<PathBuf>,
     /// A file of what exists in vCenter, to resolve and check names against
     #[arg(long, value_name = "FILE")]
     pub context: Option<PathBuf>,
@@ -82,6 +85,7 @@ impl Flags {
             install: self.install,
             infra_id: self.infra_id.clone(),
             pools: self.machine_pool.clone(),
+            host_table: self.host_table.clone(),
             context: self.context.clone(),
             include: (!self.include.is_empty()).then(|| self.include.clone()),
             api_version: self.api_version,

@@ -1,5 +1,7 @@
 //! Reads Cluster API's Machines and VSphereMachines.
 
+use std::mem::replace;
+
 use indexmap::IndexSet;
 
 use super::document::{Document, path};
@@ -42,6 +44,9 @@ pub(super) fn path_of(kind: Kind, field: &Field, nic: usize) -> Option<FieldPath
         Field::Network => {
             return Some(path(&[DEVICES]).with(Step::Index(nic)).with_key("networkName"));
         }
+        Field::MacAddress => {
+            return Some(path(&[DEVICES]).with(Step::Index(nic)).with_key("macAddr"));
+        }
         _ => return None,
     };
     Some(path(&[&["spec"], within_spec]))
@@ -51,18 +56,25 @@ pub(super) fn read(object: &mut Document) -> Spec {
     let mut spec = Spec::read(object);
     if object.kind == Kind::VSphereMachine {
         let count = object.count(&path(&[DEVICES]));
-        let networks = Vec::from_iter((0..count).map(|nic| object.take(Field::Network, nic)));
+        let adapters = Vec::from_iter((0..count).map(|nic| {
+            adapter(object.take(Field::Network, nic), object.take(Field::MacAddress, nic))
+        }));
         // The kargs stay in the remainder too, since their order and spacing count in a manifest.
         let kargs = object.get(path(&[&["spec", VMX_KEYS, VMX_KEY]]).steps());
-        spec.nics = Some(nics(networks, kargs.and_then(|kargs| kargs.as_str())));
+        spec.nics = Some(with_kargs(adapters, kargs.and_then(|kargs| kargs.as_str())));
     }
     spec
 }
 
-/// The NICs on these networks. Kargs name no NIC, so their addresses are those of the first.
-pub(super) fn nics(networks: Vec<Stated<String>>, kargs: Option<&str>) -> Vec<Nic> {
-    let nic = |network| Nic { network, address_pools: Stated::Unknown, ..Nic::absent() };
-    let mut nics = Vec::from_iter(networks.into_iter().map(nic));
+/// A NIC of a VM, before any kargs give it addresses.
+pub(super) fn adapter(network: Stated<String>, mac_address: Stated<String>) -> Nic {
+    let (interface, address_pools) = (Stated::Unknown, Stated::Unknown);
+    Nic { network, mac_address, interface, address_pools, ..Nic::absent() }
+}
+
+/// Gives the first NIC every address of the kargs. They may name a NIC as its guest does, and nothing
+/// outside the guest tells which one that is.
+pub(super) fn with_kargs(mut nics: Vec<Nic>, kargs: Option<&str>) -> Vec<Nic> {
     let (Some(first), Some(text)) = (nics.first_mut(), kargs) else { return nics };
     let Some(Kargs { addresses, nameservers, .. }) = Kargs::parse(text) else {
         // Kargs of another form are shown whole, in the place of the address.
@@ -77,4 +89,23 @@ pub(super) fn nics(networks: Vec<Stated<String>>, kargs: Option<&str>) -> Vec<Ni
     first.nameservers =
         Stated::list(nameservers.iter().map(|server| Address::new(server.addr, None)), None);
     nics
+}
+
+/// The spec of a planned machine, with its addresses as [`with_kargs`] would read them from its VM.
+pub(super) fn as_kargs_tell(mut spec: Spec) -> Spec {
+    let (mut addresses, mut gateways) = (Vec::new(), Vec::new());
+    for nic in spec.nics.iter_mut().flatten() {
+        addresses.extend_from_slice(replace(&mut nic.addresses, Stated::Absent).items());
+        gateways.extend_from_slice(replace(&mut nic.gateways, Stated::Absent).items());
+    }
+    let has_kargs = !spec.has_reservations();
+    match spec.nics.iter_mut().flatten().next() {
+        Some(first) if has_kargs => {
+            first.addresses = Stated::list(addresses, None);
+            first.gateways = Stated::list(gateways, None);
+        }
+        Some(first) => first.nameservers = Stated::Absent,
+        None => {}
+    }
+    spec
 }

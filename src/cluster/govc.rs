@@ -9,12 +9,12 @@ use serde_json::Value;
 use super::document::path;
 use super::member::DeviceIndexes;
 use super::{
-    Class, DataDisk, Field, Key, Member, Object, Position, Source, Spec, Stated, Subject,
+    Class, DataDisk, Field, Key, Member, Nic, Object, Position, Source, Spec, Stated, Subject,
     cluster_api, spelling,
 };
 use crate::diagnostic::{FieldPath, Step};
-use crate::model::Kind;
 use crate::model::kargs::VMX_KEY;
+use crate::model::{Kind, Mac};
 use crate::plan::vmx;
 
 pub const KIB_IN_A_GIB: u64 = 1 << 20;
@@ -112,9 +112,13 @@ impl Device {
         !self.mac_address.is_empty() || !self.address_type.is_empty() || self.backing.port.is_some()
     }
 
-    fn network(&self) -> Stated<String> {
-        let name = self.backing.device_name.as_deref().unwrap_or(spelling::UNNAMED_NETWORK);
-        Stated::Given(name.to_owned(), None)
+    fn to_nic(&self) -> Nic {
+        let network = self.backing.device_name.as_deref().unwrap_or(spelling::UNNAMED_NETWORK);
+        let mac_address = Mac::of_any_kind(&self.mac_address).map(|mac| mac.to_string());
+        cluster_api::adapter(
+            Stated::Given(network.to_owned(), None),
+            Stated::new(mac_address, None),
+        )
     }
 }
 
@@ -134,7 +138,7 @@ impl Vm {
         };
         let own_disks = devices.iter().filter(|device| device.is_own_disk());
         let mut sizes = own_disks.filter_map(|disk| Some(disk.capacity_kib? / KIB_IN_A_GIB));
-        let networks = devices.iter().filter(|device| device.is_nic()).map(Device::network);
+        let nics = devices.iter().filter(|device| device.is_nic()).map(Device::to_nic);
         let setting = |key: &str| {
             let setting = config.extra_config.iter().find(|setting| setting.key == key)?;
             setting.value.as_str().filter(|value| !value.is_empty())
@@ -153,7 +157,7 @@ impl Vm {
             ),
             datastore: home
                 .map_or(Stated::Unknown, |(name, _)| Stated::Given(name.to_owned(), None)),
-            nics: Some(cluster_api::nics(networks.collect(), setting(VMX_KEY))),
+            nics: Some(cluster_api::with_kargs(nics.collect(), setting(VMX_KEY))),
             host_name: Stated::new(setting(vmx::HOSTNAME).map(str::to_owned), None),
             ..Spec::default()
         };
@@ -193,6 +197,7 @@ pub(super) fn path_of(
         Field::Disk => device(devices.disks.first()).with_key("capacityInKB"),
         Field::DataDisk => device(devices.disks.get(item + 1)).with_key("capacityInKB"),
         Field::Network => device(devices.nics.get(nic)).with_key("backing").with_key("deviceName"),
+        Field::MacAddress => device(devices.nics.get(nic)).with_key("macAddress"),
         Field::Datastore => config(&["files", "vmPathName"]),
         Field::HostName => config(&["extraConfig", vmx::HOSTNAME]),
         Field::Address | Field::Gateway | Field::Nameserver => {

@@ -72,6 +72,7 @@ pub(super) fn path_of(kind: Kind, field: &Field, nic: usize) -> Option<FieldPath
         Field::Zone | Field::HostName | Field::Domain | Field::StealClock => return None,
         Field::ClusterName | Field::BootstrapSecret | Field::DeploymentZone => return None,
         Field::AutoscalerName | Field::Name | Field::Owner | Field::Accessory => return None,
+        Field::Addressing | Field::MacAddress | Field::Interface => return None,
         Field::Retired | Field::Setting(..) | Field::Other(_) => return None,
     };
     match part {
@@ -113,6 +114,8 @@ fn nic(object: &mut Document, index: usize) -> Nic {
         gateways: object.take(Field::Gateway, index).map(|gateway| vec![gateway]),
         nameservers: object.take(Field::Nameserver, index),
         address_pools: object.take(Field::AddressPool, index),
+        mac_address: Stated::Unknown,
+        interface: Stated::Unknown,
     };
     let claims_its_addresses = nic.address_pools.get().is_some() && nic.addresses.get().is_none();
     if object.is_running && object.kind == Kind::Machine && claims_its_addresses {

@@ -37,7 +37,7 @@ pub use member::{Class, Key, Member, Object, Source, Subject};
 pub use node::Node;
 pub use object::path_in;
 pub use plan::View;
-pub use settings::ProjectOptions;
+pub use settings::{ANTI_AFFINITY, LOAD_BALANCER, ProjectOptions};
 pub use spec::*;
 pub use trouble::Trouble;
 

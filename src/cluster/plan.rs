@@ -88,7 +88,11 @@ impl Spec {
     /// What every machine of the pool has, wherever it is.
     pub fn of_pool(plan: &Plan, pool: &Pool) -> Self {
         let places = pool.places;
-        let cloned = Spec { clone_mode: text(names::FULL_CLONE, None), ..Spec::default() };
+        let cloned = Spec {
+            clone_mode: text(names::FULL_CLONE, None),
+            addressing: text(pool.addressing, places.addressing),
+            ..Spec::default()
+        };
         let hardware = with_hardware(cloned, pool.size, &pool.data_disks, places.data_disks);
         if pool.role == Role::Bootstrap {
             return hardware;
@@ -162,10 +166,10 @@ pub(super) fn in_zone(spec: Spec, zone: &Zone) -> Spec {
 
 /// The spec of a machine that is in another zone, and keeps its addresses.
 pub(super) fn moved_to(spec: Spec, zone: &Zone) -> Spec {
-    let first = spec.nics().first().cloned();
+    let nics = spec.nics().to_vec();
     let mut moved = Spec { zone: text(&zone.name, None), ..in_zone(spec, zone) };
-    if let Some((nic, first)) = moved.nics.iter_mut().flatten().next().zip(first) {
-        *nic = Nic { network: nic.network.clone(), ..first };
+    for (nic, before) in moved.nics.iter_mut().flatten().zip(nics) {
+        *nic = Nic { network: nic.network.clone(), ..before };
     }
     moved
 }
@@ -197,6 +201,31 @@ pub(super) fn gateway(address: &plan::Address) -> Option<Address> {
     Some(Address::new(address.route()?.addr, address.gateway_place))
 }
 
+fn nic(machine: &Machine, planned: plan::Nic<'_>) -> Nic {
+    let mut seen = IndexSet::new();
+    let gateways = planned.addresses.iter().filter_map(gateway);
+    let (mac_address, mac_place) = machine.mac_addresses.get(planned.index).copied().unzip();
+    let settings = machine.static_network(planned.index);
+    let (interface, interface_place) =
+        settings.and_then(|settings| settings.interface.clone()).unzip();
+    let network = planned.network.map(|network| network.name.clone());
+    let is_first = planned.index == 0;
+    Nic {
+        network: Stated::new(network, machine.zone.places.networks),
+        mac_address: Stated::new(mac_address.map(|mac| mac.to_string()), mac_place),
+        interface: Stated::new(interface, interface_place),
+        addresses: Stated::list(planned.addresses.iter().map(address), None),
+        gateways: Stated::list(gateways.filter(|gateway| seen.insert(gateway.text.clone())), None),
+        nameservers: if is_first {
+            nameservers(machine.static_networks().next())
+        } else {
+            Stated::Absent
+        },
+        // Whether an address is claimed or written inline is up to each set of manifests.
+        address_pools: if is_first { Stated::Unknown } else { Stated::Absent },
+    }
+}
+
 fn machine(plan: &Plan, pool: &Pool, machine: &Machine, shared: &Spec) -> Member {
     let zone = &machine.zone;
     let vmx_settings = vmx::settings(plan, pool, machine, vmx::Maker::ClusterApi);
@@ -213,15 +242,10 @@ fn machine(plan: &Plan, pool: &Pool, machine: &Machine, shared: &Spec) -> Member
         deployment_zone: Stated::new(zone.host_group.as_ref().map(|_| zone.name.clone()), None),
         ..in_zone(sized, zone)
     };
-    if let Some(first) = spec.nics.iter_mut().flatten().next() {
-        let mut seen = IndexSet::new();
-        let gateways = machine.addresses().iter().filter_map(gateway);
-        first.gateways =
-            Stated::list(gateways.filter(|gateway| seen.insert(gateway.text.clone())), None);
-        first.addresses = Stated::list(machine.addresses().iter().map(address), None);
-        first.nameservers = nameservers(machine.network.as_ref());
-        // Whether an address is claimed or written inline is up to each set of manifests.
-        first.address_pools = Stated::Unknown;
+    spec.nics = Some(machine.nics().map(|planned| nic(machine, planned)).collect());
+    if machine.all_addresses().next().is_none() {
+        // It asks DHCP either way.
+        spec.addressing = Stated::Unknown;
     }
     patched::apply(&mut spec, Kind::Machine, &pool.patches_of_machine(machine), || {
         machine_api::machine_json(plan, pool, machine, &[])

@@ -99,6 +99,8 @@ impl Settings {
     }
 }
 
+pub const ANTI_AFFINITY: &str = "antiAffinity";
+pub const LOAD_BALANCER: &str = "loadBalancer";
 pub(super) const INFRA_ID: &str = "infraID";
 pub(super) const API_VIPS: &str = "platform.vsphere.apiVIPs";
 pub(super) const INGRESS_VIPS: &str = "platform.vsphere.ingressVIPs";
@@ -156,6 +158,11 @@ fn planned_settings(plan: &Plan) -> Settings {
     settings.add(Reach::Management, "install", plan.install.to_string(), None);
     let (set, set_place) = (plan.control_plane_set.to_string(), plan.control_plane_set_place);
     settings.add(Reach::Management, "controlPlaneMachineSet", set, set_place);
+    let balancer = plan.load_balancer.iter().map(|(address, _)| address);
+    settings.add_set(Reach::Management, LOAD_BALANCER, balancer);
+    if plan.bootstrap.iter().any(|pool| pool.is_gone) {
+        settings.add(Reach::Install, "bootstrapComplete", true, None);
+    }
     if plan.running_release != plan.release {
         settings.add(Reach::Install, "upgradedTo", plan.running_release.to_string(), None);
     }
@@ -267,6 +274,9 @@ fn pool(plan: &Plan, pool: &Pool, failure_domains: &HashMap<&str, &Zone>) -> Mem
     let (mut settings, places) = (Settings::default(), pool.places);
     let provisioned_by = pool.provisioned_by.to_string();
     settings.add(Reach::Management, "provisionedBy", provisioned_by, places.provisioned_by);
+    if let Some(place) = pool.anti_affinity {
+        settings.add(Reach::Management, ANTI_AFFINITY, true, Some(place));
+    }
     let mut add = |path: &str, value: Value, place: Option<Place>| {
         settings.add(Reach::NewMachines, path, value, place);
     };
@@ -286,9 +296,16 @@ fn pool(plan: &Plan, pool: &Pool, failure_domains: &HashMap<&str, &Zone>) -> Mem
         if let Some((gateway, place)) = &entry.gateway {
             add(&path("gateway"), gateway.addr.to_string().into(), Some(*place));
         }
+        add(&path("network"), entry.network.clone().into(), None);
+        if pool.machines.is_empty() {
+            add(&path("interface"), entry.interface.clone().into(), None);
+        }
         if !entry.listed_zones.is_empty() {
             add(&path("zones"), entry.listed_zones.join(", ").into(), None);
         }
+    }
+    for (index, (range, place)) in pool.mac_ranges.iter().enumerate() {
+        add(&format!("macRanges[{index}]"), range.to_string().into(), Some(*place));
     }
     if pool.is_made_by_sets() {
         // These machines are no members, so what their hosts say is a setting.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::diagnostic::{FieldPath, Place};
+use crate::model::Addressing;
 
 /// What a source says of one value.
 #[derive(Clone, Debug, Default)]
@@ -133,6 +134,7 @@ fields! {
 
         host_name: String => HostName, "host name", "hostName";
         domain: String => Domain, "cluster domain", "domain";
+        addressing: String => Addressing, "addressing", "addressing";
         steal_clock: String => StealClock, "steal clock", "stealClock";
         cluster_name: String => ClusterName, "clusterName", "clusterName";
         bootstrap_secret: String => BootstrapSecret, "dataSecretName", "dataSecretName";
@@ -150,6 +152,8 @@ fields! {
     }
     Nic {
         network: String => Network, "network", "topology.networks";
+        mac_address: String => MacAddress, "MAC address", "macAddresses";
+        interface: String => Interface, "interface name", "addresses.interface";
         addresses: Vec<Address> => Address, "address", "networkDevice.ipAddrs";
         gateways: Vec<Address> => Gateway, "gateway", "networkDevice.gateway";
         nameservers: Vec<Address> => Nameserver, "nameserver", "nameservers";
@@ -222,7 +226,7 @@ pub enum Reach {
     /// It is part of what every machine is known by.
     Identity,
     NewMachines,
-    /// It says which objects are left to the cluster.
+    /// It says what looks after the machines, and changes none of them.
     Management,
     /// Only the installer, or capvgen itself, reads it.
     Install,
@@ -292,6 +296,11 @@ impl Spec {
         self.nics.as_deref().unwrap_or_default()
     }
 
+    /// Whether a DHCP server gives the machine its planned addresses.
+    pub fn has_reservations(&self) -> bool {
+        self.addressing.get().is_some_and(|addressing| *addressing == Addressing::Dhcp.to_string())
+    }
+
     /// The static addresses of every NIC.
     pub fn addresses(&self) -> impl Iterator<Item = &str> {
         self.nics().iter().flat_map(|nic| nic.addresses.items()).map(|address| &*address.text)
@@ -325,6 +334,7 @@ impl Field {
         matches!(
             self,
             Name | Address
+                | MacAddress
                 | Zone
                 | HostName
                 | Replicas

@@ -59,6 +59,9 @@ pub fn is_same(field: &Field, a: Option<&str>, b: Option<&str>) -> bool {
         (ResourcePool, Some(only), None) | (ResourcePool, None, Some(only)) => {
             bare_name(only) == "Resources"
         }
+        // Where none is planned, vCenter draws one.
+        (Field::MacAddress, _, None) => true,
+        (Field::MacAddress, Some(a), Some(b)) => a.eq_ignore_ascii_case(b),
         (Field::DeletePolicy, a, b) => a.unwrap_or("Random") == b.unwrap_or("Random"),
         (Folder, Some(only), None) | (Folder, None, Some(only)) => bare_name(only) == "vm",
         _ => a == b,

@@ -120,6 +120,9 @@ codes! {
     MacCount "mac-count" Error,
     ReservedMac "reserved-mac" Warning,
     UnboundAddress "unbound-address" Error,
+    InvalidTable "invalid-table" Error,
+    IgnoredColumn "ignored-column" Warning,
+    NoHostsInTable "no-hosts-in-table" Liftable,
     // What the installer refuses in fields that reach no machine file
     InvalidNetworking "invalid-networking" InstallerOnly,
     InvalidProxy "invalid-proxy" InstallerOnly,

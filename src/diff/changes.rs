@@ -405,6 +405,9 @@ impl<'a> Sides<'a> {
             is_running: self.is_drift(),
             rolls_on_delete: plan.control_plane_set == ControlPlaneSet::OnDelete,
             replaces_lagging: self.options.replaces_lagging,
+            has_reservations: [planned.old, planned.new]
+                .iter()
+                .all(|side| side.is_some_and(|member| member.spec.has_reservations())),
             is_empty_set: !may_have_grown
                 && [pair.old, pair.new].into_iter().flatten().all(is_empty),
         }

@@ -45,6 +45,8 @@ pub struct Target {
     pub rolls_on_delete: bool,
     /// The machines that a set has are to be replaced, if they would lag it.
     pub replaces_lagging: bool,
+    /// On both sides, a DHCP server gives the machine its planned addresses.
+    pub has_reservations: bool,
     /// The set is known to have no machines, and no autoscaler that may add any.
     pub is_empty_set: bool,
 }
@@ -152,6 +154,12 @@ fn row(target: Target, difference: &Difference, siblings: &[Difference]) -> Row 
             of_hardware().hazardous_if(can_strand && difference.new.is_none(), Cause::FewerDisks)
         }
         Field::UserDataSecret | Field::CredentialsSecret => of_hardware().for_user(InstallOnly),
+        // A machine learns these anew with each lease.
+        Field::Gateway | Field::Nameserver if target.has_reservations => Row::everywhere(InPlace),
+        // A VM keeps the MAC address that it has, and its guest the name of each interface.
+        Field::MacAddress if difference.new.is_none() => Row::everywhere(NewMachinesOnly),
+        Field::Interface => Row::everywhere(NewMachinesOnly),
+        Field::MacAddress | Field::Addressing => Row::for_new_machines(NewVm),
         Field::Nameserver | Field::AddressPool => Row::in_provider_spec(NewVm),
         // A master's address is in its claim, which its set does not compare.
         Field::Address | Field::Gateway | Field::HostName | Field::StealClock => {

@@ -2,6 +2,7 @@
 
 mod ansible;
 mod batch;
+mod dhcp;
 mod dns;
 mod govc;
 mod haproxy;
@@ -48,6 +49,12 @@ pub enum Tool {
     ReverseDns,
     /// Both kinds of record, as CSV.
     DnsCsv,
+    /// A configuration for Kea's DHCPv4 server, which reserves each address for its MAC address.
+    Kea,
+    /// The same for dnsmasq.
+    Dnsmasq,
+    /// The same for ISC's dhcpd.
+    Dhcpd,
     /// A whole configuration for HAProxy.
     Haproxy,
 }
@@ -62,6 +69,7 @@ pub struct Export {
     ignition_dir: String,
     load_balancer: Vec<IpAddr>,
     ignition_from: Vec<IpNet>,
+    is_fragment: bool,
 }
 
 impl Export {
@@ -74,6 +82,7 @@ impl Export {
             ignition_dir: ".".to_owned(),
             load_balancer: Vec::new(),
             ignition_from: Vec::new(),
+            is_fragment: false,
         }
     }
 
@@ -109,6 +118,12 @@ impl Export {
         self
     }
 
+    /// Gives a DHCP server the reservations alone, to include in a configuration that has the subnets.
+    pub fn fragment(mut self) -> Self {
+        self.is_fragment = true;
+        self
+    }
+
     pub(crate) fn makes_vms(&self) -> bool {
         matches!(self.tool, Tool::Terraform | Tool::Ansible | Tool::Govc | Tool::PowerCli)
     }
@@ -135,6 +150,13 @@ impl Export {
 
     /// Returns a message and a remedy, if the export names a pool that the plan does not have.
     pub(crate) fn unknown_pool(&self, plan: &Plan) -> Option<(String, String)> {
+        if plan.bootstrap.iter().any(|pool| pool.is_gone && self.pools.contains(&pool.name)) {
+            let message = "`bootstrapComplete` takes bootstrap out of every export";
+            return Some((
+                message.to_owned(),
+                "choose another pool, or set it to false".to_owned(),
+            ));
+        }
         let names = || plan.every_pool().map(|pool| pool.name.as_str());
         let unknown = self.pools.iter().find(|wanted| !names().any(|name| name == *wanted))?;
         Some((
@@ -161,6 +183,9 @@ impl Export {
             Tool::PowerCli => powercli::script,
             Tool::Dns | Tool::ReverseDns | Tool::DnsCsv => {
                 return Some(dns::records(plan, self, report));
+            }
+            Tool::Kea | Tool::Dnsmasq | Tool::Dhcpd => {
+                return Some(dhcp::configuration(plan, self, report));
             }
             Tool::Haproxy => return Some(haproxy::configuration(plan, self, report)),
             Tool::Installer => {

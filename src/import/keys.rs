@@ -96,7 +96,7 @@ impl SharedKeys {
             // A pool has no key for the rest, which a patch says if need be.
             snapshot: _, clone_mode: _, credentials_secret: _, host_name: _, domain: _, steal_clock: _,
             cluster_name: _, bootstrap_secret: _, deployment_zone: _, set_labels: _, selector: _,
-            state: _, failure_domains: _,
+            state: _, failure_domains: _, addressing: _,
         } = &member.spec;
 
         let kind = member.key.kind();

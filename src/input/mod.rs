@@ -31,6 +31,7 @@ pub struct Texts {
     pub pools: Vec<SourceId>,
     /// The pool files of each layer of any other project, the farthest first.
     pub pool_layers: Vec<Vec<layers::LayerFile>>,
+    pub host_table: Option<SourceId>,
 }
 
 /// What those files say.
@@ -53,6 +54,9 @@ pub fn read(texts: &Texts, options: &Options, report: &mut Report) -> Option<Inp
     if let Some(ConfigSource::File(source)) = texts.config {
         let bundle = pool::Bundle { documents: &around, source, release };
         bundle.add_pools(config.metadata.name.text(), &mut pools, report);
+    }
+    if let Some(source) = texts.host_table {
+        pool::table::add_hosts(source, &config, options.install(), &mut pools, report);
     }
     Some(Input { config, pools })
 }

@@ -3,6 +3,7 @@
 mod address;
 mod curve;
 pub mod dns;
+pub mod formula;
 mod infra_id;
 pub mod kargs;
 mod kind;

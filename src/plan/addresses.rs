@@ -8,16 +8,18 @@ use ipnet::IpNet;
 
 use super::{Address, RangeEntry, StaticNetwork, Zone};
 use crate::diagnostic::Place;
+use crate::input::Field;
 use crate::input::config::{MOST_NAMESERVERS, NetworkDevice};
 use crate::input::pool::{Addresses, Pool};
 use crate::model::{AddressRange, HostAddress, Ip};
 
 pub fn of_device(device: &NetworkDevice) -> StaticNetwork {
-    let addresses = device.ip_addrs.placed().map(|(address, place)| Address {
-        host: address.clone(),
-        gateway: device.gateway.get().cloned(),
-        gateway_place: device.gateway.given_place(),
-        place,
+    let addresses = device.ip_addrs.placed().map(|(address, place)| {
+        let is_ipv4 = address.net.addr().is_ipv4();
+        let mut gateways = device.gateways().filter_map(Field::placed);
+        let own = gateways.find(|(gateway, _)| gateway.addr.is_ipv4() == is_ipv4);
+        let (gateway, gateway_place) = own.or(device.gateway.placed()).unzip();
+        Address { host: address.clone(), gateway: gateway.cloned(), gateway_place, place }
     });
     StaticNetwork {
         addresses: addresses.collect(),

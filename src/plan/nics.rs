@@ -56,7 +56,7 @@ impl Machine {
         self.static_networks().flat_map(|network| &network.addresses)
     }
 
-    pub(super) fn static_networks(&self) -> impl Iterator<Item = &StaticNetwork> {
+    pub fn static_networks(&self) -> impl Iterator<Item = &StaticNetwork> {
         self.network.iter().chain(self.later_networks.values())
     }
 }

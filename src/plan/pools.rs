@@ -342,6 +342,7 @@ fn places(source: &PoolSource<'_>) -> PoolPlaces {
         hyperthreading: _,
         unread: _,
         hive_spec: _,
+        row_count: _,
     } = &file.inner;
     PoolPlaces {
         provisioned_by: provisioned_by.given_place(),

@@ -130,8 +130,9 @@ impl<'a> PoolSources<'a> {
             let numbers =
                 machines.saturating_add(source.file.map_or(0, |file| file.retired.len() as u64));
             let entries = source.file.map_or(0, |file| most_addresses(file));
+            let is_listed = source.is_counted_by_table();
             Demand {
-                machines: sum.machines.saturating_add(machines),
+                machines: sum.machines.saturating_add(if is_listed { 0 } else { machines }),
                 machine_sets: sum.machine_sets.saturating_add(sets),
                 ranged_addresses: sum.ranged_addresses.saturating_add(
                     numbers.max(zones as u64 * u64::from(entries > 2)).saturating_mul(entries),
@@ -184,6 +185,11 @@ impl<'a> PoolSource<'a> {
         }
     }
 
+    /// Whether its hosts, and so its replicas, are rows of the host table.
+    pub fn is_counted_by_table(&self) -> bool {
+        self.file.is_some_and(|file| file.row_count.is_some())
+    }
+
     pub(super) fn addressing(&self) -> Addressing {
         self.file.and_then(|file| file.addressing.get()).copied().unwrap_or_default()
     }
@@ -210,7 +216,9 @@ impl<'a> PoolSource<'a> {
                 Setting::first([(Layer::PoolFile, &sum)], 0)
             }
             Some(file) if !file.replicas.is_absent() => {
-                Setting::first([(Layer::PoolFile, &file.replicas)], 0)
+                let stated = Setting::first([(Layer::PoolFile, &file.replicas)], 0);
+                let is_in_doubt = file.row_count == Some(pool::RowCount::InDoubt);
+                Setting { is_guess: stated.is_guess || is_in_doubt, ..stated }
             }
             Some(file) if !file.autoscaling.min_replicas.is_absent() => {
                 Setting::first([(Layer::PoolFile, &file.autoscaling.min_replicas)], 0)

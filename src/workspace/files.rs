@@ -79,11 +79,25 @@ pub fn read(
     named_at: Option<Place>,
     report: &mut Report,
 ) -> Option<SourceId> {
-    let name = files.name(path);
-    let bytes = files.read(path, limit);
-    let bytes =
-        bytes.map_err(|error| report_failure(&name, &error, limit, named_at, report)).ok()?;
-    yaml::decode(&name, &bytes, limit, report)
+    let bytes = read_bytes(files, path, limit, named_at, report)?;
+    yaml::decode(&files.name(path), &bytes, limit, report)
+}
+
+/// Reads a file of at most `limit` bytes, or reports why it cannot.
+pub fn read_bytes(
+    files: &dyn Files,
+    path: &Path,
+    limit: usize,
+    named_at: Option<Place>,
+    report: &mut Report,
+) -> Option<Vec<u8>> {
+    let error = match files.read(path, limit) {
+        Ok(bytes) if bytes.len() <= limit => return Some(bytes),
+        Ok(_) => ErrorKind::FileTooLarge.into(),
+        Err(error) => error,
+    };
+    report_failure(&files.name(path), &error, limit, named_at, report);
+    None
 }
 
 pub fn report_failure(

@@ -70,6 +70,12 @@ impl Request {
         self
     }
 
+    /// Sets the spreadsheet, saved as CSV, whose rows are the hosts of the pools.
+    pub fn host_table(mut self, name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Self {
+        self.choices.host_table = Some(self.files.add(name, contents));
+        self
+    }
+
     /// Sets the vCenter context that names are resolved in and checked against.
     pub fn context(mut self, name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Self {
         self.choices.context = Some(self.files.add(name, contents));

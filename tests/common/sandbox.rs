@@ -40,6 +40,20 @@ impl Sandbox {
         sandbox
     }
 
+    /// A UPI project, with a host table and a pool that has two network adapters.
+    pub fn with_hosts() -> Self {
+        let sandbox = Self::new();
+        sandbox.copy("fixtures/hosts", ".");
+        sandbox
+    }
+
+    /// One machine of the project's plan, as JSON.
+    pub fn machine(&self, name: &str) -> Value {
+        let plan = self.run("plan --format json").ok().json();
+        let mut machines = plan["machines"].as_array().unwrap().iter();
+        machines.find(|machine| machine["name"] == name).expect(name).clone()
+    }
+
     pub fn path(&self, relative: &str) -> PathBuf {
         self.0.path().join(relative)
     }

@@ -12,6 +12,7 @@ mod ansible;
 mod api_server;
 mod awkward;
 mod base;
+mod dhcp;
 mod editors;
 mod git;
 mod govc;

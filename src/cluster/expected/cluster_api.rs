@@ -1,6 +1,7 @@
 //! What a plan expects of Cluster API's Machines and VSphereMachines.
 
 use super::Expectation;
+use crate::cluster::cluster_api::as_kargs_tell;
 use crate::cluster::fact::Fact;
 use crate::cluster::{Class, Source, Stated};
 use crate::model::{Kind, Role, names};
@@ -31,7 +32,7 @@ impl Expectation<'_> {
                 let is_on_machine =
                     machine.is_some_and(|found| found.spec.deployment_zone.get().is_some());
                 for kind in [Kind::VSphereMachine, Kind::ClusterApiMachine] {
-                    let mut spec = member.spec.clone();
+                    let mut spec = as_kargs_tell(member.spec.clone());
                     if spec.deployment_zone.get().is_none()
                         || is_on_machine != (kind == Kind::ClusterApiMachine)
                     {

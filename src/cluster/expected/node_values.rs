@@ -19,7 +19,8 @@ pub(super) struct Wanted {
 
 impl Wanted {
     pub fn of(spec: &Spec) -> Self {
-        let addresses = spec.nics().iter().flat_map(|nic| nic.addresses.items());
+        // A Node need not list the addresses of later adapters.
+        let addresses = spec.nics().iter().take(1).flat_map(|nic| nic.addresses.items());
         Self {
             cpus: spec.cpus.clone(),
             memory_mib: spec.memory_mib.clone(),

@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Expectation;
+use crate::cluster::cluster_api::as_kargs_tell;
 use crate::cluster::fact::Fact;
 use crate::cluster::spelling::bare_name;
 use crate::cluster::{Class, DataDisk, Member, Nic, Spec, Subject, plan};
-use crate::model::{Kind, names};
+use crate::model::{Install, Kind, names};
 
 impl Expectation<'_> {
     pub(super) fn vms(&mut self) {
@@ -51,7 +52,7 @@ impl Expectation<'_> {
                 name: vm.name().to_owned(),
                 ..member.subject.clone()
             };
-            self.pair(vm, &subject, as_govc_tells(member, vm));
+            self.pair(vm, &subject, as_govc_tells(member, vm, plan.install));
         }
 
         for pool in plan.pools() {
@@ -72,8 +73,14 @@ impl Expectation<'_> {
 }
 
 /// The spec of a planned machine or set, less what govc's output cannot tell of a VM.
-fn as_govc_tells(member: &Member, vm: &Member) -> Spec {
-    let mut spec = member.spec.clone();
+fn as_govc_tells(member: &Member, vm: &Member, install: Install) -> Spec {
+    let mut spec = as_kargs_tell(member.spec.clone());
+    // A VM that booted the agent's image has its addresses from there.
+    if install == Install::Agent && vm.spec.addresses().next().is_none() {
+        for nic in spec.nics.iter_mut().flatten() {
+            (nic.addresses, nic.gateways, nic.nameservers) = Default::default();
+        }
+    }
     let size_alone = |disk: DataDisk| DataDisk { size_gib: disk.size_gib, ..DataDisk::default() };
     spec.data_disks = spec.data_disks.map(|disks| disks.into_iter().map(size_alone).collect());
     spec.datastore = spec.datastore.map(|path| bare_name(&path).to_owned());

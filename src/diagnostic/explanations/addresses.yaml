@@ -281,3 +281,39 @@
     echo ' addresses: [{network: nfs, ranges: [10.0.5.20-10.0.5.29], prefix: 24}],' >> db.yaml
     echo ' macRanges: [0050.5600.0a00-0050.5600.0aff, 0050.5600.0b00-0050.5600.0bff]}' >> db.yaml
     capvgen validate dhcp --machine-pool db.yaml
+
+- code: invalid-table
+  summary: A host table has no header, or a row that does not fit it.
+  why: |
+    The header is the first row with the headings `name` and `pool`. A row with more cells than that,
+    or with a quote that is never closed, would put values in the wrong columns.
+  wrong: |
+    printf '%s\n' name,pool db-0,db,db-1 > hosts.csv
+    capvgen validate dhcp --host-table hosts.csv
+  right: |
+    printf '%s\n' name,pool db-0,db db-1,db > hosts.csv
+    capvgen validate dhcp --host-table hosts.csv
+
+- code: ignored-column
+  summary: A host table has columns that are not read.
+  why: |
+    They are yours, for racks, owners or notes, and no finding shows their cells. A size or a
+    datastore in one changes nothing: that comes from the machine's pool.
+  wrong: |
+    printf '%s\n' name,pool,cpus db-0,db,8 > hosts.csv
+    capvgen validate dhcp --host-table hosts.csv
+  right: |
+    printf '%s\n' name,pool db-0,db > hosts.csv
+    capvgen validate dhcp --host-table hosts.csv
+
+- code: no-hosts-in-table
+  summary: A host table has no row for this cluster.
+  why: |
+    Every pool would have its default machines. A column `cluster` selects the rows, by the
+    cluster's name or by its name and domain.
+  wrong: |
+    printf '%s\n' cluster,name,pool prod,db-0,db > hosts.csv
+    capvgen validate dhcp --host-table hosts.csv
+  right: |
+    printf '%s\n' name,pool db-0,db > hosts.csv
+    capvgen validate dhcp --host-table hosts.csv

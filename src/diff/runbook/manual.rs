@@ -58,7 +58,10 @@ pub fn instructions(task: &Task) -> Vec<String> {
             ]
         }
         Task::DetachTags { vm, tags } => tags.iter().map(|tag| format!("{} {}", govc("tags.detach", vm), quote_all([tag, &vm.path]))).collect(),
-        Task::Publish(_) | Task::Withdraw(_) => advice("capvgen export dns, export reverse-dns and export haproxy print the new records and servers."),
+        Task::Publish(_) | Task::Withdraw(_) | Task::MoveLoadBalancer => advice("capvgen export dns, export dns --reverse and export haproxy print the new records and servers."),
+        Task::Reserve(_) => advice("capvgen export dhcp prints the reservations. A running machine takes new options with its next lease."),
+        Task::SetAntiAffinity { pool, is_wanted: true } => advice(&format!("Use the tool that made the VMs. The script of capvgen export govc --pool {pool} makes the rules, and only the VMs that are missing.")),
+        Task::SetAntiAffinity { is_wanted: false, .. } => advice("Terraform removes them at its next apply. Otherwise use govc cluster.rule.ls and cluster.rule.remove."),
         Task::MakeVm { pool, .. } => advice(&format!("Use the tool that made the others. The script of capvgen export govc --pool {pool} makes only the VMs that are missing.")),
         Task::ChangeMasterByHand(_) => advice("Follow OpenShift's procedure for replacing an etcd member, for this one machine. Go on only once the etcd operator is Available, and not Degraded."),
     }

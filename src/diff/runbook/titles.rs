@@ -147,6 +147,11 @@ fn of_task(task: &Task) -> String {
         .to_owned(),
         Task::DetachTags { vm, .. } => format!("Detach the old tags from the VM {}", vm.node),
         Task::Publish(name) => format!("Add {name} to DNS and to the load balancer"),
+        Task::Reserve(name) => format!("Put the reservation of {name} in the DHCP server"),
+        Task::MoveLoadBalancer => "Point DNS at the load balancer's new address".to_owned(),
+        Task::SetAntiAffinity { pool, is_wanted } => {
+            format!("{} the DRS rules of {pool}", if *is_wanted { "Make" } else { "Remove" })
+        }
         Task::Withdraw(name) => format!("Take {name} out of the load balancer and DNS"),
         Task::MakeVm { vm, .. } => format!("Make the VM {}", vm.node),
         Task::ChangeMasterByHand(name) => {

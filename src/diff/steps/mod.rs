@@ -47,6 +47,7 @@ pub fn plan(work: &Work<'_>, hazards: &[Finding]) -> Procedure {
     machines::move_all(&mut builder, &infrastructure);
     sets::shrink_and_replace(&mut builder);
     infrastructure.remove_old_entries(&mut builder);
+    user::surroundings(&mut builder);
     settings(&mut builder);
 
     let mut procedure = builder.finish();

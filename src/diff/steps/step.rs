@@ -107,6 +107,14 @@ pub enum Task {
     /// DNS and the load balancer must gain or lose a machine that the user makes.
     Publish(String),
     Withdraw(String),
+    /// The DHCP server must have this machine's reservation as it is now planned.
+    Reserve(String),
+    MoveLoadBalancer,
+    /// The DRS rules of this pool must be made, or removed.
+    SetAntiAffinity {
+        pool: String,
+        is_wanted: bool,
+    },
     MakeVm {
         vm: Vm,
         pool: String,

@@ -5,7 +5,7 @@ use super::capacity::Hardware;
 use super::machine::old_hardware;
 use super::step::{Action, Doom, Goal, Target, Task, Vm};
 use super::{expected, patch};
-use crate::cluster::Field;
+use crate::cluster::{ANTI_AFFINITY, Class, Field, LOAD_BALANCER};
 use crate::diff::effect::Verb;
 use crate::diff::work::MachineWork;
 use crate::model::Effect;
@@ -40,6 +40,11 @@ pub fn update(builder: &mut Builder<'_>, machine: &MachineWork<'_>) {
             Action::ResizeVm { vm: vm.clone(), old, new: size, cores_per_socket: cores },
         ];
         builder.run(Goal::ResizeVm, machine.name(), actions);
+    }
+
+    let is_leased = |field: Field| member.change_of(&field).is_some();
+    if new.spec.has_reservations() && (is_leased(Field::Gateway) || is_leased(Field::Nameserver)) {
+        builder.manual(Task::Reserve(vm.node.clone()));
     }
 
     let (mut actions, edits) = (Vec::new(), patch::node_edits(&member.changes, new.spec));
@@ -81,6 +86,9 @@ pub fn move_vm(builder: &mut Builder<'_>, machine: &MachineWork<'_>, goes: bool,
         if !keeps_its_records {
             builder.manual(Task::Publish(vm.node.clone()));
         }
+        if new.spec.has_reservations() {
+            builder.manual(Task::Reserve(vm.node.clone()));
+        }
         builder.capacity.take(Hardware::of(new.spec));
         let (node, edits) = (vm.node.clone(), patch::all_node_edits(new.spec));
         builder.manual(Task::MakeVm { vm, pool: new.pool.name.clone() });
@@ -89,5 +97,21 @@ pub fn move_vm(builder: &mut Builder<'_>, machine: &MachineWork<'_>, goes: bool,
             actions.push(Action::EditMachines { target: Target::Node(node), patch: None, edits });
         }
         builder.run(Goal::JoinNode, machine.name(), actions);
+    }
+}
+
+/// What the user keeps around the machines: the load balancer, and each pool's DRS rules.
+pub fn surroundings(builder: &mut Builder<'_>) {
+    let work = builder.work;
+    if work.settings.iter().any(|change| change.setting_path() == LOAD_BALANCER) {
+        builder.manual(Task::MoveLoadBalancer);
+    }
+    for pool in work.all.iter().filter(|member| member.subject.class == Class::Pool) {
+        if let Some(change) =
+            pool.changes.iter().find(|change| change.setting_path() == ANTI_AFFINITY)
+        {
+            let (pool, is_wanted) = (pool.subject.name.clone(), change.new.is_some());
+            builder.manual(Task::SetAntiAffinity { pool, is_wanted });
+        }
     }
 }

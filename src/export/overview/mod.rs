@@ -4,6 +4,7 @@ mod fleet;
 mod markdown;
 mod mermaid;
 mod sources;
+mod spreadsheet;
 mod table;
 
 use std::collections::HashMap;
@@ -18,7 +19,7 @@ use self::sources::MachineSources;
 use crate::check::Checked;
 use crate::diagnostic::{Sources, words};
 use crate::model::Role;
-use crate::plan::{DataDisk, Machine, Pool};
+use crate::plan::{Address, DataDisk, Machine, Nic, Pool};
 
 /// Every machine of a cluster, with totals for each failure domain.
 ///
@@ -79,11 +80,26 @@ pub struct PlannedMachine {
     data_disks: Vec<DataDisk>,
     datastore: String,
     networks: Vec<String>,
-    /// Its addresses, each with its prefix length. There are none under DHCP.
+    /// Its addresses, each with its prefix length, in the order of its network adapters. There are
+    /// none where DHCP chooses them.
     pub addresses: Vec<String>,
     gateways: Vec<String>,
     nameservers: Vec<String>,
+    /// One for each network adapter, in order. There are none where vCenter draws them.
+    pub mac_addresses: Vec<String>,
+    /// This is empty unless a later adapter has addresses too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    nics: Vec<PlannedNic>,
     sources: MachineSources,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct PlannedNic {
+    network: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interface: Option<String>,
+    addresses: Vec<String>,
+    gateways: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -135,13 +151,7 @@ impl Overview {
 
     /// A row for each machine of these clusters, safe to open in a spreadsheet.
     pub(crate) fn csv<'a>(clusters: impl Iterator<Item = &'a Self>) -> String {
-        let heading = "cluster name role pool zone cpus coresPerSocket memoryMiB diskGiB dataDisksGiB datastore networks addresses gateways nameservers";
-        let rows = clusters.flat_map(|overview| {
-            overview.machines.iter().map(|machine| machine.record(&overview.cluster))
-        });
-        super::spreadsheet::csv(
-            [heading.split(' ').map(str::to_owned).collect()].into_iter().chain(rows),
-        )
+        spreadsheet::draw(&Vec::from_iter(clusters))
     }
 
     pub(crate) fn of(plan: &Checked) -> Self {
@@ -185,7 +195,10 @@ impl Overview {
                 .map(|endpoint| Endpoint {
                     name: format!("{}.{}", endpoint.label, plan.domain),
                     ports: endpoint.ports,
-                    addresses: texts(endpoint.addresses),
+                    addresses: match plan.load_balancer.as_slice() {
+                        [] => texts(endpoint.addresses),
+                        own => texts(own.iter().map(|(address, _)| address)),
+                    },
                 })
                 .into(),
             machines,
@@ -222,10 +235,11 @@ impl Overview {
             "Networks",
             "Addresses",
             "Gateways",
+            "MAC addresses",
         ])];
         machines.extend(self.machines.iter().map(PlannedMachine::cells));
-        if self.machines.iter().all(|machine| machine.gateways.is_empty()) {
-            machines.iter_mut().for_each(|row: &mut Vec<String>| _ = row.pop());
+        for optional in ["Gateways", "MAC addresses"] {
+            remove_column_if_empty(&mut machines, optional);
         }
         let mut datastores = vec![heading(&["Datastore", "vCenter", "Machines", "Disks"])];
         datastores.extend(self.datastores.iter().map(|datastore| {
@@ -297,31 +311,21 @@ impl PlannedMachine {
             data_disks: machine.data_disks.to_vec(),
             datastore: machine.zone.datastore.to_string(),
             networks: machine.zone.networks.iter().map(|network| network.name.clone()).collect(),
-            addresses: machine.cidrs(),
-            gateways: texts(IndexSet::<_>::from_iter(
-                machine.addresses().iter().filter_map(|address| Some(address.route()?.addr)),
-            )),
+            addresses: cidrs(machine.all_addresses()),
+            gateways: gateways(machine.all_addresses()),
             nameservers: texts(machine.nameservers().iter().map(|server| server.addr)),
+            mac_addresses: texts(machine.mac_addresses.iter().map(|(mac, _)| mac)),
+            nics: if machine.later_networks.is_empty() {
+                Vec::new()
+            } else {
+                machine.nics().map(PlannedNic::of).collect()
+            },
             sources: MachineSources::default(),
         }
     }
 
     fn disks(&self) -> impl Iterator<Item = u64> {
         [self.disk_gib].into_iter().chain(self.data_disks.iter().map(|disk| disk.size_gib))
-    }
-
-    fn record(&self, cluster: &str) -> Vec<String> {
-        let names = [cluster, &self.name, self.role.name(), &self.pool, &self.zone];
-        let sizes = [self.cpus, self.cores_per_socket, self.memory_mib, self.disk_gib];
-        let disks = texts(self.data_disks.iter().map(|disk| disk.size_gib)).join(" ");
-        let lists = [&self.addresses, &self.gateways, &self.nameservers].map(|list| list.join(" "));
-        [
-            texts(names),
-            texts(sizes),
-            vec![disks, self.datastore.clone(), self.networks.join(", ")],
-            lists.into(),
-        ]
-        .concat()
     }
 
     fn cells(&self) -> Vec<String> {
@@ -336,9 +340,46 @@ impl PlannedMachine {
                 self.disks().map(|size| size.to_string()).collect::<Vec<_>>().join(" + ")
             ),
             self.networks.join(", "),
-            if self.addresses.is_empty() { "DHCP".to_owned() } else { self.addresses.join(", ") },
+            match self.nics.as_slice() {
+                [] => addresses_or_dhcp(&self.addresses),
+                nics => texts(nics.iter().map(|nic| addresses_or_dhcp(&nic.addresses))).join("; "),
+            },
             self.gateways.join(", "),
+            self.mac_addresses.join(", "),
         ]
+    }
+}
+
+impl PlannedNic {
+    fn of(nic: Nic<'_>) -> Self {
+        Self {
+            network: nic.network.map(|network| network.name.clone()),
+            interface: nic.interface.map(str::to_owned),
+            addresses: cidrs(nic.addresses),
+            gateways: gateways(nic.addresses),
+        }
+    }
+}
+
+fn cidrs<'a>(addresses: impl IntoIterator<Item = &'a Address>) -> Vec<String> {
+    texts(addresses.into_iter().map(|address| address.host.net))
+}
+
+fn gateways<'a>(addresses: impl IntoIterator<Item = &'a Address>) -> Vec<String> {
+    let routes = addresses.into_iter().filter_map(|address| Some(address.route()?.addr));
+    texts(IndexSet::<_>::from_iter(routes))
+}
+
+fn addresses_or_dhcp(addresses: &[String]) -> String {
+    if addresses.is_empty() { "DHCP".to_owned() } else { addresses.join(", ") }
+}
+
+fn remove_column_if_empty(table: &mut [Vec<String>], heading: &str) {
+    let Some((headings, rows)) = table.split_first() else { return };
+    if let Some(column) = headings.iter().position(|cell| cell == heading)
+        && rows.iter().all(|row| row.get(column).is_some_and(String::is_empty))
+    {
+        table.iter_mut().for_each(|row| _ = row.remove(column));
     }
 }
 

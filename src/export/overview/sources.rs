@@ -25,12 +25,13 @@ impl MachineSources {
             ("dataDisks", machine.data_disks_place),
             ("datastore", zone.places.datastore),
             ("networks", zone.places.networks),
-            ("addresses", addresses.first().map(|address| address.place)),
+            ("addresses", machine.all_addresses().next().map(|address| address.place)),
             (
                 "gateways",
                 addresses.iter().find_map(|address| address.route().and(address.gateway_place)),
             ),
             ("nameservers", machine.network.as_ref().and_then(|network| network.nameservers_place)),
+            ("macAddresses", machine.mac_addresses.first().map(|(_, place)| *place)),
         ];
         let lines =
             places.into_iter().filter_map(|(field, place)| Some((field, sources.line(place?)?)));

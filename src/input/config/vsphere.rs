@@ -171,9 +171,18 @@ pub struct NetworkDevice {
     pub ip_addrs: List<Field<HostAddress>>,
     /// The address of the default router, in one of those subnets.
     pub gateway: Field<Ip>,
+    /// A row of a host table may have a gateway for each family.
+    #[serde(skip)]
+    pub second_gateway: Option<Box<Field<Ip>>>,
     /// The addresses of up to three DNS servers.
     #[schemars(length(max = MOST_NAMESERVERS))]
     pub nameservers: List<Field<Ip>>,
+}
+
+impl NetworkDevice {
+    pub fn gateways(&self) -> impl Iterator<Item = &Field<Ip>> {
+        [&self.gateway].into_iter().chain(self.second_gateway.as_deref())
+    }
 }
 
 impl From<DiskType> for Provisioning {

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::keys::{Autoscaling, Labels, Pool, PoolFile, Taint, Topology};
-use crate::diagnostic::{Code, Place, Problem, Report, SourceId, words};
+use crate::diagnostic::{Code, Problem, Report, SourceId, words};
 use crate::input::config::{MachinePlatform, PoolPlatform, wrapper};
-use crate::input::schema::{self, Block, Dialect, Field, List, Presence, Shape};
+use crate::input::schema::{self, Block, Dialect, Field, List, Shape};
 use crate::model::{PoolName, Release, TagId};
 use crate::yaml::{Document, Node};
 
@@ -122,53 +122,23 @@ pub(super) fn read(
     Some(hive.inner.spec.map(|spec| {
         let vsphere = &spec.platform.vsphere;
         let topology = Topology {
-            datastore: absent(place),
-            networks: none(place),
             resource_pool: vsphere.resource_pool.clone(),
-            folder: absent(place),
-            template: absent(place),
             tag_ids: vsphere.tag_ids.clone(),
-            verbatim: absent(place),
+            ..Topology::unset(place)
         };
         Pool {
-            name: spec.name,
-            provisioned_by: absent(place),
             replicas: spec.replicas,
-            retired: none(place),
-            name_prefix: absent(place),
             autoscaling: spec.autoscaling,
-            machine_sets: none(place),
             topology: Block::given(vsphere.place, topology),
             platform: spec.platform.map(|platform| PoolPlatform {
                 vsphere: platform.vsphere.map(|vsphere| vsphere.machine),
                 others: platform.others,
             }),
-            hosts: none(place),
-            addresses: none(place),
-            mac_ranges: none(place),
-            addressing: absent(place),
-            anti_affinity: absent(place),
-            addresses_from_pools: none(place),
-            nameservers: none(place),
-            delete_policy: absent(place),
-            patch: absent(place),
             labels: spec.labels,
             machine_labels: spec.machine_labels,
-            architecture: absent(place),
-            hyperthreading: absent(place),
-            unread: Default::default(),
             taints: spec.taints,
-            machine_role: absent(place),
-            user_data_secret: absent(place),
             hive_spec: Some(node.get("spec").map(Node::to_json).unwrap_or_default()),
+            ..Pool::named(spec.name, place)
         }
     }))
-}
-
-fn absent<T>(place: Place) -> Field<T> {
-    Field::without_value(place, Presence::Absent)
-}
-
-fn none<T>(place: Place) -> List<T> {
-    Block { place, presence: Presence::Absent, inner: Vec::new() }
 }

@@ -6,7 +6,10 @@ use serde::Deserialize;
 
 use crate::diagnostic::{Code, Place};
 use crate::input::config::options::{Architecture, Hyperthreading};
-use crate::input::config::{self, MOST_NAMESERVERS, MachinePlatform, NetworkDevice, PoolPlatform};
+use crate::input::config::{
+    self, MOST_NAMESERVERS, MachinePlatform, NetworkDevice, OsDisk, PoolPlatform,
+};
+use crate::input::schema::Presence;
 use crate::input::{Block, Field, List};
 use crate::model::{
     AddressRange, Addressing, DeletePolicy, InterfaceName, Ip, LabelValue, Mac, MacRange,
@@ -99,6 +102,17 @@ pub struct Pool {
     /// Of a Hive pool, as it was written.
     #[serde(skip)]
     pub hive_spec: Option<serde_json::Value>,
+    /// This is given if its `hosts` and `replicas` come from the rows of the host table.
+    #[serde(skip)]
+    pub row_count: Option<RowCount>,
+}
+
+/// How far a pool's number of rows in the host table can be trusted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RowCount {
+    Whole,
+    /// Some row could not be read, and may be this pool's.
+    InDoubt,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -120,7 +134,7 @@ pub struct Host {
     /// The place of this static or `user` machine, over that of its pool.
     #[schemars(example = serde_json::json!({"datastore": "/dc-east/datastore/nvme-1"}))]
     #[schemars(extend("x-sparse" = true))]
-    topology: Field<Box<Topology>>,
+    pub(super) topology: Field<Box<Topology>>,
     /// A JSON merge patch on this host's Machine, which is applied after that of the pool.
     #[schemars(example = serde_json::json!({"metadata": {"labels": {"example.com/rack": "r4"}}}))]
     pub patch: Field<Patch>,
@@ -260,6 +274,18 @@ impl MachineSet {
 }
 
 impl Topology {
+    pub(super) fn unset(place: Place) -> Self {
+        Self {
+            datastore: absent(place),
+            networks: none(place),
+            resource_pool: absent(place),
+            folder: absent(place),
+            template: absent(place),
+            tag_ids: none(place),
+            verbatim: absent(place),
+        }
+    }
+
     /// The places of the keys that are set.
     pub fn places(&self) -> impl Iterator<Item = Place> {
         let texts = [&self.datastore, &self.resource_pool, &self.folder, &self.template];
@@ -296,7 +322,64 @@ impl Topology {
     }
 }
 
+pub(super) fn absent<T>(place: Place) -> Field<T> {
+    Field::without_value(place, Presence::Absent)
+}
+
+/// A list or a mapping that is left out.
+pub(super) fn none<T: Default>(place: Place) -> Block<T> {
+    left_out(place, T::default())
+}
+
+fn left_out<T>(place: Place, inner: T) -> Block<T> {
+    Block { place, presence: Presence::Absent, inner }
+}
+
 impl Pool {
+    /// A pool that sets nothing but its name. Every other key is absent at `place`.
+    pub(super) fn named(name: Field<PoolName>, place: Place) -> Self {
+        let bounds = Autoscaling { min_replicas: absent(place), max_replicas: absent(place) };
+        let size = MachinePlatform {
+            cpus: absent(place),
+            cores_per_socket: absent(place),
+            memory_mib: absent(place),
+            os_disk: left_out(place, OsDisk { size_gib: absent(place) }),
+            data_disks: none(place),
+            zones: none(place),
+        };
+        let platform = PoolPlatform { vsphere: left_out(place, size), others: Default::default() };
+        Self {
+            name,
+            provisioned_by: absent(place),
+            replicas: absent(place),
+            retired: none(place),
+            name_prefix: absent(place),
+            autoscaling: left_out(place, bounds),
+            machine_sets: none(place),
+            topology: left_out(place, Topology::unset(place)),
+            platform: left_out(place, platform),
+            hosts: none(place),
+            addresses: none(place),
+            mac_ranges: none(place),
+            addressing: absent(place),
+            anti_affinity: absent(place),
+            addresses_from_pools: none(place),
+            nameservers: none(place),
+            labels: none(place),
+            machine_labels: none(place),
+            taints: none(place),
+            machine_role: absent(place),
+            user_data_secret: absent(place),
+            delete_policy: absent(place),
+            patch: absent(place),
+            architecture: absent(place),
+            hyperthreading: absent(place),
+            unread: Default::default(),
+            hive_spec: None,
+            row_count: None,
+        }
+    }
+
     pub fn name(&self) -> Option<&str> {
         self.name.text()
     }

@@ -6,6 +6,7 @@ mod keys;
 pub(super) mod layered;
 mod read;
 mod rivals;
+pub mod table;
 
 pub(super) use bundle::Bundle;
 pub use keys::*;

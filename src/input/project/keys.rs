@@ -54,6 +54,10 @@ pub struct Project {
     pub infra_id: Field<Written<InfraId>>,
     /// Machine-pool files, which override the config's pools or add to them.
     pub machine_pools: List<Field<String>>,
+    /// A spreadsheet, saved as CSV, whose rows are the hosts of the pools: the columns `name` and
+    /// `pool`, and any of `cluster`, `zone`, `addresses`, `gateways`, `nameservers` and `macAddresses`.
+    #[schemars(example = &"hosts.csv")]
+    pub host_table: Field<String>,
     /// The addresses of your load balancer, one for each family: for the DNS records in the place
     /// of the VIPs, and for HAProxy to listen on.
     #[schemars(example = ["192.168.10.4"])]

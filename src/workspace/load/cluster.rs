@@ -12,6 +12,7 @@ use crate::diagnostic::{Code, Diagnostic, Place, Policy, Problem, Report};
 use crate::export::{Export, Overview};
 use crate::input::config::Leaf;
 use crate::input::installer::state::{self, State};
+use crate::input::pool::table;
 use crate::input::{self, ConfigSource, Texts, config};
 use crate::model::{InfraId, Options, Release, Set};
 use crate::plan::{self, Inventory, Plan};
@@ -84,14 +85,18 @@ impl Workspace<'_> {
         }
     }
 
-    /// Reads the config's bases and the pool files.
+    /// Reads the config's bases, the pool files and the host table.
     fn texts(
         &self,
         config: Option<ConfigSource>,
         settings: &Settings,
         report: &mut Report,
     ) -> Texts {
-        let mut texts = Texts { config, ..Texts::default() };
+        let host_table = settings.host_table.as_ref().and_then(|(path, place)| {
+            let bytes = files::read_bytes(self.files, path, limits::CONFIG_BYTES, *place, report)?;
+            Some(table::decode(&self.files.name(path), &bytes, report))
+        });
+        let mut texts = Texts { config, host_table, ..Texts::default() };
         if !settings.is_layered() {
             let read = |(path, place): &NamedFile| {
                 files::read(self.files, path, limits::CONFIG_BYTES, *place, report)
@@ -157,11 +162,12 @@ impl LoadedCluster {
         }
     }
 
-    /// The config, and the project, pool and context files, of every layer.
+    /// The config, and the project, pool and context files of every layer, and the host table.
     pub(crate) fn input_files(&self) -> impl Iterator<Item = &PathBuf> {
         let settings = &self.settings;
         let named = settings.pool_layers().flatten().chain(&settings.config_bases);
-        let named = named.chain(&settings.context).map(|(path, _)| path);
+        let named =
+            named.chain(&settings.host_table).chain(&settings.context).map(|(path, _)| path);
         [&self.source].into_iter().chain(&settings.project).chain(&settings.parents).chain(named)
     }
 

@@ -29,6 +29,7 @@ pub struct Choices {
     pub install: Option<Install>,
     pub infra_id: Option<InfraId>,
     pub pools: Vec<PathBuf>,
+    pub host_table: Option<PathBuf>,
     pub context: Option<PathBuf>,
     pub include: Option<Vec<Include>>,
     pub api_version: Option<ApiVersion>,
@@ -60,6 +61,7 @@ pub struct Settings {
     pub pools: Vec<NamedFile>,
     /// The pool files of each of the other layers, the farthest first.
     pub inherited_pools: Vec<Vec<NamedFile>>,
+    pub host_table: Chosen<PathBuf>,
     pub context: Chosen<PathBuf>,
     pub output: PathBuf,
     /// The project file names the output folder.
@@ -113,6 +115,7 @@ impl Settings {
         settings.infra_id = choices.infra_id.as_ref().map(chosen).or(settings.infra_id);
         settings.api_version = choices.api_version.as_ref().map(chosen).or(settings.api_version);
         settings.namespace = choices.namespace.as_ref().map(chosen).or(settings.namespace);
+        settings.host_table = choices.host_table.as_ref().map(chosen).or(settings.host_table);
         settings.context = choices.context.as_ref().map(chosen).or(settings.context);
         settings.output = choices.output.clone().unwrap_or(settings.output);
         if !choices.pools.is_empty() {
@@ -166,6 +169,7 @@ impl Settings {
             control_plane_machine_set,
             infra_id,
             machine_pools,
+            host_table,
             load_balancer,
             bootstrap_complete,
             context,
@@ -188,6 +192,7 @@ impl Settings {
             config_bases: config_base.iter().filter_map(path).collect(),
             pools: machine_pools.iter().filter_map(path).collect(),
             inherited_pools: Vec::new(),
+            host_table: path(host_table),
             context: path(context),
             output: output.get().map_or_else(|| folder.to_owned(), |name| folder.join(name)),
             names_output: output.is_given(),
@@ -234,6 +239,7 @@ impl Settings {
             allow: [parent.allow, self.allow].concat(),
             fail_on: parent.fail_on.into_iter().chain(self.fail_on).collect(),
             // Of these, the nearest wins.
+            host_table: self.host_table.or(parent.host_table),
             context: self.context.or(parent.context),
             include: self.include.or(parent.include),
             release: self.release.or(parent.release),
@@ -276,6 +282,7 @@ impl Settings {
                 .iter()
                 .map(|layer| layer.iter().map(unplaced).collect())
                 .collect(),
+            host_table: self.host_table.as_ref().map(unplaced),
             context: self.context.as_ref().map(unplaced),
             include: self.include.as_ref().map(|words| words.iter().map(unplaced).collect()),
             release: self.release.as_ref().map(unplaced),

@@ -45,6 +45,7 @@ pub fn read(reader: &str, data: &[u8]) -> String {
         "config" => ("install-config.yaml", "infraID: demo-x7k2p"),
         "pools" => ("input", "machinePools: input\ninfraID: demo-x7k2p"),
         "context" => ("input", "context: input\ninfraID: demo-x7k2p"),
+        "table" => ("input", "hostTable: input\ninstall: upi\ninfraID: demo-x7k2p"),
         "project" => ("capvgen.yaml", ""),
         "lock" => (".capvgen.lock", ""),
         "state" => (".openshift_install_state.json", ""),
@@ -86,7 +87,9 @@ pub fn read(reader: &str, data: &[u8]) -> String {
         );
         shown += &review.diff.to_markdown();
         shown.extend(cluster.manifests().into_iter().flatten().map(|it| it.contents));
-        for tool in [Tool::Ansible, Tool::Govc, Tool::PowerCli, Tool::Terraform] {
+        for tool in
+            [Tool::Ansible, Tool::Govc, Tool::PowerCli, Tool::Terraform, Tool::Kea, Tool::Dnsmasq]
+        {
             shown.extend(cluster.export(&Export::new(tool).template("rhcos")));
         }
         // It holds the secrets by design, so it is made and not shown.

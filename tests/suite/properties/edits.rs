@@ -83,6 +83,12 @@ infra/hosts/0/networkDevice/nameservers! | [10.0.0.54] | 10.0.0.54
 infra/addresses/0/ranges! | [10.0.3.10-10.0.3.222] | 10.0.3.222
 infra/addresses/0/prefix! | 18 | 18
 infra/addresses/0/gateway! | 10.0.0.252 | 10.0.0.252
+infra/addresses/1/interface! | ens256 | ens256
+infra/addresses/1/ranges! | [10.9.0.20-10.9.0.99] | 10.9.0.20
+infra/macRanges/0! | 0050.5600.0d00-0050.5600.0dff | 00:50:56:00:0d:00
+infra/hosts/0/macAddresses | [0050.5600.0e00, 0050.5600.0e01] | 00:50:56:00:0e:01
+infra/addressing | dhcp | dhcp
+infra/antiAffinity | true | antiAffinity
 infra/nameservers! | [10.0.0.55] | 10.0.0.55
 infra/labels | {deviceName: on-nodes} | on-nodes
 infra/machineLabels | {resources: on-machines} | on-machines
@@ -99,6 +105,8 @@ infra/hosts/0/patch | {spec: {providerSpec: {value: {futureField: 1}}}} | future
 infra/hosts/0/platform | {vsphere: {memoryMB: 20016}} | 20016
 infra/hosts/1/topology | {datastore: moved-store} | moved-store
 master/patch | {spec: {template: {machines_v1beta1_machine_openshift_io: {spec: {providerSpec: {value: {futureField: 1}}}}}}} | futureField
+project/loadBalancer | 10.0.0.4 | 10.0.0.4
+project/bootstrapComplete | true | bootstrapComplete
 project/upgradedTo | 4.23 | upgradedTo
 project/controlPlaneMachineSet | on-delete | on-delete
 project/openshift | 4.21 | 4.21
@@ -116,10 +124,14 @@ project/allow/- | uneven-memory | uneven-memory
 
 /// These keys of a pool or a project decide nothing themselves: they name it, or name other files,
 /// or take effect only in the config's own pools.
-const WITHOUT_EDIT: &str = "name architecture hyperthreading diskSetup fencing management extends configBase installConfig machinePools context macRanges addressing antiAffinity loadBalancer bootstrapComplete";
+const WITHOUT_EDIT: &str = "name architecture hyperthreading diskSetup fencing management extends configBase installConfig hostTable machinePools context";
 
 /// The ways in which the pool `infra` can count its machines.
-const INFRA_POOLS: [&str; 6] = [
+const INFRA_POOLS: [&str; 7] = [
+    "{provisionedBy: user, hosts: [{}, {}], topology: {networks: [net, nfs]}, nameservers: [10.0.0.2],
+      macRanges: [0050.5600.0a00-0050.5600.0aff, 0050.5600.0b00-0050.5600.0bff],
+      addresses: [{ranges: [10.0.3.10-10.0.3.99], prefix: 16, gateway: 10.0.0.1},
+                  {network: nfs, interface: ens224, ranges: [10.9.0.10-10.9.0.99], prefix: 24}]}",
     "{replicas: 2}",
     "{autoscaling: {minReplicas: 3, maxReplicas: 9}}",
     "{machineSets: [{name: first, zone: fd-0, replicas: 1}, {name: second, zone: fd-1, autoscaling: {minReplicas: 1, maxReplicas: 3}}]}",
