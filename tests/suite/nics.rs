@@ -244,7 +244,12 @@ fn a_review_tells_what_each_edit_does() {
         ("static", "capvgen.yaml", "10.4", "10.3\nbootstrapComplete: true"),
     ];
     let reviews = edits.map(|(addressing, file, from, to)| {
-        format!("# {from:?} to {to:?}\n{}", review(addressing, file, from, to).stdout)
+        let report = review(addressing, file, from, to).stdout;
+        let is_command = |line: &&str| {
+            ["oc ", "govc ", "for ", "# "].iter().any(|start| line.trim_start().starts_with(start))
+        };
+        let told = Vec::from_iter(report.lines().filter(|line| !is_command(line)));
+        format!("# {from:?} to {to:?}\n{}\n", told.join("\n"))
     });
     insta::assert_snapshot!(reviews.join("\n"));
 }

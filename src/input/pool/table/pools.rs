@@ -62,10 +62,12 @@ fn bootstrap_host(
     install: Install,
     report: &mut Report,
 ) -> Option<Block<Host>> {
+    if let Some(second) = rows.hosts.get(1) {
+        let message = "this is a second bootstrap machine";
+        report.add(Code::HostCount, second.place, message, "keep one of them");
+    }
     let (place, message, help) = if install == Install::Agent {
         (rows.name.place, "the agent installer has no bootstrap machine", "delete this row")
-    } else if let Some(second) = rows.hosts.get(1) {
-        (second.place, "this is a second bootstrap machine", "keep one of them")
     } else if !has_masters {
         let message =
             "bootstrap is listed with the control plane, and no row is in the pool `master`";
