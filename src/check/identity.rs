@@ -6,7 +6,8 @@ use crate::model::dns;
 
 pub fn platform_is_vsphere(subject: &Subject<'_>, report: &mut Report) {
     let platform = &subject.config.platform;
-    match platform.others.iter().find(|(_, other)| other.is_given()) {
+    let is_taken = |name: &str| name == "none" && subject.has_no_platform();
+    match platform.others.iter().find(|(name, other)| other.is_given() && !is_taken(name)) {
         Some((name, other)) if platform.vsphere.is_given() => {
             let message =
                 format!("`{name}` is set beside `vsphere`, and a cluster has one platform");

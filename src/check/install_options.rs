@@ -68,7 +68,9 @@ pub fn architecture_has_an_image(subject: &Subject<'_>, report: &mut Report) {
     if let Some((architecture, place)) = control_plane.placed()
         && *architecture != Architecture::Amd64
         && workers == Some(architecture)
-        && subject.vsphere.cluster_os_image.is_absent()
+        && !subject.has_no_platform()
+        && !(subject.is_for_the_agent() && *architecture == Architecture::Arm64)
+        && (subject.is_for_the_agent() || subject.vsphere.cluster_os_image.is_absent())
     {
         let message =
             format!("the installer has no vSphere image for `{}`", <&str>::from(architecture));
@@ -86,8 +88,9 @@ pub fn load_balancer_has_a_type(subject: &Subject<'_>, report: &mut Report) {
 
 pub fn options_are_for_vsphere(subject: &Subject<'_>, report: &mut Report) {
     let (config, vsphere) = (subject.config, subject.vsphere);
+    let is_taken = |key: &str| key == "kind" || key == "arbiter" && subject.has_no_platform();
     let written = |unread: &'_ Unread| {
-        let given = unread.iter().filter(|(key, field)| field.is_given() && *key != "kind");
+        let given = unread.iter().filter(|(key, field)| field.is_given() && !is_taken(key));
         given.map(|(key, field)| (format!("`{key}`"), field.place)).collect::<Vec<_>>()
     };
     let of_pools =

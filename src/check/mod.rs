@@ -2,6 +2,7 @@
 //! the fields that a finding rests on, so that one mistake gives one finding.
 
 mod addresses;
+pub mod agent;
 mod boot_images;
 mod capabilities;
 pub mod context;
@@ -52,7 +53,7 @@ use crate::input::config::options::Capability;
 use crate::input::config::{Config, VSphere};
 use crate::input::{Field, Input};
 use crate::model::names::OS_LABEL;
-use crate::model::{Options, Set};
+use crate::model::{Install, Options, Set};
 use crate::plan::{Draft, Inventory, Miss, Plan, Pool, PoolSource, PoolSources};
 
 /// A plan that has passed every rule. Nothing can be rendered or exported from any other.
@@ -137,6 +138,7 @@ const FOR_ANY_CONFIG: &[Rule] = &[
 const FOR_VSPHERE: &[Rule] = &[
     vcenters::vcenters_are_listed_once,
     vcenters::port_is_the_default,
+    agent::vcenters_are_no_stand_ins,
     vcenters::credentials_are_real,
     domains::domains_are_complete,
     domains::domains_are_distinct,
@@ -229,14 +231,30 @@ const FOR_VSPHERE: &[Rule] = &[
     boot_images::machine_sets_can_be_updated,
 ];
 
+const FOR_THE_AGENT_INSTALLER: &[Rule] = &[
+    agent::vips_are_given,
+    agent::failure_domains_have_a_folder,
+    agent::machine_api_pools_have_a_place,
+    agent::control_plane_count_is_supported,
+    agent::pod_networks_hold_every_node,
+    agent::ignored_fields_are_named,
+];
+
 pub fn run(input: &Input, draft: Draft<'_>, report: &mut Report) -> Examined {
-    let is_whole = apply(&rules_for(input), input, &draft, report);
+    let is_whole = apply(&rules_for(input, draft.options), input, &draft, report);
     Examined { plan: Checked(draft.plan), is_whole }
 }
 
-fn rules_for(input: &Input) -> Vec<Rule> {
-    let for_vsphere = if input.config.vsphere().is_given() { FOR_VSPHERE } else { &[] };
-    [FOR_ANY_CONFIG, for_vsphere].concat()
+fn rules_for(input: &Input, options: &Options) -> Vec<Rule> {
+    let vsphere = input.config.vsphere();
+    let mut rules = FOR_ANY_CONFIG.to_vec();
+    if vsphere.is_given() || vsphere.unplaced.is_some() {
+        rules.extend(FOR_VSPHERE);
+        if options.install() == Install::Agent {
+            rules.extend(FOR_THE_AGENT_INSTALLER);
+        }
+    }
+    rules
 }
 
 /// Says whether the plan is whole.

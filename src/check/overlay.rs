@@ -260,7 +260,9 @@ pub fn every_node_has_a_subnet(subject: &Subject<'_>, report: &mut Report) {
         .into_iter()
         .filter_map(|ipv4| node_subnets(&subject.plan.networks, ipv4))
         .min();
-    if let Some(subnets) = fewest.filter(|subnets| *subnets < nodes) {
+    let at_install = (subject.plan.control_plane.machines.len() + subject.plan.agent_workers()) as u64;
+    let is_refused = |subnets: u64| subject.agent_counts_node_subnets() && subnets < at_install;
+    if let Some(subnets) = fewest.filter(|subnets| *subnets < nodes && !is_refused(*subnets)) {
         let message =
             format!("the pod network has a subnet for {subnets} nodes, and {nodes} are planned");
         let help = "use a larger `clusterNetwork`, or a longer `hostPrefix`; neither is easily changed later";

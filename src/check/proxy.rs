@@ -70,7 +70,9 @@ pub fn vcenters_are_reached_directly(subject: &Subject<'_>, report: &mut Report)
     let Some(routing) = Routing::of(subject) else { return };
     let mut servers =
         subject.vsphere.vcenters.iter().filter_map(|vcenter| vcenter.server.placed_text());
-    if let Some((server, place)) = servers.find(|(server, _)| routing.is_proxied(server)) {
+    if let Some((server, place)) = servers.find(|(server, _)| routing.is_proxied(server))
+        && subject.plan.has_vcenter()
+    {
         let message = format!("the cluster will reach the vCenter `{server}` through the proxy");
         let help = format!("add `{server}` to `noProxy`, unless the proxy is the way to it");
         report

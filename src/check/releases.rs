@@ -116,6 +116,9 @@ fn cluster_api_management(pool: &Pool) -> Option<(&'static str, Place)> {
 }
 
 pub fn control_plane_count_is_supported(subject: &Subject<'_>, report: &mut Report) {
+    if subject.is_for_the_agent() {
+        return;
+    }
     let (release, planned) = (subject.plan.release, subject.plan.control_plane.replicas);
     // The installer reads the config's own count, whatever a pool file makes of it.
     for replicas in [planned, subject.sources.control_plane.own_replicas()] {

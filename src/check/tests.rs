@@ -9,7 +9,7 @@ fn findings(config: &str, reorder: impl Fn(&mut [Rule])) -> Vec<Diagnostic> {
     let source = yaml::decode("config", config.as_bytes(), usize::MAX, &mut report);
     let texts = Texts { config: source.map(ConfigSource::File), ..Texts::default() };
     if let Some(input) = input::read(&texts, &options, &mut report) {
-        let mut rules = rules_for(&input);
+        let mut rules = rules_for(&input, &options);
         reorder(&mut rules);
         apply(&rules, &input, &plan::draft(&input, None, &options), &mut report);
     }

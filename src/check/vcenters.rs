@@ -9,7 +9,7 @@ pub fn vcenters_are_listed_once(subject: &Subject<'_>, report: &mut Report) {
     let has_vips = subject.plan.networks.vips().next().is_some();
     if vcenters.is_unset() && subject.vsphere.failure_domains.is_unset() && has_vips {
         let message = "with VIPs and no vCenter, this is a config for the agent-based installer, which makes no machines";
-        let help = "to have machines made, add `vcenters` and `failureDomains`";
+        let help = "set `install: agent`; or, to have machines made, add `vcenters` and `failureDomains`";
         let vsphere = report.sources.path(subject.config.vsphere().place);
         report.add(Code::MissingField, vcenters.place, message, help).meant(vsphere);
     } else if vcenters.is_unset() {
@@ -35,7 +35,7 @@ pub fn port_is_the_default(subject: &Subject<'_>, report: &mut Report) {
 }
 
 pub fn credentials_are_real(subject: &Subject<'_>, report: &mut Report) {
-    if !subject.plan.sets.contains(&Set::Credentials) {
+    if !subject.plan.sets.contains(&Set::Credentials) || !subject.plan.has_vcenter() {
         return;
     }
     let logins = subject.vsphere.vcenters.iter();

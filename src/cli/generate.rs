@@ -40,6 +40,7 @@ pub fn run(args: &Args) -> Outcome {
     if let (true, [input]) = (args.stdout, &paths[..]) {
         let mut cluster = workspace.cluster(input);
         cluster.check_manifests();
+        cluster.check_places();
         terminal::findings(&cluster.diagnostics());
         let section =
             |manifest: Manifest| format!("---\n# Source: {}\n{}", manifest.path, manifest.contents);

@@ -58,6 +58,8 @@ codes! {
     IgnoredField "ignored-field" Warning,
     // vCenters and failure domains
     NotVSphere "not-vsphere" Error,
+    NoPlaceInVCenter "no-place-in-vcenter" Error,
+    StandInVCenter "stand-in-vcenter" Liftable,
     InvalidServer "invalid-server" Error,
     UnknownServer "unknown-server" Error,
     UnknownDatacenter "unknown-datacenter" Error,

@@ -109,6 +109,14 @@ impl Report {
         self.add(Code::MissingField, place, message, help)
     }
 
+    /// Takes back the finding that a field is missing, where this input can do without it.
+    pub fn excuse_missing(&mut self, place: Place) {
+        let path = self.sources.path(place);
+        self.findings.retain(|finding| {
+            finding.problem.code != Code::MissingField || self.sources.path(finding.place) != path
+        });
+    }
+
     /// Marks the findings that follow as being about a field that decides no output. Their errors
     /// take the given code, so that one `allow` covers the field. Returns the mark that it replaces.
     pub fn set_installer_only(&mut self, code: Option<Code>) -> Option<Code> {

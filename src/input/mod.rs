@@ -44,7 +44,7 @@ pub struct Input {
 pub fn read(texts: &Texts, options: &Options, report: &mut Report) -> Option<Input> {
     let config = texts
         .config
-        .and_then(|source| config::read(source, &texts.config_bases, options.release, report));
+        .and_then(|source| config::read(source, &texts.config_bases, options, report));
     // No installer reads a pool, so it may ask for all that the running cluster can do.
     let release = options.running_release();
     let pools = texts.pools.iter();

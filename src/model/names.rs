@@ -6,6 +6,9 @@ pub const BOOTSTRAP: &str = "bootstrap";
 pub const MASTER: &str = "master";
 pub const WORKER: &str = "worker";
 
+/// The vCenter of a cluster that the agent installer was given none for.
+pub const STAND_IN_VCENTER: &str = "vcenterplaceholder";
+
 pub const CLUSTER_API_NAMESPACE: &str = "openshift-cluster-api-guests";
 pub const MACHINE_API_NAMESPACE: &str = "openshift-machine-api";
 

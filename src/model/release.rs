@@ -33,6 +33,14 @@ pub(crate) struct Traits {
     pub lists_vips_as_machine_networks: bool,
     /// The cluster updates the templates of its MachineSets by default.
     pub manages_boot_images: bool,
+    /// The agent installer takes no more control-plane machines than this.
+    pub agent_most_control_plane: u64,
+    /// The agent installer knows `minimalISO`.
+    pub agent_has_minimal_iso: bool,
+    /// The agent installer needs VIPs, and needs them in a machine network.
+    pub agent_checks_vips: bool,
+    /// The agent installer limits `hostPrefix`, and needs a node subnet for each machine.
+    pub agent_counts_node_subnets: bool,
     pub os_stream: OsStream,
     /// The installer knows capability sets up to `v4.<this>`.
     pub newest_capability_set: u8,
@@ -114,6 +122,10 @@ const V4_17: Traits = Traits {
     refuses_unknown_keys: false,
     lists_vips_as_machine_networks: false,
     manages_boot_images: false,
+    agent_most_control_plane: 3,
+    agent_has_minimal_iso: false,
+    agent_checks_vips: false,
+    agent_counts_node_subnets: false,
     os_stream: OsStream::Rhel9,
     newest_capability_set: 17,
     capabilities: 16,
@@ -134,6 +146,8 @@ const V4_17: Traits = Traits {
 const V4_18: Traits = Traits {
     name: "4.18",
     least_control_plane: 2,
+    agent_most_control_plane: 5,
+    agent_has_minimal_iso: true,
     newest_capability_set: 18,
     capabilities: 17,
     several_vcenters: Open,
@@ -145,6 +159,7 @@ const V4_19: Traits = Traits {
     name: "4.19",
     template_name: FailureDomain,
     least_control_plane: 3,
+    agent_checks_vips: true,
     lists_vips_as_machine_networks: true,
     static_addresses: Support::Ungated,
     data_disks: Gated,
@@ -154,6 +169,7 @@ const V4_19: Traits = Traits {
 const V4_20: Traits = Traits {
     name: "4.20",
     some_builds_take_one_master: false,
+    agent_counts_node_subnets: true,
     several_networks: Open,
     node_networking: Open,
     data_disks: Open,

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::{DataDisk, Extra, Networks, Setting, Size};
 use crate::diagnostic::Place;
+use crate::input::config::Unplaced;
 use crate::model::{
     AddressRange, Addressing, ApiVersion, ControlPlaneSet, DeletePolicy, DomainType, HostAddress,
     InfraId, Install, InventoryPath, Ip, Mac, MacRange, Namespace, OsStream, Patch, ProvisionedBy,
@@ -54,6 +55,8 @@ pub struct Plan {
     /// How the operating system's disk is provisioned, if `diskType` is set.
     pub disk_provisioning: Option<(Provisioning, Place)>,
     pub networks: Networks,
+    /// Set if the vCenters and zones below hold stand-ins, from which no VM can be made.
+    pub unplaced: Option<Unplaced>,
     pub vcenters: Vec<VCenter>,
     pub zones: Vec<Arc<Zone>>,
     /// The addresses of the user's load balancer, as the project gives them.
@@ -353,6 +356,17 @@ impl Plan {
     /// Whether an active ControlPlaneMachineSet keeps the control plane as these files say.
     pub fn has_control_plane_set(&self) -> bool {
         self.control_plane_set.is_active() && !self.unmanaged.contains_key(names::MASTER)
+    }
+
+    /// Whether the config names a vCenter, which one for the agent installer need not.
+    pub fn has_vcenter(&self) -> bool {
+        matches!(self.unplaced, None | Some(Unplaced::Incomplete(_)))
+    }
+
+    /// The number of workers that the agent installer waits for: every compute machine of the user's.
+    pub fn agent_workers(&self) -> usize {
+        let of_the_user = self.compute.iter().filter(|pool| pool.is_made_by_user());
+        of_the_user.map(|pool| pool.machines.len()).sum()
     }
 
     /// Every pool, with bootstrap first.

@@ -82,7 +82,7 @@ pub fn draft<'a>(
     let has_opted_out = options.release.traits().manages_boot_images && chooses_image;
     let has_managed_boot_images =
         options.running_release().traits().manages_boot_images && !has_opted_out;
-    let plan = Plan {
+    let mut plan = Plan {
         release: options.release,
         running_release: options.running_release(),
         install: options.install(),
@@ -116,6 +116,7 @@ pub fn draft<'a>(
             .placed()
             .map(|(disk_type, place)| ((*disk_type).into(), place)),
         networks: Networks::of(config),
+        unplaced: vsphere.unplaced,
         vcenters: vcenters.collect(),
         zones,
         load_balancer: options.load_balancer.clone(),
@@ -125,6 +126,9 @@ pub fn draft<'a>(
             == Some(&0),
         compute,
     };
+    if plan.install == Install::Agent {
+        plan.control_plane_is_schedulable = plan.agent_workers() == 0;
+    }
     Draft { plan, sources, options, inventory, misses }
 }
 

@@ -153,6 +153,7 @@ impl Request {
     pub fn generate(&self) -> Result<Output, InvalidInput> {
         let rendered = |cluster: &mut LoadedCluster| {
             cluster.check_manifests();
+            cluster.check_places();
             Some((cluster.manifests()?, cluster.plan()?.infra_id.clone()))
         };
         let Answer { value: (manifests, infra_id), warnings } = self.answer(rendered)?;

@@ -127,7 +127,9 @@ pub(super) fn claims_of(cluster: usize, plan: &Plan) -> Vec<Claim<'_>> {
                 claims.push(claim(Resource::Address { addr, port_group }, place));
             }
         }
-        if let Some(place) = machine.name_place {
+        if let Some(place) = machine.name_place
+            && plan.has_vcenter()
+        {
             let (name, server) = (&machine.name, &machine.zone.server);
             for folder in [Some(&machine.zone.folder.path), None] {
                 claims.push(claim(Resource::Name { name, server, folder }, place));

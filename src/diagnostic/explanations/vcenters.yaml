@@ -13,6 +13,29 @@
       vsphere:
         apiVIPs: [192.168.10.5]
 
+- code: no-place-in-vcenter
+  summary: A manifest or a VM needs a place in vCenter, and the config names none.
+  why: |
+    The agent installer makes no VM, so it takes a config without a vCenter. So do `validate`, `plan`,
+    `diff`, and the exports for DNS, DHCP, HAProxy and that installer.
+  wrong: |
+    sed '/^    vcenters:/,$d' agent/install-config.yaml > agent/no-vcenter.yaml
+    capvgen generate agent/no-vcenter.yaml --stdout
+  right: |
+    capvgen generate agent/install-config.yaml --stdout
+
+- code: stand-in-vcenter
+  summary: The vCenter is the placeholder that an agent or assisted install leaves.
+  why: |
+    A cluster that was installed without a vCenter's login has `vcenterplaceholder` in its
+    Infrastructure, and `import` copies that. No VM or volume can be made there.
+  file: agent/install-config.yaml
+  command: capvgen validate agent
+  wrong: |
+    &vcenter vcenterplaceholder
+  right: |
+    &vcenter vcenter-a.example.com
+
 - code: invalid-server
   summary: A vCenter is not given by host name or address.
   why: |

@@ -1,5 +1,6 @@
 //! The install-config: its keys, its old spellings, and the objects that it may be wrapped in.
 
+mod agent;
 mod feature_gates;
 mod flat;
 mod keys;

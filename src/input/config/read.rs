@@ -3,13 +3,13 @@
 use std::sync::LazyLock;
 
 use super::keys::Config;
-use super::{legacy, unread_types, wrapper};
+use super::{agent, legacy, unread_types, wrapper};
 use crate::diagnostic::{Code, Report, SourceId, Span};
 use crate::input::Block;
 use crate::input::file_kind::FileKind;
 use crate::input::layers::{self, LayerFile};
 use crate::input::schema::{self, Dialect, Shape};
-use crate::model::Release;
+use crate::model::{Install, Options};
 use crate::yaml::{self, Document, Node, Value};
 
 pub const FILE_NAME: &str = "install-config.yaml";
@@ -29,9 +29,10 @@ pub enum ConfigSource {
 pub fn read(
     source: ConfigSource,
     bases: &[LayerFile],
-    release: Release,
+    options: &Options,
     report: &mut Report,
 ) -> Option<(Block<Config>, Vec<Document>)> {
+    let release = options.release;
     let is_typed = matches!(source, ConfigSource::File(_));
     let Tree { root, source, around } = tree(source, bases, report)?;
     let dialect = Dialect {
@@ -52,6 +53,9 @@ pub fn read(
         unread_types::check_empty_networks(&root, &config, report);
     }
     let superseded = legacy::upgrade(&mut config, report);
+    if options.install() == Install::Agent {
+        agent::add_stand_ins(&mut config, report);
+    }
     if !is_typed {
         // The installer writes old spellings beside new ones into its state.
         return Some((config, around));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::machine_platform::MachinePlatform;
 use super::options::{DnsRecords, NodeNetworking};
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Place};
 use crate::input::{Block, Field, List};
 use crate::model::{
     DomainType, Feature, HostAddress, Ip, Provisioning, Role, Secret, Server, ServerReference,
@@ -46,8 +46,22 @@ pub struct VSphere {
     // A URL may hold a login or a token.
     #[serde(rename = "clusterOSImage")]
     pub cluster_os_image: Field<Secret>,
+    /// Set where stand-ins take the place of what the agent installer can do without.
+    #[serde(skip)]
+    pub unplaced: Option<Unplaced>,
     #[serde(flatten)]
     pub(super) legacy: super::flat::FlatFields,
+}
+
+/// What a config for the agent installer leaves out, and stand-ins take the place of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unplaced {
+    /// The platform is `none`, whose place this is.
+    NoPlatform(Place),
+    /// There is no vCenter; this is where `vcenters` would be.
+    NoVCenter(Place),
+    /// A failure domain lacks this field.
+    Incomplete(Place),
 }
 
 #[derive(Deserialize, JsonSchema)]

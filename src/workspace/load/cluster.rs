@@ -162,6 +162,13 @@ impl LoadedCluster {
         }
     }
 
+    /// Adds the rule for a run that renders the manifests, each of which names a place in vCenter.
+    pub fn check_places(&mut self) {
+        if let Some(examined) = &self.examined {
+            check::agent::require_place_in_vcenter(examined.draft(), "a manifest", &mut self.report);
+        }
+    }
+
     /// The config, and the project, pool and context files of every layer, and the host table.
     pub(crate) fn input_files(&self) -> impl Iterator<Item = &PathBuf> {
         let settings = &self.settings;

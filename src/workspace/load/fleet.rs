@@ -52,6 +52,9 @@ impl Workspace<'_> {
         if purpose != Purpose::Reading {
             for cluster in &mut clusters {
                 cluster.check_manifests();
+                if purpose == Purpose::Writing {
+                    cluster.check_places();
+                }
                 self.check_installers_folder(cluster, purpose);
             }
         }
