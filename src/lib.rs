@@ -70,7 +70,9 @@ pub mod cli;
 pub use diagnostic::{Diagnostic, Edit, Location, Related, Severity};
 pub use diff::Diff;
 pub use export::{Export, Overview, PlannedMachine, Tool};
-pub use model::{ApiVersion, InfraId, Install, Namespace, ParseError, Release, Set, WarningCode};
+pub use model::{
+    ApiVersion, DatastorePath, InfraId, Install, Namespace, ParseError, Release, Set, WarningCode,
+};
 pub use render::Manifest;
 pub use workspace::request::{Answer, InvalidInput, Output, Request};
 

@@ -169,6 +169,10 @@ pub fn addresses_are_in_the_machine_network(subject: &Subject<'_>, report: &mut 
         let help = "correct the address, or add its subnet to `networking.machineNetwork`";
         let finding =
             report.add(Code::OutsideMachineNetwork, place, message, help).unless_faulted([place]);
+        // The agent installer refuses such a VIP, and its machines would refuse such an address.
+        let is_vip = planned.vips().any(|vip| vip.place == place);
+        let checks_vips = subject.plan.release.traits().agent_checks_vips;
+        finding.is_refused(subject.is_for_the_agent() && (checks_vips || !is_vip));
         if let Some(place) = networks.first().and_then(|subnet| subnet.place) {
             finding.related(place, "the machine network");
         }

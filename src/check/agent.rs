@@ -39,11 +39,9 @@ pub fn require_place_in_vcenter(plan: &Plan, needed_by: &str, report: &mut Repor
             "the platform is `none`".to_owned(),
             "make the VMs yourself; or use `platform.vsphere`, with `vcenters` and `failureDomains`",
         ),
-        Some(Unplaced::NoVCenter(place)) => (
-            place,
-            "the config names no vCenter".to_owned(),
-            "add `vcenters` and `failureDomains`",
-        ),
+        Some(Unplaced::NoVCenter(place)) => {
+            (place, "the config names no vCenter".to_owned(), "add `vcenters` and `failureDomains`")
+        }
         Some(Unplaced::Incomplete(place)) => {
             (place, format!("`{}` is missing", report.sources.path(place)), "add it")
         }
@@ -57,7 +55,8 @@ pub fn vcenters_are_no_stand_ins(subject: &Subject<'_>, report: &mut Report) {
     if !subject.plan.has_vcenter() {
         return;
     }
-    let servers = subject.vsphere.vcenters.iter().filter_map(|vcenter| vcenter.server.placed_text());
+    let servers =
+        subject.vsphere.vcenters.iter().filter_map(|vcenter| vcenter.server.placed_text());
     for (server, place) in servers.filter(|(server, _)| *server == STAND_IN_VCENTER) {
         let message = format!(
             "`{server}` is no vCenter, but the placeholder that an agent or assisted install leaves"
@@ -81,7 +80,8 @@ pub fn vips_are_given(subject: &Subject<'_>, report: &mut Report) {
     let is_required = subject.plan.release.traits().agent_checks_vips && !subject.has_no_platform();
     if is_required && api.is_unset() && ingress.is_unset() {
         let message = "the agent installer needs VIPs on vSphere, even with your own load balancer";
-        let help = "add `apiVIPs` and `ingressVIPs`, each with a free address of the machine network";
+        let help =
+            "add `apiVIPs` and `ingressVIPs`, each with a free address of the machine network";
         report.add(Code::MissingField, api.place, message, help).decides_output(false);
     }
 }

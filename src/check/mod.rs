@@ -3,6 +3,7 @@
 
 mod addresses;
 pub mod agent;
+mod agent_hosts;
 mod boot_images;
 mod capabilities;
 pub mod context;
@@ -139,6 +140,7 @@ const FOR_VSPHERE: &[Rule] = &[
     vcenters::vcenters_are_listed_once,
     vcenters::port_is_the_default,
     agent::vcenters_are_no_stand_ins,
+    agent_hosts::settings_are_usable,
     vcenters::credentials_are_real,
     domains::domains_are_complete,
     domains::domains_are_distinct,
@@ -238,6 +240,8 @@ const FOR_THE_AGENT_INSTALLER: &[Rule] = &[
     agent::control_plane_count_is_supported,
     agent::pod_networks_hold_every_node,
     agent::ignored_fields_are_named,
+    agent_hosts::rendezvous_is_on_the_control_plane,
+    agent_hosts::no_host_is_called_localhost,
 ];
 
 pub fn run(input: &Input, draft: Draft<'_>, report: &mut Report) -> Examined {

@@ -260,7 +260,8 @@ pub fn every_node_has_a_subnet(subject: &Subject<'_>, report: &mut Report) {
         .into_iter()
         .filter_map(|ipv4| node_subnets(&subject.plan.networks, ipv4))
         .min();
-    let at_install = (subject.plan.control_plane.machines.len() + subject.plan.agent_workers()) as u64;
+    let at_install =
+        (subject.plan.control_plane.machines.len() + subject.plan.agent_workers()) as u64;
     let is_refused = |subnets: u64| subject.agent_counts_node_subnets() && subnets < at_install;
     if let Some(subnets) = fewest.filter(|subnets| *subnets < nodes && !is_refused(*subnets)) {
         let message =

@@ -9,7 +9,8 @@ pub fn vcenters_are_listed_once(subject: &Subject<'_>, report: &mut Report) {
     let has_vips = subject.plan.networks.vips().next().is_some();
     if vcenters.is_unset() && subject.vsphere.failure_domains.is_unset() && has_vips {
         let message = "with VIPs and no vCenter, this is a config for the agent-based installer, which makes no machines";
-        let help = "set `install: agent`; or, to have machines made, add `vcenters` and `failureDomains`";
+        let help =
+            "set `install: agent`; or, to have machines made, add `vcenters` and `failureDomains`";
         let vsphere = report.sources.path(subject.config.vsphere().place);
         report.add(Code::MissingField, vcenters.place, message, help).meant(vsphere);
     } else if vcenters.is_unset() {

@@ -8,6 +8,7 @@ use super::flags::{Flags, OneInput};
 use super::{Exit, Outcome, terminal};
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::export::{Export, Tool};
+use crate::model::DatastorePath;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -26,15 +27,15 @@ enum Target {
     /// An inventory for the playbook of `capvgen scaffold ansible`
     #[command(after_help = "Example:
   capvgen export ansible mycluster --template rhcos > inventory.yaml")]
-    Ansible(ForTool),
+    Ansible(ForScript),
     /// A bash script that creates the machines with govc
     #[command(after_help = "Example:
   capvgen export govc mycluster --template rhcos --pool worker > create.sh")]
-    Govc(ForTool),
+    Govc(ForScript),
     /// A PowerShell script that creates the machines with PowerCLI
     #[command(after_help = "Example:
   capvgen export powercli mycluster --template rhcos --ignition-dir mycluster > create.ps1")]
-    Powercli(ForTool),
+    Powercli(ForScript),
     /// The records of the API, the ingress and each static machine, for a zone file's $INCLUDE
     #[command(after_help = "Example:
   capvgen export dns mycluster --load-balancer 192.168.10.4 > cluster.zone")]
@@ -51,6 +52,14 @@ enum Target {
     #[command(after_help = "Example:
   capvgen export install-config mycluster --machine-pool pools.yaml > merged.yaml")]
     InstallConfig(ForInstaller),
+    /// agent-config.yaml: each machine's name, role, MAC addresses and network, for the agent installer
+    #[command(after_help = "Example:
+  capvgen export agent-config mycluster > agent-config.yaml")]
+    AgentConfig(ForInstaller),
+    /// nodes-config.yaml, for `oc adm node-image create` to add machines to a running cluster
+    #[command(after_help = "Example:
+  capvgen export nodes-config mycluster --machine worker-3 > nodes-config.yaml")]
+    NodesConfig(ForNewNodes),
 }
 
 #[derive(clap::Args)]
@@ -154,6 +163,35 @@ struct ForTool {
     /// The folder of the .ign files, as seen from where the tool will run
     #[arg(long, value_name = "DIR", default_value = ".")]
     ignition_dir: String,
+    /// Create empty VMs that boot this agent image, such as '[ssd-1] images/agent.x86_64.iso'
+    #[arg(long, value_name = "[DATASTORE] PATH", conflicts_with_all = ["template", "ignition_dir"])]
+    iso: Option<DatastorePath>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(clap::Args)]
+struct SingleMachines {
+    /// Only this machine; repeatable. No other is changed, or taken out of a DRS rule
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    machine: Vec<String>,
+}
+
+#[derive(clap::Args)]
+struct ForScript {
+    #[command(flatten)]
+    single: SingleMachines,
+    #[command(flatten)]
+    tool: ForTool,
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("new").args(["pool", "machine"]).required(true).multiple(true))]
+struct ForNewNodes {
+    #[command(flatten)]
+    machines: Machines,
+    #[command(flatten)]
+    single: SingleMachines,
     #[command(flatten)]
     flags: Flags,
 }
@@ -168,10 +206,12 @@ struct ForInstaller {
 
 pub fn run(args: &Args) -> Outcome {
     match &args.target {
-        Target::Terraform(args) => for_tool(Tool::Terraform, args),
-        Target::Ansible(args) => for_tool(Tool::Ansible, args),
-        Target::Govc(args) => for_tool(Tool::Govc, args),
-        Target::Powercli(args) => for_tool(Tool::PowerCli, args),
+        Target::Terraform(args) => {
+            print(&args.export(Tool::Terraform), &args.machines.input, &args.flags)
+        }
+        Target::Ansible(args) => for_script(Tool::Ansible, args),
+        Target::Govc(args) => for_script(Tool::Govc, args),
+        Target::Powercli(args) => for_script(Tool::PowerCli, args),
         Target::Dns(ForDns { format: DnsFormat::Csv, network, .. }) => {
             for_network(Tool::DnsCsv, network)
         }
@@ -195,6 +235,13 @@ pub fn run(args: &Args) -> Outcome {
         Target::InstallConfig(args) => {
             print(&Export::new(Tool::Installer), &args.input, &args.flags)
         }
+        Target::AgentConfig(args) => {
+            print(&Export::new(Tool::AgentConfig), &args.input, &args.flags)
+        }
+        Target::NodesConfig(args) => {
+            let export = args.single.narrow(args.machines.export(Tool::NodesConfig));
+            print(&export, &args.machines.input, &args.flags)
+        }
     }
 }
 
@@ -210,9 +257,22 @@ impl ForNetwork {
     }
 }
 
-fn for_tool(tool: Tool, args: &ForTool) -> Outcome {
-    let export = args.machines.export(tool).ignition_dir(&args.ignition_dir);
-    print(&args.template.iter().fold(export, Export::template), &args.machines.input, &args.flags)
+impl ForTool {
+    fn export(&self, tool: Tool) -> Export {
+        let export = self.machines.export(tool).ignition_dir(&self.ignition_dir);
+        let export = self.template.iter().fold(export, Export::template);
+        self.iso.iter().cloned().fold(export, Export::iso)
+    }
+}
+
+impl SingleMachines {
+    fn narrow(&self, export: Export) -> Export {
+        self.machine.iter().fold(export, Export::machine)
+    }
+}
+
+fn for_script(tool: Tool, ForScript { single, tool: args }: &ForScript) -> Outcome {
+    print(&single.narrow(args.export(tool)), &args.machines.input, &args.flags)
 }
 
 fn for_network(tool: Tool, args: &ForNetwork) -> Outcome {
@@ -221,7 +281,7 @@ fn for_network(tool: Tool, args: &ForNetwork) -> Outcome {
 
 fn print(export: &Export, input: &OneInput, flags: &Flags) -> Outcome {
     let mut cluster = flags.workspace().cluster(&input.input);
-    if let Some((message, help)) = cluster.plan().and_then(|plan| export.unknown_pool(plan)) {
+    if let Some((message, help)) = cluster.plan().and_then(|plan| export.impossible_choice(plan)) {
         return Err(terminal::usage(message, &help));
     }
     let text = cluster.export(export);
@@ -235,11 +295,16 @@ fn print(export: &Export, input: &OneInput, flags: &Flags) -> Outcome {
         let names = words::quoted_list(others, "and");
         terminal::note(format!("Left out, since the Machine API makes their VMs: {names}."));
     }
+    let not_chosen = cluster.plan().map(|plan| export.pools_not_chosen(plan)).unwrap_or_default();
+    if !not_chosen.is_empty() {
+        terminal::note(format!("Left out by --pool: {}.", words::quoted_list(not_chosen, "and")));
+    }
     terminal::print(text)
 }
 
 /// The flag that answers each finding. The library has no flags, so its own help names none.
-const FLAGS: [(Code, &str); 7] = [
+const FLAGS: &[(Code, &str)] = &[
+    (Code::MissingIso, "--iso '[DATASTORE] PATH'"),
     (Code::DerivedInfraId, "--infra-id ID"),
     (Code::DefaultTemplate, "--template NAME"),
     (Code::MissingApiAddress, "--load-balancer ADDRESS"),

@@ -11,7 +11,7 @@ use super::plan::{in_zone, spelling, subject, text};
 use super::{Class, Cluster, Datum, Field, Item, Member, Position, Reach, Spec, Stated, Subject};
 use crate::diagnostic::{Place, Policy};
 use crate::input::config::{Exposure, Leaf};
-use crate::model::{Guard, Patch, Set};
+use crate::model::{AgentSettings, Guard, Patch, Set};
 use crate::plan::{AddressPool, MachineSet, Plan, Pool, Zone};
 
 /// The keys at the top of a config that the plan speaks for.
@@ -92,6 +92,25 @@ impl Settings {
         }
     }
 
+    fn add_agent_config(&mut self, config: &AgentSettings) {
+        let AgentSettings { rendezvous_ip, ntp_sources, boot_artifacts_url, minimal_iso } = config;
+        if let Some((address, place)) = rendezvous_ip {
+            self.add(Reach::Install, "agentConfig.rendezvousIP", address.to_string(), *place);
+        }
+        self.add_set(
+            Reach::Install,
+            "agentConfig.additionalNTPSources",
+            ntp_sources.iter().map(|(source, _)| source),
+        );
+        if let Some((url, place)) = boot_artifacts_url {
+            let field = Field::Setting(Reach::Install, "agentConfig.bootArtifactsBaseURL".into());
+            self.push(field, Position::Whole, Datum::Hidden(url.expose().into()), *place);
+        }
+        if let Some((is_minimal, place)) = minimal_iso {
+            self.add(Reach::Install, "agentConfig.minimalISO", *is_minimal, *place);
+        }
+    }
+
     /// The member for the cluster as a whole.
     pub fn of_cluster(self, domain: Stated<String>) -> Member {
         let subject = Subject { class: Class::Cluster, ..Subject::default() };
@@ -115,6 +134,7 @@ impl Cluster {
     ) -> Self {
         let mut settings = planned_settings(plan);
         add_unplanned_leaves(&mut settings, leaves);
+        settings.add_agent_config(&plan.agent_config);
         if let Some(ProjectOptions { included, output, policy, fail_on }) = project {
             settings.add_set(Reach::Install, "include", included);
             settings.add(Reach::Install, "output", output, None);

@@ -187,6 +187,9 @@ codes! {
     // Exports
     DerivedInfraId "derived-infra-id" Error,
     DefaultTemplate "default-template" Error,
+    MissingIso "missing-iso" Error,
+    MissingMacAddress "missing-mac-address" Error,
+    InvalidRendezvous "invalid-rendezvous" Error,
     MissingApiAddress "missing-api-address" Error,
     LoadBalancerAddress "load-balancer-address" Error,
     NoServer "no-server" Error,

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde::Serialize;
 use serde_json::json;
 
+use super::anti_affinity::Rule;
 use super::lookups::{self, ByName};
 use super::vm::{self, Vm};
 use super::{Batch, losses, not_exported};
 use crate::diagnostic::Report;
-use crate::model::{InventoryPath, Provisioning, Role};
+use crate::model::{InventoryPath, Mac, Provisioning, Role};
 use crate::plan::vmx;
 use crate::yaml;
 
@@ -27,6 +28,25 @@ struct All<'a> {
 #[derive(Default, Serialize)]
 struct Group<'a> {
     hosts: BTreeMap<&'a str, ()>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vars: Option<RuleVariables<'a>>,
+}
+
+/// The variables of a group whose VMs are kept apart.
+#[derive(Serialize)]
+struct RuleVariables<'a> {
+    vm_rule: &'a str,
+    /// The name of that group.
+    vm_rule_group: String,
+    /// Every machine of the rule, even one that this inventory lacks.
+    vm_rule_members: Vec<RuleMember<'a>>,
+}
+
+#[derive(Serialize)]
+struct RuleMember<'a> {
+    name: &'a str,
+    folder: &'a InventoryPath,
+    mac_address: String,
 }
 
 /// The modules take names for all but the folder.
@@ -57,7 +77,12 @@ struct Host<'a> {
     vm_resource_pools: Vec<String>,
     vm_datastore: &'a str,
     vm_folder: InventoryPath,
-    vm_template: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vm_template: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vm_iso: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vm_guest_id: Option<&'static str>,
     vm_cpus: u64,
     vm_cores_per_socket: u64,
     vm_memory_mib: u64,
@@ -67,13 +92,16 @@ struct Host<'a> {
     vm_data_disks: Vec<Disk>,
     vm_networks: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    vm_mac_addresses: Vec<Mac>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     vm_tags: Vec<Tag<'a>>,
     vm_hostname: &'a str,
     vm_addresses: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     vm_kargs: Option<&'a str>,
     vm_vmx: &'a vmx::Settings<'a>,
-    vm_ignition_file: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vm_ignition_file: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -101,6 +129,7 @@ pub fn inventory(batch: &Batch<'_>, report: &mut Report) -> String {
             children.entry(group).or_default().hosts.insert(vm.name, ());
         }
     }
+    children.extend(rule_groups(batch));
     let hosts = batch.vms.iter().map(|vm| (vm.name, host(vm, batch))).collect();
     // Ansible would run any text with these marks through Jinja.
     let tag = |text: &str| {
@@ -111,6 +140,30 @@ pub fn inventory(batch: &Batch<'_>, report: &mut Report) -> String {
         batch.title(),
         yaml::to_quoted_string(&json!(Inventory { all: All { hosts, children } }), tag)
     )
+}
+
+fn rule_groups<'a>(batch: &'a Batch<'_>) -> Vec<(String, Group<'a>)> {
+    let group = |(index, rule): (usize, &'a Rule<'_>)| {
+        let name = format!("anti_affinity_{index}");
+        let members = rule.members.iter().map(|member| RuleMember {
+            name: &member.name,
+            folder: &member.zone.folder.path,
+            mac_address: vm::identifying_mac(member),
+        });
+        let vars = RuleVariables {
+            vm_rule: &rule.name,
+            vm_rule_group: name.clone(),
+            vm_rule_members: members.collect(),
+        };
+        (name, Group { hosts: BTreeMap::new(), vars: Some(vars) })
+    };
+    let mut groups: Vec<_> = batch.rules.iter().enumerate().map(group).collect();
+    for vm in &batch.vms {
+        if let Some((_, group)) = vm.rule.and_then(|index| groups.get_mut(index)) {
+            group.hosts.insert(vm.name, ());
+        }
+    }
+    groups
 }
 
 fn report_losses(batch: &Batch<'_>, report: &mut Report) {
@@ -132,11 +185,11 @@ fn report_losses(batch: &Batch<'_>, report: &mut Report) {
 fn warn_of_a_template_in_each_datacenter(batch: &Batch<'_>, report: &mut Report) {
     let mut datacenters = HashMap::new();
     for vm in batch.vms.iter().filter(|vm| template_path(vm, batch).is_none()) {
+        let Some(template) = vm.template() else { continue };
         let datacenter = &vm.zone.datacenter.path;
-        if *datacenters.entry((&vm.zone.server, vm.template)).or_insert(datacenter) != datacenter {
+        if *datacenters.entry((&vm.zone.server, template)).or_insert(datacenter) != datacenter {
             let message = format!(
-                "Ansible looks for the template `{}` in every datacenter, and fails if it finds two",
-                vm.template
+                "Ansible looks for the template `{template}` in every datacenter, and fails if it finds two"
             );
             let help = "give its full path, or a vCenter context that lists it";
             return not_exported(vm.zone.place, message, help, report);
@@ -145,10 +198,11 @@ fn warn_of_a_template_in_each_datacenter(batch: &Batch<'_>, report: &mut Report)
 }
 
 fn template_path(vm: &Vm<'_>, batch: &Batch<'_>) -> Option<String> {
-    match vm.template.starts_with('/') {
-        true => Some(vm.template.to_owned()),
-        false => Some(batch.template(vm.zone, vm.template).ok()??.to_string()),
+    let template = vm.template()?;
+    if template.starts_with('/') {
+        return Some(template.to_owned());
     }
+    Some(batch.template(vm.zone, template).ok()??.to_string())
 }
 
 fn identifier(name: &str) -> String {
@@ -190,22 +244,25 @@ fn host<'a>(vm: &'a Vm<'_>, batch: &Batch<'_>) -> Host<'a> {
         vm_resource_pools: vm::pool_chain(zone).iter().map(|pool| pool.name().to_owned()).collect(),
         vm_datastore: zone.datastore.name(),
         vm_folder: zone.folder.path.clone(),
-        vm_template: template_path(vm, batch).unwrap_or_else(|| vm.template.to_owned()),
+        vm_template: template_path(vm, batch).or_else(|| vm.template().map(str::to_owned)),
+        vm_iso: batch.iso.map(ToString::to_string),
+        vm_guest_id: batch.iso.map(|_| vm::GUEST_ID),
         vm_cpus: size.cpus.value,
         vm_cores_per_socket: size.cores_per_socket.value,
         vm_memory_mib: size.memory_mib.value,
         vm_disk_gib: size.disk_gib.value,
-        vm_disk_type: batch.plan.disk_provisioning.map(|(mode, _)| disk_type(mode)),
+        vm_disk_type: batch.disk_provisioning().map(disk_type),
         vm_data_disks: disks
             .map(|disk| Disk { size_gb: disk.size_gib, kind: disk_type(vm::provisioning(disk)) })
             .collect(),
         vm_networks: vm.network_names().map(str::to_owned).collect(),
+        vm_mac_addresses: vm.mac_addresses().collect(),
         vm_tags: zone.tag_ids.iter().map(|id| Tag { id }).collect(),
         vm_hostname: vm.name,
         vm_addresses: vm.machine.cidrs(),
-        vm_kargs: vm.machine.kargs(),
+        vm_kargs: vm.kargs(),
         vm_vmx: &vm.vmx,
-        vm_ignition_file: &vm.ignition_file,
+        vm_ignition_file: vm.ignition_file(),
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use super::anti_affinity::{self, Rule};
 use super::vm::Vm;
 use super::{Export, Tool, losses, require_real_infra_id, title};
 use crate::check::context;
 use crate::diagnostic::{Code, Report, words};
 use crate::input::Field;
-use crate::model::{InventoryPath, Role};
+use crate::model::{DatastorePath, Install, InventoryPath, Provisioning, Role};
 use crate::plan::{Contents, Inventory, Miss, Plan, Pool, Zone};
 
 /// What a UPI tool's module is given.
@@ -15,6 +16,9 @@ pub struct Batch<'a> {
     pub plan: &'a Plan,
     pub inventory: Option<&'a Inventory>,
     pub vms: Vec<Vm<'a>>,
+    /// The image that they boot, unless they are clones.
+    pub iso: Option<&'a DatastorePath>,
+    pub rules: Vec<Rule<'a>>,
     /// The zones of those VMs, once each.
     pub zones: Vec<&'a Zone>,
     /// The user's pools that have machines, and were not chosen.
@@ -30,10 +34,10 @@ pub fn is_for_the_user(plan: &Plan, pool: &Pool) -> bool {
     pool.is_made_by_user() || !is_said
 }
 
-fn require_pools_of_the_user(plan: &Plan, export: &Export, report: &mut Report) {
+pub fn require_pools_of_the_user(plan: &Plan, export: &Export, report: &mut Report) {
     let others = export.left_to_the_machine_api(plan);
     let names = words::quoted_list(&others, "and");
-    let is_chosen = !export.pools.is_empty();
+    let is_chosen = export.is_narrowed();
     let is_empty = !plan.every_pool().any(|pool| export.makes(plan, pool));
     let is_assumed = |pool: &Pool| {
         !plan.install_is_stated
@@ -67,9 +71,10 @@ impl<'a> Batch<'a> {
         inventory: Option<&'a Inventory>,
         report: &mut Report,
     ) -> Self {
-        let chosen = plan.machines().filter(|(pool, _)| export.makes(plan, pool));
-        let vms =
+        let chosen = export.chosen_machines(plan).into_iter();
+        let mut vms =
             Vec::from_iter(chosen.map(|(pool, machine)| Vm::new(plan, pool, machine, export)));
+        let rules = anti_affinity::assign(plan, &mut vms);
         let mut seen = HashSet::new();
         let zones = vms.iter().map(|vm| vm.zone);
         let zones = zones.filter(|zone| seen.insert(std::ptr::from_ref(*zone))).collect();
@@ -79,11 +84,16 @@ impl<'a> Batch<'a> {
                 && !pool.is_gone
                 && !pool.machines.is_empty()
         });
-        let batch = Self { plan, inventory, vms, zones, left_out: left_out.collect() };
+        let iso = export.iso.as_ref();
+        let batch = Self { plan, inventory, vms, iso, rules, zones, left_out: left_out.collect() };
 
         require_real_infra_id(plan, report);
         require_pools_of_the_user(plan, export, report);
-        batch.require_template(export, report);
+        if iso.is_some() {
+            batch.require_machines_for_the_image(export, report);
+        } else {
+            batch.require_template(export, report);
+        }
         for pool in plan.pools().filter(|pool| export.makes(plan, pool)) {
             losses::in_a_vm_export(pool, report);
         }
@@ -93,6 +103,23 @@ impl<'a> Batch<'a> {
     pub fn title(&self) -> String {
         let machines = words::count(self.vms.len(), "machine");
         format!("{} ({}).", title(self.plan, &machines), self.plan.infra_id)
+    }
+
+    /// How the system disk is provisioned; `None` leaves a clone's as its template's is.
+    pub fn disk_provisioning(&self) -> Option<Provisioning> {
+        let stated = self.plan.disk_provisioning.map(|(mode, _)| mode);
+        stated.or(self.iso.map(|_| Provisioning::Thin))
+    }
+
+    pub fn rule_of(&self, vm: &Vm<'_>) -> Option<&Rule<'a>> {
+        self.rules.get(vm.rule?)
+    }
+
+    /// Each rule, with the first of its VMs.
+    pub fn rules_with_a_vm(&self) -> impl Iterator<Item = (&Rule<'a>, &Vm<'a>)> {
+        let mut seen = HashSet::new();
+        let firsts = self.vms.iter().filter(move |vm| seen.insert(vm.rule));
+        firsts.filter_map(|vm| Some((self.rule_of(vm)?, vm)))
     }
 
     /// What the vCenter context lists of the zone's vCenter.
@@ -106,8 +133,33 @@ impl<'a> Batch<'a> {
         contents.template(&Field::given(zone.place, name.to_owned()), zone)
     }
 
+    fn require_machines_for_the_image(&self, export: &Export, report: &mut Report) {
+        let place = self.plan.name_place;
+        if export.template.is_some() {
+            let message = "a VM cannot both be cloned from a template and boot an image";
+            report.add(Code::CannotExport, place, message, "give one of the two");
+        }
+        if self.vms.iter().any(|vm| vm.pool.role == Role::Bootstrap) {
+            let message = "bootstrap cannot boot an agent image";
+            let help = "set `install: agent`; or, to add nodes to a running cluster, choose their pool or machines";
+            report.add(Code::CannotExport, place, message, help);
+            return;
+        }
+        let machines = self.vms.iter().map(|vm| (vm.pool, vm.machine));
+        losses::require_mac_addresses(self.plan, machines, report);
+    }
+
     fn require_template(&self, export: &Export, report: &mut Report) {
-        if let Some(name) = &export.template {
+        // A worker can still be cloned later, with the Ignition that the running cluster serves.
+        let cannot_be_cloned = |vm: &Vm<'_>| {
+            vm.pool.role != Role::Compute
+                || export.template.is_none() && vm.zone.template_place.is_none()
+        };
+        if self.plan.install == Install::Agent && self.vms.iter().any(cannot_be_cloned) {
+            let message = "the agent installer's machines boot its image, and this export has none";
+            let help = "upload the image to a datastore, and give its path there";
+            report.add(Code::MissingIso, self.plan.name_place, message, help);
+        } else if let Some(name) = &export.template {
             let zones = self.zones.iter().filter(|zone| !zone.has_pool_template);
             for miss in zones.filter_map(|zone| self.template(zone, name).err()) {
                 context::report_template(*miss, report);

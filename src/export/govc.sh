@@ -29,6 +29,7 @@ trap 'rm -rf "$scratch"' EXIT
 missing_machines=0
 control_plane_planned=0
 control_plane_found=0
+rule='' rule_vms=() rule_macs=()
 
 # govc reads each part of a path that it looks up as a glob.
 literal() {
@@ -86,6 +87,63 @@ has_line() {
   [[ $'\n'$1$'\n' == *$'\n'"$2"$'\n'* ]]
 }
 
+# Sets `is_planned` to whether the VM at the path $1 is a machine, and no namesake: it has Ignition,
+# or the machine's MAC address $2.
+identify() {
+  local details
+  is_planned=true
+  details=$(govc vm.info -dc "$dc" -e "$(literal "$1")")
+  [[ $details != *guestinfo.ignition.config.data* ]] || return 0
+  [[ -z $2 ]] || details=$(govc device.info -dc "$dc" -vm "$(literal "$1")" | tr 'A-F' 'a-f')
+  [[ -n $2 && $details == *"$2"* ]] || is_planned=false
+}
+
+# govc finds each member of a group or a rule by its name, anywhere in the cluster. The arguments are
+# what to tell the user to do instead, and the names.
+require_unique_names() {
+  local namesakes member
+  namesakes=$(govc object.collect -dc "$dc" -s -type m "$(literal "$cluster")" name | LC_ALL=C sort | LC_ALL=C uniq -d)
+  for member in "${@:2}"; do
+    if has_line "$namesakes" "$member"; then
+      printf 'error: two VMs are called %s; %s, and run this again\n' "$member" "$1" >&2
+      exit 1
+    fi
+  done
+}
+
+# Adds those of `rule_vms` that exist to the anti-affinity rule `rule` of `cluster`. It takes none out.
+keep_apart() {
+  local in_cluster=(-dc "$dc" -cluster "$(literal "$cluster")") rules listed='' member members=() before i
+  rules=$(govc cluster.rule.ls "${in_cluster[@]}" -l)
+  if has_line "$rules" "$rule (ClusterAntiAffinityRuleSpec)"; then
+    listed=$(govc cluster.rule.ls "${in_cluster[@]}" -name "$rule")
+  elif [[ $'\n'$rules == *$'\n'"$rule ("* ]]; then
+    echo "error: $rule is the name of a rule of another kind, which is left alone; rename or delete it, and run this again" >&2
+    exit 1
+  fi
+  while IFS= read -r member; do
+    [[ -z $member ]] || members+=("$member")
+  done <<<"$listed"
+  before=${#members[@]}
+  for ((i = 0; i < ${#rule_vms[@]}; i++)); do
+    ! has_line "$listed" "${rule_vms[i]##*/}" || continue
+    look_for m "${rule_vms[i]}"
+    $found || continue
+    identify "${rule_vms[i]}" "${rule_macs[i]}"
+    ! $is_planned || members+=("${rule_vms[i]##*/}")
+  done
+  if ((${#members[@]} < 2)); then
+    echo "the rule $rule is not made until two of its VMs exist"
+  elif ((${#members[@]} > before)); then
+    require_unique_names "add the VMs to the rule $rule yourself" "${members[@]}"
+    if has_line "$rules" "$rule (ClusterAntiAffinityRuleSpec)"; then
+      govc cluster.rule.change "${in_cluster[@]}" -name "$rule" -enable -- "${members[@]}"
+    else
+      govc cluster.rule.create "${in_cluster[@]}" -name "$rule" -enable -anti-affinity -- "${members[@]}"
+    fi
+  fi
+}
+
 # The functions below work on the machine that the variables at the end of this script describe.
 
 ensure_machine() {
@@ -111,6 +169,10 @@ ensure_machine() {
     # Bootstrap is made before the control plane, so it was deleted on purpose.
     echo "$name is not made again, since the control plane exists; to make it, export its pool alone"
     return
+  elif [[ -n $iso_path ]]; then
+    govc vm.create -dc "$dc" -folder "$(literal "$folder")" -pool "$(literal "$pool")" -ds "$(literal "$datastore")" \
+      -g "$guest_id" -firmware efi -disk.controller pvscsi -net "$(literal "${networks[0]}")" -net.adapter vmxnet3 \
+      -iso-datastore "$(literal "$iso_datastore")" -iso "$iso_path" -c "$cpus" -m "$memory_mib" -on=false "$working_name"
   else
     govc vm.clone -dc "$dc" -vm "$(literal "$template")" -folder "$(literal "$folder")" \
       -pool "$(literal "$pool")" -ds "$(literal "$datastore")" -net "$(literal "${networks[0]}")" \
@@ -118,7 +180,10 @@ ensure_machine() {
   fi
 
   if [[ $state == poweredOff ]]; then
-    add_devices
+    add_disks
+    connect_networks
+    # An empty disk falls through to the image, and an installed one does not.
+    [[ -z $iso_path ]] || govc device.boot -dc "$dc" -vm "$vm" -firmware efi -order disk,cdrom
     attach_tags
     [[ -z $host_group ]] || join_host_group
     apply_settings
@@ -129,12 +194,11 @@ ensure_machine() {
 }
 
 report_existing() {
-  local vm details state
-  vm=$(literal "$folder/$name")
-  details=$(govc vm.info -dc "$dc" -e "$vm")
-  state=$(govc object.collect -dc "$dc" -s "$vm" runtime.powerState)
-  if [[ $details != *guestinfo.ignition.config.data* ]]; then
-    echo "error: $name is the name of a VM without Ignition, which is left alone; rename or delete it, and run this again" >&2
+  local state
+  identify "$folder/$name" "${macs[0]-}"
+  state=$(govc object.collect -dc "$dc" -s "$(literal "$folder/$name")" runtime.powerState)
+  if ! $is_planned; then
+    echo "error: $name is the name of a VM without Ignition or a planned MAC address, which is left alone; rename or delete it, and run this again" >&2
     missing_machines=$((missing_machines + 1))
   elif [[ $state == poweredOn ]]; then
     echo "$name is running already"
@@ -143,27 +207,47 @@ report_existing() {
   fi
 }
 
-add_devices() {
-  local devices disks adapters controllers system_disk flags i
+# The arguments are the disk's name, its size in GiB, and `thin`, `thick` or `eager`.
+create_disk() {
+  local flags=(-name "$working_name/$1" -size "${2}G")
+  [[ $3 == thin ]] || flags+=(-thick)
+  [[ $3 != eager ]] || flags+=(-eager)
+  govc vm.disk.create -dc "$dc" -vm "$vm" -ds "$(literal "$datastore")" "${flags[@]}"
+}
+
+add_disks() {
+  local devices disks controllers system_disk i
   devices=$(govc device.ls -dc "$dc" -vm "$vm")
   disks=$(count "$devices" disk-)
-  adapters=$(count "$devices" ethernet-)
   controllers=$(($(count "$devices" pvscsi-) + $(count "$devices" lsilogic-) + $(count "$devices" buslogic-)))
-  # A disk is called disk-<controller>-<unit>, and the list need not be in that order.
-  system_disk=$(printf '%s\n' "$devices" | sort -t- -k2,2n -k3,3n | awk '/^disk-/ && !seen++ { print $1 }')
-  govc vm.disk.change -dc "$dc" -vm "$vm" -disk.name "$system_disk" -size "${disk_gib}G"
+  if [[ -n $iso_path ]] && ((disks == 0)); then
+    create_disk "$working_name" "$disk_gib" "$disk_mode"
+  else
+    # A disk is called disk-<controller>-<unit>, and the list need not be in that order.
+    system_disk=$(printf '%s\n' "$devices" | sort -t- -k2,2n -k3,3n | awk '/^disk-/ && !seen++ { print $1 }')
+    govc vm.disk.change -dc "$dc" -vm "$vm" -disk.name "$system_disk" -size "${disk_gib}G"
+  fi
   # A controller takes 15 disks, and govc fills one after another.
   for ((i = controllers; i * 15 <= ${#data_disk_names[@]}; i++)); do
     govc device.scsi.add -dc "$dc" -vm "$vm" -type pvscsi
   done
   for ((i = disks > 0 ? disks - 1 : 0; i < ${#data_disk_names[@]}; i++)); do
-    flags=(-name "$working_name/${data_disk_names[i]}" -size "${data_disk_gib[i]}G")
-    [[ ${data_disk_modes[i]} == thin ]] || flags+=(-thick)
-    [[ ${data_disk_modes[i]} != eager ]] || flags+=(-eager)
-    govc vm.disk.create -dc "$dc" -vm "$vm" -ds "$(literal "$datastore")" "${flags[@]}"
+    create_disk "${data_disk_names[i]}" "${data_disk_gib[i]}" "${data_disk_modes[i]}"
   done
-  for ((i = adapters; i < ${#networks[@]}; i++)); do
-    govc vm.network.add -dc "$dc" -vm "$vm" -net "$(literal "${networks[i]}")" -net.adapter vmxnet3
+}
+
+connect_networks() {
+  local devices adapters flags i
+  devices=$(govc device.ls -dc "$dc" -vm "$vm")
+  adapters=$(count "$devices" ethernet-)
+  for ((i = 0; i < ${#networks[@]}; i++)); do
+    flags=(-dc "$dc" -vm "$vm" -net "$(literal "${networks[i]}")")
+    [[ -z ${macs[i]-} ]] || flags+=(-net.address "${macs[i]}")
+    if ((i >= adapters)); then
+      govc vm.network.add "${flags[@]}" -net.adapter vmxnet3
+    elif [[ -n ${macs[i]-} ]]; then
+      govc vm.network.change "${flags[@]}" "ethernet-$i"
+    fi
   done
 }
 
@@ -193,35 +277,32 @@ join_host_group() {
       -vm-host -vm-group "$vm_group" -host-affine-group "$host_group"
 }
 
-# govc can only replace a group's members, and finds each by its name anywhere in the cluster.
+# govc can only replace a group's members.
 add_to_vm_group() {
-  local listed namesakes member members=()
+  local listed member members=()
   listed=$(govc cluster.group.ls "${in_cluster[@]}" -name "$vm_group")
   ! has_line "$listed" "$working_name" || return 0
-  namesakes=$(govc object.collect -dc "$dc" -s -type m "$(literal "$cluster")" name | LC_ALL=C sort | LC_ALL=C uniq -d)
   while IFS= read -r member; do
-    [[ -n $member ]] || continue
-    if has_line "$namesakes" "$member"; then
-      printf 'error: two VMs are called %s; add %s to the VM group %s yourself, and run this again\n' \
-        "$member" "$working_name" "$vm_group" >&2
-      exit 1
-    fi
-    members+=("$member")
+    [[ -z $member ]] || members+=("$member")
   done <<<"$listed"
   members+=("$working_name")
+  require_unique_names "add $working_name to the VM group $vm_group yourself" "${members[@]}"
   govc cluster.group.change "${in_cluster[@]}" -name "$vm_group" -- "${members[@]}"
 }
 
 apply_settings() {
   local flags i
-  # The Ignition file is secret, and too large for an argument.
-  base64 <"$ignition_file" | tr -d '\n' >"$scratch/ignition"
   # A clone that was cut short may not have been resized.
   flags=(-c "$cpus" -m "$memory_mib" -e "cpuid.coresPerSocket=$cores_per_socket")
   for ((i = 0; i < ${#settings[@]}; i++)); do
     flags+=(-e "${settings[i]}")
   done
-  govc vm.change -dc "$dc" -vm "$vm" "${flags[@]}" -f "guestinfo.ignition.config.data=$scratch/ignition"
+  if [[ -n $ignition_file ]]; then
+    # The Ignition file is secret, and too large for an argument.
+    base64 <"$ignition_file" | tr -d '\n' >"$scratch/ignition"
+    flags+=(-f "guestinfo.ignition.config.data=$scratch/ignition")
+  fi
+  govc vm.change -dc "$dc" -vm "$vm" "${flags[@]}"
 }
 
 # govc has no flag for cores per socket, and vCenter may ignore the VMX key.
@@ -231,11 +312,11 @@ check_cores_per_socket() {
   if [[ $actual == "$cores_per_socket" ]]; then
     return
   elif $cores_per_socket_is_stated && [[ -z ${ANY_CORES_PER_SOCKET-} ]]; then
-    echo "error: $working_name has $actual cores per socket, not $cores_per_socket; set that on it and on the template," \
+    echo "error: $working_name has $actual cores per socket, not $cores_per_socket; set that on it${template:+ and on the template}," \
       'or set ANY_CORES_PER_SOCKET=1, and run this again' >&2
     exit 1
   fi
-  echo "warning: $name has $actual cores per socket, not $cores_per_socket; set that on the template" >&2
+  echo "warning: $name has $actual cores per socket, not $cores_per_socket${template:+; set that on the template}" >&2
 }
 
 fail_if_machines_are_missing() {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{losses, not_exported};
 use crate::check::Checked;
 use crate::diagnostic::{Code, Report, words};
-use crate::model::{Feature, Ip, Role, Support};
+use crate::model::{Feature, Install, Ip, Role, Support, names};
 use crate::plan::{Address, DataDisk, Machine, Pool, VCenter, Zone};
 use crate::yaml;
 use crate::yaml::json;
@@ -53,6 +53,42 @@ struct Device<'a> {
 /// `config` is the whole of what the plan was made from. The text is of no use if the report
 /// gains an error.
 pub fn merge(plan: &Checked, mut config: Value, report: &mut Report) -> String {
+    warn_of_missing_secrets(plan, &config, report);
+    if plan.install == Install::Agent {
+        merge_for_the_agent(plan, &mut config, report);
+    } else {
+        merge_pools(plan, &mut config, report);
+    }
+    yaml::to_readable_string(&config, &[])
+}
+
+/// The agent installer takes only the counts from here. `agent-config.yaml` has the names and
+/// addresses, and the VM exports have the sizes and places.
+fn merge_for_the_agent(plan: &Checked, config: &mut Value, report: &mut Report) {
+    for pool in &plan.compute {
+        if pool.is_made_by_user() {
+            losses::of_labels_and_taints(pool, report);
+        } else if let Some(place) = pool.file {
+            let message = format!(
+                "the pool `{}` is left out: the agent installer makes no Machine API objects",
+                pool.name
+            );
+            let help = "generate the set `gitops` for it, and apply that after the install";
+            report.add(Code::PoolNotExported, place, message, help);
+        }
+    }
+    for (role, name, replicas) in [
+        (Role::ControlPlane, names::MASTER, plan.control_plane.machines.len()),
+        (Role::Compute, names::WORKER, plan.agent_workers()),
+    ] {
+        if let Some(block) = pool_block(role, config) {
+            *field(block, "name") = json!(name);
+            *field(block, "replicas") = json!(replicas);
+        }
+    }
+}
+
+fn merge_pools(plan: &Checked, config: &mut Value, report: &mut Report) {
     let (known, added) = plan.pools().partition::<Vec<_>, _>(|pool| pool.is_known_to_installer());
     for (pool, place) in added.iter().filter_map(|pool| Some((pool, pool.file?))) {
         let message = format!(
@@ -62,19 +98,17 @@ pub fn merge(plan: &Checked, mut config: Value, report: &mut Report) -> String {
         let help = "generate its manifests, or export its VMs for a UPI tool";
         report.add(Code::PoolNotExported, place, message, help);
     }
-    warn_of_missing_secrets(plan, &config, report);
     let overridden: Vec<&Pool> = known.iter().copied().filter(|pool| pool.file.is_some()).collect();
     for pool in &overridden {
         losses::in_an_install_config(pool, report);
         report_unknown_disks(plan, pool, report);
-        merge_pool(pool, &mut config);
+        merge_pool(pool, config);
     }
     let pools: Vec<&Pool> = plan.bootstrap.iter().chain(known).collect();
     if !overridden.is_empty() && pools.iter().any(|pool| pool.is_static) {
         let hosts = hosts(&pools, report);
-        *field(field(field(&mut config, "platform"), "vsphere"), "hosts") = json!(hosts);
+        *field(field(field(config, "platform"), "vsphere"), "hosts") = json!(hosts);
     }
-    yaml::to_readable_string(&config, &[])
 }
 
 /// A pool file may have data disks because the cluster was upgraded, which its installer knows nothing of.
@@ -96,7 +130,7 @@ fn warn_of_missing_secrets(plan: &Checked, config: &Value, report: &mut Report) 
         login.is_some_and(|(user, password)| !user.is_placeholder() && !password.is_placeholder())
     };
     let mut lacking = Vec::new();
-    if !plan.vcenters.iter().all(has_login) {
+    if plan.has_vcenter() && !plan.vcenters.iter().all(has_login) {
         lacking.push("a vCenter's user or password");
     }
     let pull_secret = json::field(config, "pullSecret").and_then(Value::as_str);
@@ -129,17 +163,20 @@ fn field<'a>(parent: &'a mut Value, key: &str) -> &'a mut Value {
     }
 }
 
+/// Returns the config's block for the pool of this role, and adds it if it is not there.
+fn pool_block(role: Role, config: &mut Value) -> Option<&mut Value> {
+    if role == Role::ControlPlane {
+        return Some(field(config, "controlPlane"));
+    }
+    let compute = field(config, "compute");
+    if compute.get(0).is_none() {
+        *compute = json!([{}]);
+    }
+    compute.get_mut(0)
+}
+
 fn merge_pool(pool: &Pool, config: &mut Value) {
-    let block = if pool.role == Role::ControlPlane {
-        Some(field(config, "controlPlane"))
-    } else {
-        let compute = field(config, "compute");
-        if compute.get(0).is_none() {
-            *compute = json!([{}]);
-        }
-        compute.get_mut(0)
-    };
-    let Some(block) = block else { return };
+    let Some(block) = pool_block(pool.role, config) else { return };
     let zones = if pool.lists_zones { pool.zones.as_slice() } else { &[] };
     // Everything is spelt out, because the installer judges a block without regard to defaults.
     let platform = MachinePlatform {

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::vm::{DATA_DISKS_ON_FIRST_CONTROLLER, Vm};
 use crate::diagnostic::{Code, Place, Report};
 use crate::model::{Role, names};
-use crate::plan::{Extra, Plan, Pool};
+use crate::plan::{Extra, Machine, Plan, Pool};
 
 /// Reports what no tool that clones VMs can do for a pool.
 pub fn in_a_vm_export(pool: &Pool, report: &mut Report) {
@@ -27,6 +27,11 @@ pub fn in_a_vm_export(pool: &Pool, report: &mut Report) {
         pool.role.ignition()
     );
     report_user_data(pool, &help, report);
+    of_labels_and_taints(pool, report);
+}
+
+/// This is advice, since they are set once a node has joined.
+pub fn of_labels_and_taints(pool: &Pool, report: &mut Report) {
     if let Some(place) = pool.file
         && !pool.node.is_empty()
     {
@@ -84,6 +89,27 @@ fn report_user_data(pool: &Pool, help: &str, report: &mut Report) {
             pool.user_data, pool.name
         );
         report.add(Code::UserDataNotExported, place, message, help);
+    }
+}
+
+/// An agent image knows a machine only by its MAC address. Each pool draws one finding.
+pub fn require_mac_addresses<'a>(
+    plan: &Plan,
+    machines: impl Iterator<Item = (&'a Pool, &'a Machine)>,
+    report: &mut Report,
+) {
+    let mut reported = HashSet::new();
+    for (pool, machine) in machines {
+        if machine.mac_addresses.is_empty() && reported.insert(&pool.name) {
+            let message =
+                format!("`{}` has no MAC address for the agent image to know it by", machine.name);
+            let help = format!(
+                "give the pool `{}` `macRanges`, or each of its hosts `macAddresses`",
+                pool.name
+            );
+            let place = machine.name_place.or(pool.file).unwrap_or(plan.name_place);
+            report.add(Code::MissingMacAddress, place, message, help);
+        }
     }
 }
 

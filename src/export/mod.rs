@@ -1,6 +1,8 @@
-//! Other views of a plan: for people, for the installer, and for the tools that clone VMs.
+//! Other views of a plan: for people, for the installer, and for the tools that make VMs.
 
+mod agent;
 mod ansible;
+mod anti_affinity;
 mod batch;
 mod dhcp;
 mod dns;
@@ -9,6 +11,7 @@ mod haproxy;
 mod install_config;
 mod lookups;
 mod losses;
+mod nmstate;
 mod overview;
 mod powercli;
 pub mod scaffold;
@@ -20,10 +23,11 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use crate::check::Checked;
+use crate::check::{self, Checked};
 use crate::diagnostic::{Code, Report, words};
 use crate::input::Texts;
-use crate::plan::{Inventory, Plan, Pool};
+use crate::model::{DatastorePath, Install};
+use crate::plan::{Inventory, Machine, Plan, Pool};
 use batch::Batch;
 use losses::not_exported;
 
@@ -57,15 +61,22 @@ pub enum Tool {
     Dhcpd,
     /// A whole configuration for HAProxy.
     Haproxy,
+    /// `agent-config.yaml`, for the agent installer.
+    AgentConfig,
+    /// `nodes-config.yaml`, for `oc adm node-image create`. It needs a pool or a machine.
+    NodesConfig,
 }
 
-/// What to export, and for which tool. [`Tool::Installer`] takes no choice but that.
+/// What to export, and for which tool. [`Tool::Installer`] and [`Tool::AgentConfig`] take no
+/// choice but that.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Export {
     tool: Tool,
     pools: Vec<String>,
+    machines: Vec<String>,
     template: Option<String>,
+    iso: Option<DatastorePath>,
     ignition_dir: String,
     load_balancer: Vec<IpAddr>,
     ignition_from: Vec<IpNet>,
@@ -78,7 +89,9 @@ impl Export {
         Self {
             tool,
             pools: Vec::new(),
+            machines: Vec::new(),
             template: None,
+            iso: None,
             ignition_dir: ".".to_owned(),
             load_balancer: Vec::new(),
             ignition_from: Vec::new(),
@@ -89,6 +102,19 @@ impl Export {
     /// Adds a pool, of which `bootstrap` is one. Once any is named, the others are left out.
     pub fn pool(mut self, name: impl Into<String>) -> Self {
         self.pools.push(name.into());
+        self
+    }
+
+    /// Adds a machine. Once any is named, the others are left out, but stay in their DRS rule. Only
+    /// [`Tool::NodesConfig`] and the tools that make VMs, but for Terraform, take this.
+    pub fn machine(mut self, name: impl Into<String>) -> Self {
+        self.machines.push(name.into());
+        self
+    }
+
+    /// Makes empty VMs that boot this agent image, in the place of clones with Ignition.
+    pub fn iso(mut self, image: DatastorePath) -> Self {
+        self.iso = Some(image);
         self
     }
 
@@ -132,8 +158,31 @@ impl Export {
         self.tool == Tool::Installer
     }
 
+    /// Whether its result is about VMs that the user makes.
+    fn is_for_new_vms(&self) -> bool {
+        self.makes_vms() || self.tool == Tool::NodesConfig
+    }
+
+    fn is_narrowed(&self) -> bool {
+        !self.pools.is_empty() || !self.machines.is_empty()
+    }
+
     fn includes(&self, pool: &Pool) -> bool {
-        !pool.is_gone && (self.pools.is_empty() || self.pools.contains(&pool.name))
+        !pool.is_gone
+            && (self.pools.is_empty() || self.pools.contains(&pool.name))
+            && (self.machines.is_empty() || pool.machines.iter().any(|machine| self.names(machine)))
+    }
+
+    fn names(&self, machine: &Machine) -> bool {
+        self.machines.contains(&machine.name)
+    }
+
+    /// The machines that a tool is to make, or an image to know.
+    fn chosen_machines<'a>(&self, plan: &'a Plan) -> Vec<(&'a Pool, &'a Machine)> {
+        let pools = plan.every_pool().filter(|pool| self.makes(plan, pool));
+        let machines =
+            pools.flat_map(|pool| pool.machines.iter().map(move |machine| (pool, machine)));
+        machines.filter(|(_, machine)| self.machines.is_empty() || self.names(machine)).collect()
     }
 
     /// Whether a tool that makes VMs is given this pool.
@@ -144,12 +193,23 @@ impl Export {
     /// The pools that this export would hold, but that the Machine API makes.
     pub(crate) fn left_to_the_machine_api<'a>(&self, plan: &'a Plan) -> Vec<&'a str> {
         let is_left =
-            |pool: &&Pool| self.makes_vms() && self.includes(pool) && !self.makes(plan, pool);
+            |pool: &&Pool| self.is_for_new_vms() && self.includes(pool) && !self.makes(plan, pool);
         plan.pools().filter(is_left).map(|pool| pool.name.as_str()).collect()
     }
 
-    /// Returns a message and a remedy, if the export names a pool that the plan does not have.
-    pub(crate) fn unknown_pool(&self, plan: &Plan) -> Option<(String, String)> {
+    /// The pools with machines that the choice of pools leaves out.
+    pub(crate) fn pools_not_chosen<'a>(&self, plan: &'a Plan) -> Vec<&'a str> {
+        if self.pools.is_empty() {
+            return Vec::new();
+        }
+        let is_left = |pool: &&Pool| {
+            !pool.is_gone && !pool.machines.is_empty() && !self.pools.contains(&pool.name)
+        };
+        plan.every_pool().filter(is_left).map(|pool| pool.name.as_str()).collect()
+    }
+
+    /// Returns a message and a remedy, if the export names a pool or machine that it cannot have.
+    pub(crate) fn impossible_choice(&self, plan: &Plan) -> Option<(String, String)> {
         if plan.bootstrap.iter().any(|pool| pool.is_gone && self.pools.contains(&pool.name)) {
             let message = "`bootstrapComplete` takes bootstrap out of every export";
             return Some((
@@ -157,12 +217,31 @@ impl Export {
                 "choose another pool, or set it to false".to_owned(),
             ));
         }
-        let names = || plan.every_pool().map(|pool| pool.name.as_str());
-        let unknown = self.pools.iter().find(|wanted| !names().any(|name| name == *wanted))?;
-        Some((
-            format!("there is no pool `{unknown}`"),
-            format!("use {}", words::quoted_list(names(), "or")),
-        ))
+        let pools = || plan.every_pool().map(|pool| pool.name.as_str());
+        if let Some(unknown) = self.pools.iter().find(|wanted| !pools().any(|name| name == *wanted))
+        {
+            let help = format!("use {}", words::quoted_list(pools(), "or"));
+            return Some((format!("there is no pool `{unknown}`"), help));
+        }
+        if self.machines.is_empty() {
+            return None;
+        }
+        if self.tool == Tool::Terraform || !self.is_for_new_vms() {
+            let message =
+                "this export holds every machine, since its tool would remove any that it lacked";
+            return Some((message.to_owned(), "choose no machine".to_owned()));
+        }
+        let pools = plan.every_pool().filter(|pool| {
+            !pool.is_gone && (self.pools.is_empty() || self.pools.contains(&pool.name))
+        });
+        let names = Vec::from_iter(
+            pools.flat_map(|pool| &pool.machines).map(|machine| machine.name.as_str()),
+        );
+        let unknown = self.machines.iter().find(|wanted| !names.contains(&wanted.as_str()))?;
+        let among = if self.pools.is_empty() { "" } else { " in the chosen pools" };
+        let help = words::did_you_mean(unknown, names)
+            .unwrap_or_else(|| "use a name that the plan lists".to_owned());
+        Some((format!("there is no machine `{unknown}`{among}"), help))
     }
 
     /// The text is of no use if the report gains an error.
@@ -173,8 +252,9 @@ impl Export {
         inventory: Option<&Inventory>,
         report: &mut Report,
     ) -> Option<String> {
-        if let Some((message, help)) = self.unknown_pool(plan) {
+        if let Some((message, help)) = self.impossible_choice(plan) {
             report.add(Code::CannotExport, plan.name_place, message, help);
+            return None;
         }
         let write: fn(&Batch<'_>, &mut Report) -> String = match self.tool {
             Tool::Terraform => terraform::variables,
@@ -188,12 +268,18 @@ impl Export {
                 return Some(dhcp::configuration(plan, self, report));
             }
             Tool::Haproxy => return Some(haproxy::configuration(plan, self, report)),
+            Tool::AgentConfig => return Some(agent::agent_config(plan, report)),
+            Tool::NodesConfig => return Some(agent::nodes_config(plan, self, report)),
             Tool::Installer => {
                 let whole =
                     crate::input::config::as_json(texts.config?, &texts.config_bases, report)?;
                 return Some(install_config::merge(plan, whole, report));
             }
         };
+        if plan.unplaced.is_some() {
+            check::agent::require_place_in_vcenter(plan, "a VM", report);
+            return None;
+        }
         Some(write(&Batch::new(plan, self, inventory, report), report))
     }
 }
@@ -203,9 +289,10 @@ fn title(plan: &Plan, what: &str) -> String {
     format!("Written by capvgen: {what} of {}", plan.domain)
 }
 
-/// The cluster knows its folder and its machines by the ID that the installer draws.
+/// The cluster knows its folder and its machines by the ID that the installer draws. The agent
+/// installer is told both instead.
 fn require_real_infra_id(plan: &Plan, report: &mut Report) {
-    if plan.infra_id_is_derived {
+    if plan.infra_id_is_derived && plan.install != Install::Agent {
         let message = format!(
             "the infra ID `{}` is derived, and the installer will draw another",
             plan.infra_id

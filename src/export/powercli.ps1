@@ -114,6 +114,37 @@ function Set-Hardware($Server, $VM, $Machine) {
             New-NetworkAdapter -VM $VM -Portgroup $portgroup -Type Vmxnet3 -StartConnected -Confirm:$false
         }
     }
+    # A MAC address cannot be set in the same call as a port group.
+    $adapters = @(Get-NetworkAdapter -VM $VM)
+    for ($i = 0; $i -lt $Machine.MacAddresses.Count; $i++) {
+        $null = Set-NetworkAdapter -NetworkAdapter $adapters[$i] -MacAddress $Machine.MacAddresses[$i] -Confirm:$false
+    }
+}
+
+# Returns the arguments that tell New-VM to make an empty VM. Its network is set again later.
+function Get-EmptyVMArguments($Server, $Cluster, $Machine) {
+    $esxi = Get-VMHost -Server $Server -Location $Cluster | Where-Object { $_.ConnectionState -eq 'Connected' } | Select-Object -First 1
+    @{
+        GuestId = $Machine.GuestId; DiskGB = $Machine.DiskGB; DiskStorageFormat = 'Thin'
+        Portgroup = Get-VirtualPortGroup -Server $Server -VMHost $esxi -Name (ConvertTo-Literal $Machine.Networks[0])
+    }
+}
+
+# An empty disk falls through to the image, and an installed one does not.
+function Set-BootImage($VM, $Machine) {
+    # -Connected works only on a VM that runs.
+    $null = if ($drive = Get-CDDrive -VM $VM | Select-Object -First 1) {
+        Set-CDDrive -CD $drive -IsoPath $Machine.Iso -StartConnected $true -Confirm:$false
+    } else {
+        New-CDDrive -VM $VM -IsoPath $Machine.Iso -StartConnected -Confirm:$false
+    }
+    $disk = New-Object VMware.Vim.VirtualMachineBootOptionsBootableDiskDevice
+    $disk.DeviceKey = @(Get-HardDisk -VM $VM)[0].ExtensionData.Key
+    $spec = New-Object VMware.Vim.VirtualMachineConfigSpec
+    $spec.Firmware = 'efi'
+    $spec.BootOptions = New-Object VMware.Vim.VirtualMachineBootOptions
+    $spec.BootOptions.BootOrder = @($disk, (New-Object VMware.Vim.VirtualMachineBootOptionsBootableCdromDevice))
+    $VM.ExtensionData.ReconfigVM($spec)
 }
 
 function Add-Tags($Server, $VM, $Machine) {
@@ -143,17 +174,25 @@ function Join-HostGroup($Server, $Cluster, $VM, $Machine) {
 }
 
 function Set-AdvancedSettings($VM, $Machine) {
-    $ignition = [IO.File]::ReadAllBytes((Resolve-Path -LiteralPath $Machine.IgnitionFile).ProviderPath)
     $settings = $Machine.Settings
-    $settings['guestinfo.ignition.config.data'] = [Convert]::ToBase64String($ignition)
+    if ($Machine.IgnitionFile) {
+        $ignition = [IO.File]::ReadAllBytes((Resolve-Path -LiteralPath $Machine.IgnitionFile).ProviderPath)
+        $settings['guestinfo.ignition.config.data'] = [Convert]::ToBase64String($ignition)
+    }
     foreach ($key in $settings.Keys) {
         $null = New-AdvancedSetting -Entity $VM -Name $key -Value $settings[$key] -Force -Confirm:$false
     }
 }
 
-function Write-Existing($VM, [string] $Name) {
-    if (-not (Get-AdvancedSetting -Entity $VM | Where-Object { $_.Name -like 'guestinfo.ignition.config.data*' })) {
-        Write-Warning "$Name is the name of a VM without Ignition, which is left alone; rename or delete it, and run this again"
+# Tells a machine from a namesake: it has Ignition, or the machine's MAC address.
+function Test-IsPlanned($VM, [string] $MacAddress) {
+    if (Get-AdvancedSetting -Entity $VM | Where-Object { $_.Name -like 'guestinfo.ignition.config.data*' }) { return $true }
+    $MacAddress -and (Get-NetworkAdapter -VM $VM | Where-Object { $_.MacAddress -eq $MacAddress })
+}
+
+function Write-Existing($VM, [string] $Name, [string] $MacAddress) {
+    if (-not (Test-IsPlanned $VM $MacAddress)) {
+        Write-Warning "$Name is the name of a VM without Ignition or a planned MAC address, which is left alone; rename or delete it, and run this again"
         $missingMachines.Add($Name)
     } elseif ($VM.PowerState -eq 'PoweredOn') {
         Write-Host "$Name is running already"
@@ -191,7 +230,7 @@ function Install-Machine($Machine, [hashtable[]] $Machines) {
     # With -Name, a VM that is absent could not be told from a look-up that failed.
     $vms = @(Get-VM -Server $server -Location $folder -NoRecursion)
     if ($existing = $vms | Where-Object { $_.Name -eq $Machine.Name }) {
-        Write-Existing $existing $Machine.Name
+        Write-Existing $existing $Machine.Name ($Machine.MacAddresses | Select-Object -First 1)
         return
     }
     $cluster = Resolve-Cluster $server $datacenter $Machine
@@ -201,11 +240,11 @@ function Install-Machine($Machine, [hashtable[]] $Machines) {
         Write-Host "$($Machine.Name) is not made again, since the control plane exists; to make it, export its pool alone"
         return
     } elseif (-not $vm) {
-        $clone = Resolve-Source $server $datacenter $Machine.Template
-        $clone.ResourcePool = Resolve-ResourcePool $server $cluster $Machine
-        $clone.Datastore = Get-Datastore -Server $server -Location $datacenter -Name (ConvertTo-Literal $Machine.Datastore)
-        if ($Machine.DiskFormat) { $clone.DiskStorageFormat = $Machine.DiskFormat }
-        $vm = New-VM -Server $server -Name $Machine.WorkingName -Location $folder @clone
+        $arguments = if ($Machine.Iso) { Get-EmptyVMArguments $server $cluster $Machine } else { Resolve-Source $server $datacenter $Machine.Template }
+        $arguments.ResourcePool = Resolve-ResourcePool $server $cluster $Machine
+        $arguments.Datastore = Get-Datastore -Server $server -Location $datacenter -Name (ConvertTo-Literal $Machine.Datastore)
+        if ($Machine.DiskFormat) { $arguments.DiskStorageFormat = $Machine.DiskFormat }
+        $vm = New-VM -Server $server -Name $Machine.WorkingName -Location $folder @arguments
     } elseif (Test-WasStopped $server $vm) {
         Write-Warning "$($Machine.WorkingName) has run and was stopped, and is left alone; start it and run this again to name it $($Machine.Name)"
         return
@@ -213,6 +252,7 @@ function Install-Machine($Machine, [hashtable[]] $Machines) {
 
     if ($vm.PowerState -eq 'PoweredOff') {
         Set-Hardware $server $vm $Machine
+        if ($Machine.Iso) { Set-BootImage $vm $Machine }
         Add-Tags $server $vm $Machine
         if ($Machine.HostGroup) { Join-HostGroup $server $cluster $vm $Machine }
         Set-AdvancedSettings $vm $Machine
@@ -222,9 +262,38 @@ function Install-Machine($Machine, [hashtable[]] $Machines) {
     Write-Host "$($Machine.Name) is started"
 }
 
-function Install-Machines([hashtable[]] $Machines) {
+# Adds those of its members that exist to an anti-affinity rule. It takes none out.
+function Set-AntiAffinity($Rule) {
+    $server = Connect-Once $Rule
+    $datacenter = Resolve-Datacenter $server $Rule.Datacenter
+    $cluster = Resolve-Cluster $server $datacenter $Rule
+    $existing = Get-DrsRule -Server $server -Cluster $cluster | Where-Object { $_.Name -ceq $Rule.Name }
+    if ($existing -and $existing.KeepTogether) {
+        throw "$($Rule.Name) is the name of a rule of another kind, which is left alone; rename or delete it, and run this again"
+    }
+    $ids = @(if ($existing) { $existing.VMIds })
+    $added = @(foreach ($member in $Rule.Members) {
+        $folder = $datacenter
+        foreach ($name in Split-InventoryPath $member.Folder.Substring($Rule.Datacenter.Length)) {
+            if ($folder) { $folder = Get-Folder -Server $server -Location $folder -NoRecursion -Name (ConvertTo-Literal $name) -ErrorAction SilentlyContinue }
+        }
+        if (-not $folder) { continue }
+        Get-VM -Server $server -Location $folder -NoRecursion |
+            Where-Object { $_.Name -eq $member.Name -and $ids -notcontains $_.Id -and (Test-IsPlanned $_ $member.MacAddress) }
+    })
+    if ($ids.Count + $added.Count -lt 2) {
+        Write-Host "the rule $($Rule.Name) is not made until two of its VMs exist"
+    } elseif (-not $existing) {
+        $null = New-DrsRule -Server $server -Cluster $cluster -Name $Rule.Name -KeepTogether $false -Enabled $true -VM $added
+    } elseif ($added.Count) {
+        $members = @($ids | ForEach-Object { Get-VM -Server $server -Id $_ }) + $added
+        $null = Set-DrsRule -Server $server -Rule $existing -Enabled $true -VM $members -Confirm:$false
+    }
+}
+
+function Install-Machines([hashtable[]] $Machines, [hashtable[]] $Rules) {
     # A missing Ignition file stops the run before anything is created.
-    foreach ($machine in $Machines) { $null = Resolve-Path -LiteralPath $machine.IgnitionFile }
+    foreach ($machine in $Machines | Where-Object { $_.IgnitionFile }) { $null = Resolve-Path -LiteralPath $machine.IgnitionFile }
     if (-not (Get-Module -ListAvailable VMware.VimAutomation.Core | Where-Object { $_.Version.Major -ge 13 })) {
         Write-Warning 'This is written for PowerCLI 13 or later.'
     }
@@ -238,6 +307,7 @@ function Install-Machines([hashtable[]] $Machines) {
     }
     try {
         foreach ($machine in $Machines) { Install-Machine $machine $Machines }
+        foreach ($rule in $Rules) { Set-AntiAffinity $rule }
     } finally {
         if ($trusted) { $store.Remove($trusted) }
     }

@@ -1,5 +1,6 @@
 //! A PowerCLI script: fixed functions, and then the plan as a list of tables.
 
+use super::anti_affinity::Rule;
 use super::lookups::{self, ByName};
 use super::vm::{self, Vm};
 use super::{Batch, losses};
@@ -14,7 +15,39 @@ pub fn script(batch: &Batch<'_>, report: &mut Report) -> String {
         lookups::report_namesakes("PowerCLI", kind, batch, report);
     }
     let machines: String = batch.vms.iter().map(|vm| machine(vm, batch)).collect();
-    format!("# {}\n{FUNCTIONS}\nInstall-Machines @(\n{machines})\n", batch.title())
+    let rules: String = batch.rules_with_a_vm().map(|(rule, vm)| anti_affinity(rule, vm)).collect();
+    let rules = if rules.is_empty() { rules } else { format!(" @(\n{rules})") };
+    format!("# {}\n{FUNCTIONS}\nInstall-Machines @(\n{machines}){rules}\n", batch.title())
+}
+
+/// The fields that lead to a VM's compute cluster.
+fn location(vm: &Vm<'_>) -> [(&'static str, String); 5] {
+    [
+        ("Server", quote(&vm.zone.server)),
+        ("Port", vm.port.unwrap_or(443).to_string()),
+        ("LoginSuffix", quote(&vm::login_suffix(vm.zone))),
+        ("Datacenter", quote(vm.zone.datacenter.path.as_str())),
+        ("Cluster", quote(vm.zone.cluster.as_str())),
+    ]
+}
+
+/// `vm` is any VM of the rule, and so says where the rule lives.
+fn anti_affinity(rule: &Rule<'_>, vm: &Vm<'_>) -> String {
+    let members = rule.members.iter().map(|member| {
+        format!(
+            "@{{ Name = {}; Folder = {}; MacAddress = {} }}",
+            quote(&member.name),
+            quote(member.zone.folder.path.as_str()),
+            quote(&vm::identifying_mac(member))
+        )
+    });
+    let own = [("Name", quote(&rule.name)), ("Members", array(members))];
+    table(own.into_iter().chain(location(vm)))
+}
+
+fn table(fields: impl Iterator<Item = (&'static str, String)>) -> String {
+    let lines: String = fields.map(|(name, value)| format!("        {name} = {value}\n")).collect();
+    format!("    @{{\n{lines}    }}\n")
 }
 
 fn machine(vm: &Vm<'_>, batch: &Batch<'_>) -> String {
@@ -29,39 +62,33 @@ fn machine(vm: &Vm<'_>, batch: &Batch<'_>) -> String {
     });
     let settings = vm.vmx.iter().map(|(key, value)| format!("{} = {}", quote(key), quote(value)));
     let host_group = zone.host_group.as_ref();
-    let fields = [
+    let names_and_role = [
         ("Name", quote(vm.name)),
         ("WorkingName", quote(&vm.working_name)),
         ("Role", quote(vm.pool.role.name())),
-        ("Server", quote(&zone.server)),
-        ("Port", vm.port.unwrap_or(443).to_string()),
-        ("LoginSuffix", quote(&vm::login_suffix(zone))),
-        ("Datacenter", quote(zone.datacenter.path.as_str())),
-        ("Cluster", quote(zone.cluster.as_str())),
+    ];
+    let fields = [
         ("HostGroup", quote(host_group.map_or("", |group| &group.name))),
         ("VMGroup", quote(host_group.map_or("", |group| &group.vm_group))),
         ("ResourcePools", names(vm::pool_chain(zone))),
         ("Folder", quote(zone.folder.path.as_str())),
         ("Datastore", quote(zone.datastore.name())),
-        ("Template", quote(vm.template)),
+        ("Template", quote(vm.template().unwrap_or_default())),
+        ("Iso", quote(&batch.iso.map(ToString::to_string).unwrap_or_default())),
+        ("GuestId", quote(batch.iso.map_or("", |_| vm::GUEST_ID))),
         ("Networks", array(vm.network_names().map(quote))),
+        ("MacAddresses", array(vm.mac_addresses().map(|mac| quote(&mac.to_string())))),
         ("Cpus", size.cpus.value.to_string()),
         ("CoresPerSocket", size.cores_per_socket.value.to_string()),
         ("MemoryMB", size.memory_mib.value.to_string()),
         ("DiskGB", size.disk_gib.value.to_string()),
-        (
-            "DiskFormat",
-            quote(batch.plan.disk_provisioning.map_or("", |(mode, _)| storage_format(mode))),
-        ),
+        ("DiskFormat", quote(batch.disk_provisioning().map_or("", storage_format))),
         ("DataDisks", array(disks)),
         ("TagIds", array(zone.tag_ids.iter().map(|id| quote(id)))),
         ("Settings", format!("[ordered]@{{ {} }}", settings.collect::<Vec<_>>().join("; "))),
-        ("IgnitionFile", quote(&vm.ignition_file)),
+        ("IgnitionFile", quote(vm.ignition_file().unwrap_or_default())),
     ];
-    format!(
-        "    @{{\n{}    }}\n",
-        fields.map(|(name, value)| format!("        {name} = {value}\n")).concat()
-    )
+    table(names_and_role.into_iter().chain(location(vm)).chain(fields))
 }
 
 fn storage_format(mode: Provisioning) -> &'static str {

@@ -9,14 +9,11 @@ use super::batch::is_for_the_user;
 use super::vm::{self, Vm};
 use super::{Batch, not_exported};
 use crate::diagnostic::{Code, Report, words};
-use crate::model::{InventoryPath, Provisioning, Role};
+use crate::model::{InventoryPath, Mac, Provisioning, Role};
 use crate::plan::{Contents, Extra, Pool, Zone, vmx};
 
 /// Terraform cannot make providers in a loop, so the module declares this many.
 const MOST_VCENTERS: usize = 3;
-
-/// From version 2 on, a module refuses the variables of a later one, of which it might drop some.
-const MODULE_VERSION: u8 = 2;
 
 #[derive(Serialize)]
 struct Variables<'a> {
@@ -48,7 +45,10 @@ struct Machine<'a> {
     resource_pool: &'a InventoryPath,
     datastore: &'a InventoryPath,
     folder: InventoryPath,
-    template: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    template: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    iso: Option<Iso<'a>>,
     cpus: u64,
     cores_per_socket: u64,
     memory_mib: u64,
@@ -56,6 +56,10 @@ struct Machine<'a> {
     disk_provisioning: Option<Provisioning>,
     data_disks: Vec<Disk<'a>>,
     networks: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    mac_addresses: Vec<Mac>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    anti_affinity_rule: Option<&'a str>,
     tag_ids: &'a [String],
     host_group: Option<HostGroup<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,7 +67,15 @@ struct Machine<'a> {
     addresses: Vec<String>,
     kargs: Option<&'a str>,
     vmx: &'a vmx::Settings<'a>,
-    ignition_file: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ignition_file: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Iso<'a> {
+    datastore: &'a str,
+    path: &'a str,
+    guest_id: &'static str,
 }
 
 #[derive(Serialize)]
@@ -79,25 +91,37 @@ struct HostGroup<'a> {
     vm_group: String,
 }
 
-pub fn variables(export: &Batch<'_>, report: &mut Report) -> String {
-    require_reachable_vcenters(export, report);
-    require_every_pool(export, report);
-    let vcenters = || export.plan.vcenters.iter().take(MOST_VCENTERS);
+pub fn variables(batch: &Batch<'_>, report: &mut Report) -> String {
+    require_reachable_vcenters(batch, report);
+    require_every_pool(batch, report);
+    let vcenters = || batch.plan.vcenters.iter().take(MOST_VCENTERS);
     let variables = Variables {
-        module_version: MODULE_VERSION,
+        module_version: batch.vms.iter().map(module_version).fold(2, u8::max),
         vcenters: vcenters().map(|vcenter| vcenter.server.as_str()).collect(),
         ports: vcenters()
             .filter_map(|vcenter| Some((vcenter.server.as_str(), vcenter.port?)))
             .collect(),
-        folders: containers_to_create(export, &FOLDER, report),
-        resource_pools: containers_to_create(export, &RESOURCE_POOL, report),
-        machines: export.vms.iter().map(|vm| (vm.name, machine(vm, export))).collect(),
+        folders: containers_to_create(batch, &FOLDER, report),
+        resource_pools: containers_to_create(batch, &RESOURCE_POOL, report),
+        machines: batch.vms.iter().map(|vm| (vm.name, machine(vm, batch))).collect(),
     };
     words::json(&variables)
 }
 
-fn require_reachable_vcenters(export: &Batch<'_>, report: &mut Report) {
-    if let Some(zone) = export.zones.iter().find(|zone| zone.vcenter >= MOST_VCENTERS) {
+/// The oldest module that drops nothing of this VM. From version 2 on, a module refuses the
+/// variables of a later one.
+fn module_version(vm: &Vm<'_>) -> u8 {
+    if vm.template().is_none() || vm.rule.is_some() || vm.mac_addresses().next().is_some() {
+        3
+    } else if vm.zone.host_group.is_some() || vm.port.is_some() {
+        2
+    } else {
+        1
+    }
+}
+
+fn require_reachable_vcenters(batch: &Batch<'_>, report: &mut Report) {
+    if let Some(zone) = batch.zones.iter().find(|zone| zone.vcenter >= MOST_VCENTERS) {
         let message = format!(
             "the Terraform module reaches the first {MOST_VCENTERS} vCenters, and this is in another"
         );
@@ -107,12 +131,12 @@ fn require_reachable_vcenters(export: &Batch<'_>, report: &mut Report) {
 
 /// Terraform destroys what its state has and its variables lack. Only bootstrap is meant to go, and a
 /// pool that asks for MachineSets was never Terraform's.
-fn require_every_pool(export: &Batch<'_>, report: &mut Report) {
+fn require_every_pool(batch: &Batch<'_>, report: &mut Report) {
     let must_stay = |pool: &&Pool| {
         let has_sets = pool.extra(Extra::Autoscaling).or(pool.extra(Extra::MachineSets)).is_some();
-        pool.role != Role::Bootstrap && !has_sets && is_for_the_user(export.plan, pool)
+        pool.role != Role::Bootstrap && !has_sets && is_for_the_user(batch.plan, pool)
     };
-    let left_out = export.left_out.iter().copied().filter(must_stay);
+    let left_out = batch.left_out.iter().copied().filter(must_stay);
     let left_out = words::quoted_list(left_out.map(|pool| &pool.name), "and");
     if left_out.is_empty() {
         return;
@@ -121,9 +145,9 @@ fn require_every_pool(export: &Batch<'_>, report: &mut Report) {
         "this leaves out {left_out}, and Terraform destroys the VMs that its variables lack"
     );
     let remaining =
-        words::quoted_list(export.plan.pools().filter(must_stay).map(|pool| &pool.name), "and");
+        words::quoted_list(batch.plan.pools().filter(must_stay).map(|pool| &pool.name), "and");
     let help = format!("choose no pool; or, to leave out bootstrap, choose {remaining}");
-    report.add(Code::CannotExport, export.plan.name_place, message, help);
+    report.add(Code::CannotExport, batch.plan.name_place, message, help);
 }
 
 /// What differs between folders and resource pools.
@@ -147,19 +171,19 @@ const RESOURCE_POOL: ContainerKind = ContainerKind {
 
 /// The zones' own folders or resource pools, but for those that the context lists.
 fn containers_to_create<'a>(
-    export: &Batch<'a>,
+    batch: &Batch<'a>,
     ContainerKind { noun, chain, exists }: &ContainerKind,
     report: &mut Report,
 ) -> Vec<Container<'a>> {
     let mut seen = HashSet::new();
     let mut containers = Vec::new();
-    for zone in &export.zones {
+    for zone in &batch.zones {
         let mut parents = chain(zone);
         let Some(path) = parents.pop() else { continue };
         if !seen.insert((&zone.server, path.clone())) {
             continue;
         }
-        let is_there = |path: &InventoryPath| exists(export.contents(zone)?, zone, path);
+        let is_there = |path: &InventoryPath| exists(batch.contents(zone)?, zone, path);
         match is_there(&path) {
             Some(true) => continue,
             Some(false) => {
@@ -174,7 +198,7 @@ fn containers_to_create<'a>(
                 }
             }
             // Nobody else makes one that is named after the infra ID.
-            None if path.name() == export.plan.infra_id.as_str() => {}
+            None if path.name() == batch.plan.infra_id.as_str() => {}
             None => {
                 let message = format!(
                     "Terraform cannot tell whether the {noun} `{path}` exists, and will create it"
@@ -196,12 +220,9 @@ fn host_group(zone: &Zone) -> Option<HostGroup<'_>> {
     Some(HostGroup { name: &group.name, vm_group: format!("{}-tf", group.vm_group) })
 }
 
-fn machine<'a>(vm: &'a Vm<'_>, export: &Batch<'_>) -> Machine<'a> {
+fn machine<'a>(vm: &'a Vm<'_>, batch: &'a Batch<'_>) -> Machine<'a> {
     let (zone, size) = (vm.zone, vm.machine.size);
     let disks = vm.machine.data_disks.iter();
-    // Version 1 of the module would drop these in silence. It stops if `hostname` is missing, which
-    // no version reads.
-    let needs_version_2 = zone.host_group.is_some() || vm.port.is_some();
     Machine {
         role: vm.pool.role,
         pool: &vm.pool.name,
@@ -212,12 +233,17 @@ fn machine<'a>(vm: &'a Vm<'_>, export: &Batch<'_>) -> Machine<'a> {
         resource_pool: &zone.resource_pool,
         datastore: &zone.datastore,
         folder: zone.folder.path.clone(),
-        template: vm.template,
+        template: vm.template(),
+        iso: batch.iso.map(|iso| Iso {
+            datastore: &iso.datastore,
+            path: &iso.path,
+            guest_id: vm::GUEST_ID,
+        }),
         cpus: size.cpus.value,
         cores_per_socket: size.cores_per_socket.value,
         memory_mib: size.memory_mib.value,
         disk_gib: size.disk_gib.value,
-        disk_provisioning: export.plan.disk_provisioning.map(|(mode, _)| mode),
+        disk_provisioning: batch.disk_provisioning(),
         data_disks: disks
             .map(|disk| Disk {
                 name: &disk.name,
@@ -226,12 +252,15 @@ fn machine<'a>(vm: &'a Vm<'_>, export: &Batch<'_>) -> Machine<'a> {
             })
             .collect(),
         networks: zone.networks.iter().map(|network| network.path.as_str()).collect(),
+        mac_addresses: vm.mac_addresses().collect(),
+        anti_affinity_rule: batch.rule_of(vm).map(|rule| rule.name.as_str()),
         tag_ids: &zone.tag_ids,
         host_group: host_group(zone),
-        hostname: (!needs_version_2).then_some(vm.name),
+        // Version 1 of the module stops if this is missing, though no version reads it.
+        hostname: (module_version(vm) == 1).then_some(vm.name),
         addresses: vm.machine.cidrs(),
-        kargs: vm.machine.kargs(),
+        kargs: vm.kargs(),
         vmx: &vm.vmx,
-        ignition_file: &vm.ignition_file,
+        ignition_file: vm.ignition_file(),
     }
 }

@@ -13,7 +13,7 @@ use crate::cluster::running::CONFIG_MAP;
 use crate::diagnostic::{FieldPath, Origin, Report, Step, words};
 use crate::input::ConfigSource;
 use crate::input::config::{self, Config, Exposure, Leaf, VSphere};
-use crate::model::Release;
+use crate::model::{Options, Release};
 use crate::plan::networks;
 
 /// The keys that are taken over as they are, since no live object speaks for them.
@@ -48,7 +48,8 @@ impl Recorded {
         let mut report = Report::default();
         // The cluster runs with this config, so its findings do not matter.
         let source = ConfigSource::State(report.sources.add(CONFIG_MAP, text.into(), Origin::File));
-        let config = config::read(source, &[], release, &mut report)?.0.inner;
+        let options = Options { release, ..Options::default() };
+        let config = config::read(source, &[], &options, &mut report)?.0.inner;
         let mut leaves = config::leaves(source, &[], &mut report);
         leaves.retain(|leaf| !leaf.is_default());
 

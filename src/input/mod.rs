@@ -42,9 +42,8 @@ pub struct Input {
 
 /// Reads every file, so that each has its say, even when the config is past reading.
 pub fn read(texts: &Texts, options: &Options, report: &mut Report) -> Option<Input> {
-    let config = texts
-        .config
-        .and_then(|source| config::read(source, &texts.config_bases, options, report));
+    let config =
+        texts.config.and_then(|source| config::read(source, &texts.config_bases, options, report));
     // No installer reads a pool, so it may ask for all that the running cluster can do.
     let release = options.running_release();
     let pools = texts.pools.iter();

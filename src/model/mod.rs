@@ -1,7 +1,9 @@
 //! The vocabulary that every stage shares. What is written is parsed in the same file.
 
 mod address;
+mod agent_settings;
 mod curve;
+mod datastore_path;
 pub mod dns;
 pub mod formula;
 mod infra_id;
@@ -30,6 +32,8 @@ pub mod ssh_keys;
 pub mod trust_bundle;
 
 pub use address::{AddressRange, Cidr, Coverage, HostAddress, Ip};
+pub use agent_settings::AgentSettings;
+pub use datastore_path::DatastorePath;
 pub use infra_id::InfraId;
 pub use kargs::Kargs;
 pub use kind::{Group, Kind};
@@ -47,5 +51,5 @@ pub use repository::Repository;
 pub use secret::{Secret, is_stand_in};
 pub use spelling::{
     BaseDomain, ClusterName, DiskName, InterfaceName, LabelValue, MachineName, NamePrefix,
-    PoolName, Server, ServerReference, SetName, TagId, host_in, label_key, vcenter_in,
+    NtpSource, PoolName, Server, ServerReference, SetName, TagId, host_in, label_key, vcenter_in,
 };

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use strum::{Display, EnumString, IntoStaticStr, VariantArray, VariantNames};
 
-use super::{ControlPlaneSet, InfraId, Install, ParseError, Release, dns};
+use super::{AgentSettings, ControlPlaneSet, InfraId, Install, ParseError, Release, dns};
 use crate::diagnostic::{Code, Place, Policy};
 
 #[derive(Clone, Debug)]
@@ -26,6 +26,7 @@ pub struct Options {
     pub load_balancer: Vec<(IpAddr, Option<Place>)>,
     /// Bootstrap has done its work, and its VM is no longer wanted.
     pub is_bootstrap_complete: bool,
+    pub agent_config: AgentSettings,
     pub policy: Policy,
     /// The installer will load whatever is written, and wait for every Machine in it.
     pub beside_installer: bool,
@@ -45,6 +46,7 @@ impl Default for Options {
             unmanaged: Default::default(),
             load_balancer: Vec::new(),
             is_bootstrap_complete: false,
+            agent_config: AgentSettings::default(),
             policy: Policy::default(),
             beside_installer: false,
         }

@@ -35,6 +35,7 @@ names! {
     ServerReference: login;
     DiskName: disk_name;
     InterfaceName: interface_name;
+    NtpSource: ntp_source;
     TagId: tag_id;
     LabelValue: label_value;
 }
@@ -88,6 +89,14 @@ fn interface_name(text: &str) -> Option<Problem> {
         && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
     let help = "use up to 15 letters, digits, hyphens and underscores, as in `ens224`";
     (!is_valid).then(|| invalid(text, "name of a network interface", help))
+}
+
+fn ntp_source(text: &str) -> Option<Problem> {
+    let is_valid = |text: &str| {
+        text.parse::<IpAddr>().is_ok() || dns::is_subdomain(text.strip_suffix('.').unwrap_or(text))
+    };
+    let help = "give one address or lower-case DNS name in each entry, without a port";
+    in_lower_case(text, is_valid, |help| invalid(text, "time server", help), help)
 }
 
 fn base_domain(text: &str) -> Option<Problem> {

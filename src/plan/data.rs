@@ -11,9 +11,10 @@ use super::{DataDisk, Extra, Networks, Setting, Size};
 use crate::diagnostic::Place;
 use crate::input::config::Unplaced;
 use crate::model::{
-    AddressRange, Addressing, ApiVersion, ControlPlaneSet, DeletePolicy, DomainType, HostAddress,
-    InfraId, Install, InventoryPath, Ip, Mac, MacRange, Namespace, OsStream, Patch, ProvisionedBy,
-    Provisioning, Release, Role, Secret, Set, TaintEffect, TypedPath, last_segment, names,
+    AddressRange, Addressing, AgentSettings, ApiVersion, ControlPlaneSet, DeletePolicy, DomainType,
+    HostAddress, InfraId, Install, InventoryPath, Ip, Mac, MacRange, Namespace, OsStream, Patch,
+    ProvisionedBy, Provisioning, Release, Role, Secret, Set, TaintEffect, TypedPath, last_segment,
+    names,
 };
 
 pub struct Plan {
@@ -61,6 +62,7 @@ pub struct Plan {
     pub zones: Vec<Arc<Zone>>,
     /// The addresses of the user's load balancer, as the project gives them.
     pub load_balancer: Vec<(IpAddr, Option<Place>)>,
+    pub agent_config: AgentSettings,
     /// A pool of one. The agent installer needs none.
     pub bootstrap: Option<Pool>,
     pub control_plane: Pool,

@@ -120,6 +120,7 @@ pub fn draft<'a>(
         vcenters: vcenters.collect(),
         zones,
         load_balancer: options.load_balancer.clone(),
+        agent_config: options.agent_config.clone(),
         bootstrap,
         control_plane,
         control_plane_is_schedulable: config.workers().and_then(|pool| pool.replicas.get())

@@ -23,6 +23,8 @@ pub enum Maker {
     ClusterApi,
     /// A UPI tool adds only the Ignition file, which is secret and is read when the tool runs.
     UpiTool,
+    /// The VM boots an agent image, which has its name and addresses.
+    UpiToolWithImage,
 }
 
 pub fn settings<'a>(
@@ -35,6 +37,9 @@ pub fn settings<'a>(
         Settings::from_iter(machine.kargs().map(|arguments| (kargs::VMX_KEY, arguments)));
     let common = [(HOSTNAME, machine.name.as_str()), (STEAL_CLOCK, "TRUE")];
     match maker {
+        Maker::UpiToolWithImage => {
+            settings = common.into_iter().chain([(DISK_UUID, "TRUE")]).collect()
+        }
         // The installer gives bootstrap its kargs alone.
         Maker::ClusterApi if pool.role == Role::Bootstrap => {}
         Maker::ClusterApi => settings.extend(common.into_iter().chain([(DOMAIN, &*plan.domain)])),

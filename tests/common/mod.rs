@@ -1,5 +1,6 @@
 //! What the test suites share.
 
+pub mod agent;
 mod fixtures;
 mod machine_sets;
 mod pages;

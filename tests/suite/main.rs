@@ -4,6 +4,7 @@
 pub mod common;
 
 mod adoption;
+mod agent;
 mod command_line;
 mod contexts;
 mod defaults;

@@ -1,4 +1,4 @@
-# Clones the machines of `capvgen export ansible`. It has not been run against a real vCenter.
+# Creates the machines of `capvgen export ansible`. It has not been run against a real vCenter.
 #
 #   ansible-playbook -i inventory.yaml create-machines.yaml
 #
@@ -33,6 +33,7 @@
       ansible.builtin.assert:
         that: ignition['guestinfo.ignition.config.data'] | length > 0
         quiet: true
+      when: vm_iso is undefined
 
     # A task that returns a VM's facts has `no_log`, since those hold its Ignition file.
     - name: Create the machines
@@ -57,7 +58,8 @@
           no_log: true
 
         # The module takes a VM from any folder whose path has the given one in it. A run may
-        # have been cut short between starting a VM and renaming it; it then has Ignition and a log.
+        # have been cut short between starting a VM and renaming it; it then has a log, and a clone
+        # has Ignition.
         - name: Tell what is there
           vars:
             control_plane: "{{ groups.control_plane | default([]) }}"
@@ -65,7 +67,8 @@
             found: >-
               {%- if existing.instance is defined -%}
                 {%- if existing.instance.hw_folder != vm_folder
-                    or not existing.instance.advanced_settings | select('match', 'guestinfo.ignition.config.data') | list -%} foreign
+                    or not existing.instance.advanced_settings | select('match', 'guestinfo.ignition.config.data') | list
+                    and (existing.instance.hw_eth0.macaddress | default('none') | lower) not in vm_mac_addresses | default([]) -%} foreign
                 {%- elif existing.instance.hw_power_status == 'poweredOn' -%} running
                 {%- else -%} stopped
                 {%- endif -%}
@@ -75,7 +78,7 @@
               {%- elif unfinished.instance is undefined -%} nothing
               {%- elif unfinished.instance.hw_power_status == 'poweredOn' -%} started
               {%- elif unfinished.instance.hw_power_status != 'poweredOff'
-                  or 'guestinfo.ignition.config.data' in unfinished.instance.advanced_settings
+                  or (vm_iso is defined or 'guestinfo.ignition.config.data' in unfinished.instance.advanced_settings)
                   and unfinished.instance.hw_files | select('search', '[.]log$') | list -%} stopped
               {%- else -%} unfinished
               {%- endif -%}
@@ -138,21 +141,26 @@
           when: found in ['nothing', 'unfinished']
           block:
             # With `networks`, this would attach a guest customization, which RHCOS cannot take.
-            - name: Clone the template
+            - name: Clone the template, or create an empty VM
+              vars:
+                size:
+                  num_cpus: "{{ vm_cpus }}"
+                  num_cpu_cores_per_socket: "{{ vm_cores_per_socket }}"
+                  memory_mb: "{{ vm_memory_mib }}"
+                drive: {type: iso, iso_path: "{{ vm_iso }}", controller_type: ide, controller_number: 0, unit_number: 0}
               community.vmware.vmware_guest:
                 <<: *unfinished_vm
                 state: present
-                template: "{{ vm_template }}"
+                template: "{{ vm_template | default(omit) }}"
+                guest_id: "{{ vm_guest_id | default(omit) }}"
+                cdrom: "{{ [drive] if vm_iso is defined else omit }}"
                 cluster: "{{ vm_cluster }}"
                 # An unfinished VM may have been moved to the right pool by hand.
                 resource_pool: "{{ vm_resource_pool if found == 'nothing' else omit }}"
                 datastore: "{{ vm_datastore }}"
-                convert: "{{ vm_disk_type | default(omit) }}"
-                hardware:
-                  num_cpus: "{{ vm_cpus }}"
-                  num_cpu_cores_per_socket: "{{ vm_cores_per_socket }}"
-                  memory_mb: "{{ vm_memory_mib }}"
-                disk: "{{ [{'size_gb': vm_disk_gib}] + vm_data_disks }}"
+                convert: "{{ omit if vm_iso is defined else vm_disk_type | default(omit) }}"
+                hardware: "{{ size | combine({'boot_firmware': 'efi', 'scsi': 'paravirtual'} if vm_iso is defined else {}) }}"
+                disk: "{{ [{'size_gb': vm_disk_gib} | combine({'type': vm_disk_type} if vm_iso is defined else {})] + vm_data_disks }}"
               register: cloned
               no_log: true
 
@@ -165,11 +173,20 @@
                 quiet: true
               when: vm_resource_pool_path.split('/')[2] == 'host'
 
+            # An empty disk falls through to the image, and an installed one does not.
+            - name: Boot from the disk, and then from the image
+              community.vmware.vmware_guest_boot_manager:
+                moid: "{{ cloned.instance.moid }}"
+                boot_order: [disk, cdrom]
+              when: vm_iso is defined
+
+            # Given a MAC address and no label, the module would add an adapter.
             - name: Connect the networks
               community.vmware.vmware_guest_network:
                 <<: *unfinished_vm
                 label: "Network adapter {{ ansible_loop.index }}"
                 network_name: "{{ item }}"
+                mac_address: "{{ vm_mac_addresses[ansible_loop.index0] | default(omit) }}"
                 start_connected: true
               loop: "{{ vm_networks }}"
               loop_control:
@@ -235,7 +252,7 @@
             - name: Hand over Ignition and the addresses
               community.vmware.vmware_guest:
                 <<: *unfinished_vm
-                advanced_settings: "{{ vm_vmx | combine(ignition) | dict2items }}"
+                advanced_settings: "{{ vm_vmx | combine({} if vm_iso is defined else ignition) | dict2items }}"
               no_log: true
 
             - name: Power on
@@ -253,6 +270,72 @@
           when: found in ['nothing', 'unfinished', 'started']
           no_log: true
 
+        # One machine of each rule does this for them all. It takes no VM out of the rule.
+        - name: Keep the VMs of a pool apart
+          when: vm_rule is defined and inventory_hostname == groups[vm_rule_group] | select('in', ansible_play_hosts) | first
+          vars:
+            rule: "{{ cluster_rules.drs_rule_info[vm_cluster] | selectattr('rule_name', 'defined') | selectattr('rule_name', 'eq', vm_rule) | list }}"
+            listed: "{{ rule[0].rule_vms | default([]) }}"
+          block:
+            - name: Look for the anti-affinity rule
+              community.vmware.vmware_drs_rule_info:
+                datacenter: "{{ vm_datacenter }}"
+              register: cluster_rules
+
+            - name: Look for its VMs
+              community.vmware.vmware_guest_info:
+                datacenter: "{{ vm_datacenter }}"
+                folder: "{{ item.folder }}"
+                name: "{{ item.name }}"
+              loop: "{{ vm_rule_members | rejectattr('name', 'in', listed) | list }}"
+              register: unlisted
+              failed_when: unlisted is failed and 'non-existing' not in unlisted.msg
+              no_log: true
+
+            - name: Tell which are to join it
+              ansible.builtin.set_fact:
+                joining: "{{ joining | default([]) + [item.item.name] }}"
+              loop: "{{ unlisted.results | default([]) | selectattr('instance', 'defined') | list }}"
+              when: >-
+                item.instance.hw_folder == item.item.folder
+                and (item.instance.advanced_settings | select('match', 'guestinfo.ignition.config.data') | list | length > 0
+                  or item.instance.hw_eth0.macaddress | default('none') | lower == item.item.mac_address)
+              no_log: true
+
+            - name: Extend the rule
+              when: joining is defined and (listed + joining) | length > 1
+              block:
+                - name: Look for namesakes
+                  community.vmware.vmware_vm_info:
+                    show_attribute: false
+                    show_datastore: false
+                    show_net: false
+                  register: every_vm
+
+                # The module finds each VM by its name, anywhere in the cluster.
+                - name: Check that the rule would get these VMs, and keep them apart
+                  vars:
+                    in_the_cluster: "{{ every_vm.virtual_machines | selectattr('cluster', 'eq', vm_cluster) | selectattr('datacenter', 'eq', vm_datacenter) }}"
+                    names: "{{ in_the_cluster | map(attribute='guest_name') | select('in', listed + joining) | list }}"
+                  ansible.builtin.assert:
+                    that:
+                      - names | length == names | unique(case_sensitive=true) | length
+                      - rule | length == 0 or rule[0].rule_affinity | default(true) == false
+                    fail_msg: "{{ vm_rule }} is the name of a rule of another kind, or one of its VMs has a namesake. Rename that, and run this again."
+                    quiet: true
+
+                # The module's defaults are a rule that keeps VMs together, and is off.
+                - name: Write the rule
+                  community.vmware.vmware_vm_vm_drs_rule:
+                    datacenter: "{{ vm_datacenter }}"
+                    cluster_name: "{{ vm_cluster }}"
+                    drs_rule_name: "{{ vm_rule }}"
+                    vms: "{{ listed + joining }}"
+                    affinity_rule: false
+                    enabled: true
+                    mandatory: "{{ rule[0].rule_mandatory | default(false, true) }}"
+                  throttle: 1
+
       rescue:
         - name: Tell the error, which `no_log` may have hidden
           ansible.builtin.fail:
@@ -261,6 +344,6 @@
     - name: Fail for each machine whose name is taken
       ansible.builtin.fail:
         msg: >-
-          {{ existing.instance.hw_folder }}/{{ inventory_hostname }} is the name of a VM without Ignition, or in another
-          folder, which is left alone; rename or delete it, and run this again
+          {{ existing.instance.hw_folder }}/{{ inventory_hostname }} is the name of a VM without Ignition or a planned
+          MAC address, or in another folder, which is left alone; rename or delete it, and run this again
       when: found == 'foreign'

@@ -1,4 +1,4 @@
-# Clones the machines of `capvgen export terraform`. It has not been run against a real vCenter.
+# Creates the machines of `capvgen export terraform`. It has not been run against a real vCenter.
 # To trust vCenter's CA on Linux, set SSL_CERT_FILE.
 
 terraform {

@@ -6,7 +6,7 @@ variable "module_version" {
   default     = 1
 
   validation {
-    condition     = var.module_version <= 2
+    condition     = var.module_version <= 3
     error_message = "These variables need a newer module. Get it with `capvgen scaffold terraform`."
   }
 }
@@ -40,29 +40,32 @@ variable "resource_pools" {
 variable "machines" {
   description = "The machines, by name. Places in vCenter are inventory paths."
   type = map(object({
-    role              = string
-    pool              = string
-    failure_domain    = string
-    server            = string
-    datacenter        = string
-    cluster           = string
-    resource_pool     = string
-    datastore         = string
-    folder            = string
-    template          = string
-    cpus              = number
-    cores_per_socket  = number
-    memory_mib        = number
-    disk_gib          = number
-    disk_provisioning = string # null: as the template
-    data_disks        = list(object({ name = string, size_gib = number, provisioning = string }))
-    networks          = list(string)
-    tag_ids           = list(string)
-    host_group        = optional(object({ name = string, vm_group = string }))
-    addresses         = list(string)
-    kargs             = string # null: DHCP
-    vmx               = map(string)
-    ignition_file     = string
+    role               = string
+    pool               = string
+    failure_domain     = string
+    server             = string
+    datacenter         = string
+    cluster            = string
+    resource_pool      = string
+    datastore          = string
+    folder             = string
+    template           = optional(string) # Either this and `ignition_file`, or `iso`.
+    iso                = optional(object({ datastore = string, path = string, guest_id = string }))
+    cpus               = number
+    cores_per_socket   = number
+    memory_mib         = number
+    disk_gib           = number
+    disk_provisioning  = string # null: as the template
+    data_disks         = list(object({ name = string, size_gib = number, provisioning = string }))
+    networks           = list(string)
+    mac_addresses      = optional(list(string), [])
+    anti_affinity_rule = optional(string)
+    tag_ids            = list(string)
+    host_group         = optional(object({ name = string, vm_group = string }))
+    addresses          = list(string)
+    kargs              = string # null: DHCP
+    vmx                = map(string)
+    ignition_file      = optional(string)
   }))
 
   validation {

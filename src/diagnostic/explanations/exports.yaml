@@ -18,6 +18,40 @@
   right: |
     capvgen export ansible installed --template /dc-east/vm/rhcos
 
+- code: missing-iso
+  summary: A VM export for the agent installer is not told where its image is.
+  why: |
+    That installer writes no Ignition files to clone a template with. Its machines are empty VMs that
+    boot the image of `openshift-install agent create image`, from a datastore.
+  wrong: |
+    capvgen export ansible agent
+  right: |
+    capvgen export ansible agent --iso '[ssd-1] edge/agent.x86_64.iso'
+
+- code: missing-mac-address
+  summary: A machine that boots an agent image has no MAC address.
+  why: |
+    Every machine boots the same image, and finds its name and addresses there by its MAC address. So
+    that must be known before the image and the VM are made.
+  file: agent/pools.yaml
+  command: capvgen export agent-config agent
+  wrong: |
+    macRanges: []
+  right: |
+    macRanges: ['00:50:56:00:1e:00-00:50:56:00:1e:0f']
+
+- code: invalid-rendezvous
+  summary: The agent installer's machines would have no control-plane machine to meet at.
+  why: |
+    The machine that has `rendezvousIP` runs the install, and the others wait for it. The installer does
+    not check that any has. By default it is the first control-plane machine's planned address.
+  file: agent/capvgen.yaml
+  command: capvgen validate agent
+  wrong: |
+    rendezvousIP: 192.168.30.5
+  right: |
+    rendezvousIP: 192.168.30.21
+
 - code: missing-api-address
   summary: The DNS records have no address for the API or the ingress.
   why: |

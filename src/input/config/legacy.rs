@@ -17,7 +17,8 @@ pub type Superseded = Vec<(Place, Place)>;
 pub fn upgrade(config: &mut Config, report: &mut Report) -> Superseded {
     let mut superseded = upgrade_networks(&mut config.networking);
     let vsphere = &mut config.platform.vsphere.inner;
-    let has_old_vip = !vsphere.legacy.api_vip.is_absent() || !vsphere.legacy.ingress_vip.is_absent();
+    let has_old_vip =
+        !vsphere.legacy.api_vip.is_absent() || !vsphere.legacy.ingress_vip.is_absent();
     let has_no_lists =
         has_old_vip && vsphere.api_vips.is_unset() && vsphere.ingress_vips.is_unset();
     upgrade_vip(&vsphere.legacy.api_vip, &mut vsphere.api_vips, has_no_lists, report);

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::agent_config::AgentConfig;
 use crate::diagnostic::{Place, Report, SourceId};
 use crate::input::file_kind::FileKind;
 use crate::input::layers::LayerFile;
@@ -65,6 +66,8 @@ pub struct Project {
     /// Whether bootstrap has done its work. It is then in no export, and no address changes.
     #[schemars(example = true)]
     pub bootstrap_complete: Field<bool>,
+    /// Top-level keys for `export agent-config` to add.
+    pub agent_config: Block<AgentConfig>,
     /// The vCenter context file.
     pub context: Field<String>,
     /// The sets of manifests to write; `machines` by default.

@@ -1,5 +1,6 @@
 //! The files of a project: `capvgen.yaml`, the vCenter context, and what an earlier run wrote.
 
+mod agent_config;
 pub mod context;
 mod keys;
 pub mod lock;

@@ -4,8 +4,8 @@ use crate::diagnostic::Problem;
 use crate::model::{
     AddressRange, ApiVersion, BaseDomain, Cidr, ClusterName, DiskName, Guard, HostAddress, Include,
     InfraId, Install, InterfaceName, InventoryPath, Ip, LabelValue, Mac, MacRange, MachineName,
-    NamePrefix, Namespace, NoProxy, Parse, PoolName, Release, Repository, Server, ServerReference,
-    SetName, TagId, WarningCode,
+    NamePrefix, Namespace, NoProxy, NtpSource, Parse, PoolName, Release, Repository, Server,
+    ServerReference, SetName, TagId, WarningCode,
 };
 
 /// Checks text during the walk, which can report a problem; serde, which comes after, cannot.
@@ -68,6 +68,7 @@ formats!(
     MachineName,
     NamePrefix,
     NoProxy,
+    NtpSource,
     PoolName,
     SetName,
     Repository,

@@ -15,7 +15,8 @@ use crate::input::project::{self, Project};
 use crate::input::schema::Written;
 use crate::input::{Block, Field};
 use crate::model::{
-    ApiVersion, ControlPlaneSet, Guard, Include, InfraId, Install, Namespace, Options, Release, Set,
+    AgentSettings, ApiVersion, ControlPlaneSet, Guard, Include, InfraId, Install, Namespace,
+    Options, Release, Set,
 };
 use crate::workspace::{Files, Workspace, files};
 use crate::yaml::limits;
@@ -76,6 +77,7 @@ pub struct Settings {
     namespace: Chosen<Namespace>,
     load_balancer: Vec<(IpAddr, Option<Place>)>,
     is_bootstrap_complete: Chosen<bool>,
+    agent_config: AgentSettings,
     pub unmanaged: BTreeMap<String, Option<Place>>,
     strict: Chosen<bool>,
     allow: Vec<(Code, Option<Place>)>,
@@ -172,6 +174,7 @@ impl Settings {
             host_table,
             load_balancer,
             bootstrap_complete,
+            agent_config,
             context,
             include,
             api_version,
@@ -210,6 +213,7 @@ impl Settings {
                 .map(|(address, place)| (address.addr, Some(place)))
                 .collect(),
             is_bootstrap_complete: stated(bootstrap_complete),
+            agent_config: agent_config.settings(),
             strict: stated(strict),
             allow: allow.iter().filter_map(written).map(|(code, place)| (code.0, place)).collect(),
             policy: Policy::default(),
@@ -254,6 +258,7 @@ impl Settings {
                 self.load_balancer
             },
             is_bootstrap_complete: self.is_bootstrap_complete.or(parent.is_bootstrap_complete),
+            agent_config: self.agent_config.over(parent.agent_config),
             strict: self.strict.or(parent.strict),
         }
     }
@@ -293,6 +298,7 @@ impl Settings {
             api_version: self.api_version.as_ref().map(unplaced),
             namespace: self.namespace.as_ref().map(unplaced),
             load_balancer: self.load_balancer.iter().map(unplaced).collect(),
+            agent_config: self.agent_config.without_places(),
             unmanaged: self.unmanaged.keys().map(chosen).collect(),
             ..self.clone()
         }
@@ -334,6 +340,7 @@ impl Settings {
             namespace: self.namespace.clone().map(|namespace| namespace.0),
             load_balancer: self.load_balancer.clone(),
             is_bootstrap_complete: is_true(self.is_bootstrap_complete),
+            agent_config: self.agent_config.clone(),
             unmanaged: self.unmanaged.clone(),
             policy: self.policy.clone(),
             beside_installer: state.is_some(),

@@ -24,7 +24,20 @@ locals {
   )
 
   # A bare name means another template in each datacenter.
-  templates = { for machine in local.machines : "${machine.datacenter} ${machine.template}" => machine... }
+  templates = {
+    for machine in local.machines : "${machine.datacenter} ${machine.template}" => machine...
+    if machine.template != null
+  }
+  iso_datastores = {
+    for machine in local.machines : "${machine.datacenter} ${machine.iso.datastore}" => machine...
+    if machine.iso != null
+  }
+
+  # The machines of each anti-affinity rule, which belongs to one compute cluster.
+  anti_affinity_rules = {
+    for machine in local.machines : "${machine.cluster} ${machine.anti_affinity_rule}" => machine...
+    if machine.anti_affinity_rule != null
+  }
 
   # The machines of each VM group, which belongs to one compute cluster.
   vm_groups = {

@@ -35,6 +35,12 @@ data "vsphere_virtual_machine" "template" {
   datacenter_id = data.vsphere_datacenter.this[each.value[0].datacenter].id
 }
 
+data "vsphere_datastore" "iso" {
+  for_each      = local.iso_datastores
+  name          = replace(each.value[0].iso.datastore, local.glob, local.escape)
+  datacenter_id = data.vsphere_datacenter.this[each.value[0].datacenter].id
+}
+
 resource "vsphere_folder" "this" { # To let it go, `state rm` this address. It stays in vCenter.
   for_each      = var.plan.folders
   path          = trimprefix(each.key, "${each.value.datacenter}/vm/")
@@ -68,6 +74,7 @@ locals {
   template_of = {
     for name, machine in var.plan.machines :
     name => data.vsphere_virtual_machine.template["${machine.datacenter} ${machine.template}"]
+    if machine.template != null
   }
   pool_ids = merge(
     { for path, pool in data.vsphere_resource_pool.existing : path => pool.id },
@@ -90,17 +97,30 @@ resource "vsphere_virtual_machine" "this" {
   num_cores_per_socket = each.value.cores_per_socket
   memory               = each.value.memory_mib
 
-  guest_id              = local.template_of[each.key].guest_id
-  firmware              = local.template_of[each.key].firmware
-  scsi_type             = local.template_of[each.key].scsi_type
+  guest_id              = each.value.iso != null ? each.value.iso.guest_id : local.template_of[each.key].guest_id
+  firmware              = each.value.iso != null ? "efi" : local.template_of[each.key].firmware
+  scsi_type             = each.value.iso != null ? "pvscsi" : local.template_of[each.key].scsi_type
   scsi_controller_count = ceil((1 + length(each.value.data_disks)) / 15)
   enable_disk_uuid      = each.value.vmx["disk.enableUUID"] == "TRUE"
 
   # A machine reports no address until Ignition has run, which may wait for the others.
   wait_for_guest_net_timeout = 0
 
-  clone {
-    template_uuid = local.template_of[each.key].id
+  dynamic "clone" {
+    for_each = each.value.template[*]
+    content {
+      template_uuid = local.template_of[each.key].id
+    }
+  }
+
+  # The provider sets no boot order. The firmware's own tries the disk first, so an empty one falls
+  # through to the image.
+  dynamic "cdrom" {
+    for_each = each.value.iso[*]
+    content {
+      datastore_id = data.vsphere_datastore.iso["${each.value.datacenter} ${cdrom.value.datastore}"].id
+      path         = cdrom.value.path
+    }
   }
 
   disk {
@@ -127,14 +147,16 @@ resource "vsphere_virtual_machine" "this" {
   dynamic "network_interface" {
     for_each = each.value.networks
     content {
-      network_id = data.vsphere_network.this[network_interface.value].id
+      network_id     = data.vsphere_network.this[network_interface.value].id
+      use_static_mac = length(each.value.mac_addresses) > 0 ? true : null
+      mac_address    = length(each.value.mac_addresses) > 0 ? each.value.mac_addresses[network_interface.key] : null
     }
   }
 
   extra_config = merge(
     # The provider has an argument for that one.
     { for key, value in each.value.vmx : key => value if key != "disk.enableUUID" },
-    { "guestinfo.ignition.config.data" = sensitive(filebase64(each.value.ignition_file)) },
+    { for file in each.value.ignition_file[*] : "guestinfo.ignition.config.data" => sensitive(filebase64(file)) },
   )
 
   lifecycle {
@@ -142,6 +164,17 @@ resource "vsphere_virtual_machine" "this" {
       # These count at first boot only. A new template or Ignition file is for new machines, and
       # must never replace or restart one that is running.
       clone, extra_config, guest_id, firmware, scsi_type,
+      # A node's addresses are bound to its MAC addresses, so those too are for new VMs alone.
+      network_interface[0].use_static_mac, network_interface[0].mac_address,
+      network_interface[1].use_static_mac, network_interface[1].mac_address,
+      network_interface[2].use_static_mac, network_interface[2].mac_address,
+      network_interface[3].use_static_mac, network_interface[3].mac_address,
+      network_interface[4].use_static_mac, network_interface[4].mac_address,
+      network_interface[5].use_static_mac, network_interface[5].mac_address,
+      network_interface[6].use_static_mac, network_interface[6].mac_address,
+      network_interface[7].use_static_mac, network_interface[7].mac_address,
+      network_interface[8].use_static_mac, network_interface[8].mac_address,
+      network_interface[9].use_static_mac, network_interface[9].mac_address,
       # The cluster attaches its persistent volumes as disks, which Terraform would detach, or
       # move to another datastore with the VM.
       disk, datastore_id, datastore_cluster_id, scsi_controller_count, tags,
@@ -173,7 +206,7 @@ data "vsphere_virtual_machine" "current" {
 }
 
 data "vsphere_compute_cluster" "this" {
-  for_each      = local.vm_groups
+  for_each      = merge(local.vm_groups, local.anti_affinity_rules)
   name          = replace(each.value[0].cluster, local.glob, local.escape)
   datacenter_id = data.vsphere_datacenter.this[each.value[0].datacenter].id
 }
@@ -193,4 +226,12 @@ resource "vsphere_compute_cluster_vm_host_rule" "this" {
   vm_group_name            = vsphere_compute_cluster_vm_group.this[each.key].name
   affinity_host_group_name = each.value[0].host_group.name
   mandatory                = true
+}
+
+resource "vsphere_compute_cluster_vm_anti_affinity_rule" "this" {
+  for_each            = local.anti_affinity_rules
+  name                = each.value[0].anti_affinity_rule
+  compute_cluster_id  = data.vsphere_compute_cluster.this[each.key].id
+  virtual_machine_ids = [for machine in each.value : local.vm_ids[machine.name]]
+  enabled             = true
 }
