@@ -2,7 +2,7 @@
 //! the fields that a finding rests on, so that one mistake gives one finding.
 
 mod addresses;
-pub mod agent;
+mod agent;
 mod agent_hosts;
 mod boot_images;
 mod capabilities;
@@ -45,6 +45,8 @@ mod sizes;
 mod tests;
 mod vcenters;
 mod vips;
+
+pub use agent::require_place_in_vcenter;
 
 use std::ops::Deref;
 

@@ -237,16 +237,16 @@ add_disks() {
 }
 
 connect_networks() {
-  local devices adapters flags i
+  local devices adapter flags i
   devices=$(govc device.ls -dc "$dc" -vm "$vm")
-  adapters=$(count "$devices" ethernet-)
   for ((i = 0; i < ${#networks[@]}; i++)); do
     flags=(-dc "$dc" -vm "$vm" -net "$(literal "${networks[i]}")")
     [[ -z ${macs[i]-} ]] || flags+=(-net.address "${macs[i]}")
-    if ((i >= adapters)); then
+    adapter=$(printf '%s\n' "$devices" | awk -v wanted="$i" '/^ethernet-/ && n++ == wanted { print $1 }')
+    if [[ -z $adapter ]]; then
       govc vm.network.add "${flags[@]}" -net.adapter vmxnet3
     elif [[ -n ${macs[i]-} ]]; then
-      govc vm.network.change "${flags[@]}" "ethernet-$i"
+      govc vm.network.change "${flags[@]}" "$adapter"
     fi
   done
 }

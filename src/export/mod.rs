@@ -277,7 +277,7 @@ impl Export {
             }
         };
         if plan.unplaced.is_some() {
-            check::agent::require_place_in_vcenter(plan, "a VM", report);
+            check::require_place_in_vcenter(plan, "a VM", report);
             return None;
         }
         Some(write(&Batch::new(plan, self, inventory, report), report))

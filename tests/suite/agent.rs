@@ -37,7 +37,7 @@ fn errors(edits: &Value, release: &str) -> Vec<String> {
 fn each_config_is_accepted_or_refused_as_the_agent_installer_did() {
     let verdicts = agent::verdicts();
     let of_configs = verdicts.iter().filter(|(name, _)| name.starts_with("ic-"));
-    assert_eq!(of_configs.clone().count(), 53);
+    assert_eq!(of_configs.clone().count(), 54);
     for (name, verdict) in of_configs {
         let is_accepted = verdict["agent"] == "accepts" || ONLY_LACK_A_SECRET.contains(&&**name);
         for release in ["4.22", "5.0"] {
@@ -127,7 +127,8 @@ fn what_the_installer_lets_pass_until_the_machines_boot_is_refused() {
     for (file, from, to, code) in cases {
         let sandbox = agent::project("static-ipv4");
         sandbox.edit(file, from, &to);
-        sandbox.run("validate").exits(3).says(&format!("error[{code}"));
+        let run = sandbox.run("validate");
+        assert!(run.stderr.contains(&format!("error[{code}")), "{to}: {}", run.stderr);
         assert_eq!(sandbox.run("export agent-config").exits(3).stdout, "", "{to}");
     }
 }

@@ -103,7 +103,7 @@ fn module_calls(tasks: &Value) -> Vec<(String, Value)> {
 }
 
 /// A collection beside the playbook is found before an installed one.
-fn install_stand_ins(sandbox: &Sandbox) {
+pub fn install_stand_ins(sandbox: &Sandbox) {
     let root = "play/collections/ansible_collections";
     let calls = module_calls(&yaml(&sandbox.read(&format!("play/{PLAYBOOK}")))[0]["tasks"]);
     for collection in ["vmware.vmware.", "community.vmware."] {

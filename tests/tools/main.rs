@@ -8,6 +8,7 @@
 pub mod common;
 
 mod adoption;
+mod agent;
 mod ansible;
 mod api_server;
 mod awkward;

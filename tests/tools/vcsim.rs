@@ -35,14 +35,14 @@ addresses: [{ranges: [10.1.0.20-10.1.0.29], prefix: 24, gateway: 10.1.0.1}]
 ";
 
 /// A sandbox with a simulator of its own.
-struct Simulator {
+pub struct Simulator {
     _vcsim: Daemon,
-    sandbox: Sandbox,
-    port: u16,
+    pub sandbox: Sandbox,
+    pub port: u16,
 }
 
 impl Simulator {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let (sandbox, [port]) = (Sandbox::new(), free_ports());
         sandbox.write_program("govc", WRAPPER);
         sandbox.shell("openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=vcsim -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out ca.pem").ok();
@@ -58,7 +58,7 @@ impl Simulator {
         simulator
     }
 
-    fn run(&self, script: &str) -> Run {
+    pub fn run(&self, script: &str) -> Run {
         let mut shell = self.sandbox.offline("bash");
         shell.args(["-ec", script]);
         shell.env("GOVC_URL", format!("https://me:right@127.0.0.1:{}/sdk", self.port));
@@ -92,7 +92,7 @@ impl Simulator {
         .ok();
     }
 
-    fn create(&self, variables: &str) -> Run {
+    pub fn create(&self, variables: &str) -> Run {
         self.run(&format!(
             "GOVC_URL= GOVC_USERNAME=me GOVC_PASSWORD=right {variables} bash create.sh"
         ))

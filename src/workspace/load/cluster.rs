@@ -165,11 +165,7 @@ impl LoadedCluster {
     /// Adds the rule for a run that renders the manifests, each of which names a place in vCenter.
     pub fn check_places(&mut self) {
         if let Some(examined) = &self.examined {
-            check::agent::require_place_in_vcenter(
-                examined.draft(),
-                "a manifest",
-                &mut self.report,
-            );
+            check::require_place_in_vcenter(examined.draft(), "a manifest", &mut self.report);
         }
     }
 

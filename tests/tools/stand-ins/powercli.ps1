@@ -1,6 +1,6 @@
 # Stands in for PowerCLI, runs create.ps1, and keeps what it is told in vcenter.json. It reaches no
 # server. Folders, pools and the like are their paths.
-$state = @{ changes = 0; containers = @(); vms = @{}; groups = @(); rules = @{} }
+$state = @{ changes = 0; containers = @(); vms = @{}; groups = @(); rules = @{}; apart = @{} }
 $ports = @{}
 if (Test-Path vcenter.json) { $state = Get-Content vcenter.json -Raw | ConvertFrom-Json -AsHashtable }
 
@@ -8,11 +8,18 @@ Add-Type 'namespace VMware.Vim {
     public class VmPoweredOnEvent {}
     public class VmPoweredOffEvent {}
     public class VirtualDeviceConfigSpec { public string Operation; public object Device; }
-    public class VirtualMachineConfigSpec { public VirtualDeviceConfigSpec[] DeviceChange; }
+    public class VirtualMachineConfigSpec { public VirtualDeviceConfigSpec[] DeviceChange; public string Firmware; public VirtualMachineBootOptions BootOptions; }
+    public class VirtualMachineBootOptions { public object[] BootOrder; }
+    public class VirtualMachineBootOptionsBootableDiskDevice { public int DeviceKey; }
+    public class VirtualMachineBootOptionsBootableCdromDevice {}
 }'
 Update-TypeData -TypeName hashtable -MemberType ScriptProperty -MemberName ExtensionData -Value {
-    [pscustomobject]@{ Owner = $this; CapacityInKB = 0; CapacityInBytes = 0 } | Add-Member -PassThru ScriptMethod ReconfigVM {
+    [pscustomobject]@{ Owner = $this; Key = 2000; CapacityInKB = 0; CapacityInBytes = 0 } | Add-Member -PassThru ScriptMethod ReconfigVM {
         Step
+        if ($args[0].BootOptions) {
+            $this.Owner.boot = @($args[0].Firmware) + ($args[0].BootOptions.BootOrder | ForEach-Object { if ($_.DeviceKey) { 'disk' } else { 'cdrom' } })
+            return
+        }
         $this.Owner.size[3] = $args[0].DeviceChange[0].Device.CapacityInKB / 1MB
     }
 }
@@ -40,7 +47,7 @@ function Create($Server, $Path) {
 }
 
 function Trusted { $store = [Security.Cryptography.X509Certificates.X509Store]::new('Root', 'CurrentUser'); $store.Open('ReadOnly'); $store.Certificates.Count }
-function Connect-VIServer($Server, $Port, $User, $Password) { $ports[$Server] = $Port; if (-not (Trusted)) { throw 'an unknown CA' }; if ($Password -ne $Server) { throw 'the login of another vCenter' }; $Server }
+function Connect-VIServer($Server, $Port, $User, $Password) { $ports[$Server] = $Port; if ($env:VSPHERE_CA_FILE -and -not (Trusted)) { throw 'an unknown CA' }; if ($Password -ne $Server) { throw 'the login of another vCenter' }; $Server }
 function Get-Datacenter($Server, $Location, $Name, [switch] $NoRecursion) { Child $Location $Name }
 function Get-Cluster($Server, $Location, $Name, [switch] $NoRecursion) { Child $Location $Name }
 function Get-Datastore($Server, $Location, $Name) { Child "$Location/datastore" $Name }
@@ -56,14 +63,17 @@ function Get-ResourcePool($Server, $Location, $Name, [switch] $NoRecursion, $Err
 function New-Folder($Server, $Location, $Name) { Create $Server "$Location/$Name" }
 function New-ResourcePool($Server, $Location, $Name) { Create $Server "$Location/$Name" }
 
-function Get-VM($Server, $Location, [switch] $NoRecursion) { @($state.vms.Keys) | Where-Object { $state.vms[$_].folder -ceq $Location } | ForEach-Object { Named $_ } }
-function New-VM($Server, $Name, $Location, $Template, $ResourcePool, $Datastore) {
+function Get-VM($Server, $Location, $Id, [switch] $NoRecursion) { @($state.vms.Keys) | Where-Object { $_ -eq $Id -or $state.vms[$_].folder -ceq $Location } | ForEach-Object { Named $_ } }
+function New-VM($Server, $Name, $Location, $Template, $ResourcePool, $Datastore, $GuestId, $DiskGB, $DiskStorageFormat, $Portgroup) {
     Step
+    if ($Template -and $GuestId -or -not ($Template -or $Portgroup)) { throw "no such set of parameters" }
     if ($state.vms[$Name]) { throw "$Name exists" }
     $state.vms[$Name] = @{
         server = $Server; folder = $Location; pool = $ResourcePool; datastore = $Datastore; template = $Template
         size = @(2, 1, 4096, 16); disks = @(); networks = @('of the template'); tags = @(); settings = @{}; port = $ports[$Server]
+        macs = @()
     }
+    if ($GuestId) { $state.vms[$Name].guest = $GuestId; $state.vms[$Name].size[3] = $DiskGB }
     Named $Name
 }
 function Set-VM($VM, $Name, $NumCpu, $CoresPerSocket, $MemoryMB, $Confirm) {
@@ -92,8 +102,24 @@ function New-DrsVMHostRule($Server, $Cluster, $Name, $VMGroup, $VMHostGroup, $Ty
 function Get-HardDisk($VM) { 0..$VM.disks.Count | ForEach-Object { @{ VM = $VM; CapacityGB = $VM.size[3] } } }
 function Get-VirtualPortGroup($Server, $VMHost, $Name) { @{ Name = Literal $Name } }
 function New-HardDisk($VM, $CapacityGB, $StorageFormat, $Confirm) { Step; $VM.disks += , @($CapacityGB, ($StorageFormat -replace 'EagerZeroedThick', 'EagerlyZeroed')) }
-function Get-NetworkAdapter($VM) { 0..($VM.networks.Count - 1) | ForEach-Object { @{ VM = $VM; Index = $_ } } }
-function Set-NetworkAdapter($NetworkAdapter, $Portgroup, $StartConnected, $Confirm) { if ($Portgroup) { Step; $NetworkAdapter.VM.networks[$NetworkAdapter.Index] = $Portgroup.Name } }
+function Get-NetworkAdapter($VM) { 0..($VM.networks.Count - 1) | ForEach-Object { @{ VM = $VM; Index = $_; MacAddress = $VM.macs[$_] } } }
+function Set-NetworkAdapter($NetworkAdapter, $Portgroup, $StartConnected, $MacAddress, $Confirm) {
+    $vm, $index = $NetworkAdapter.VM, $NetworkAdapter.Index
+    if ($Portgroup -and $MacAddress) { throw 'no such set of parameters' }
+    if ($Portgroup) { Step; $vm.networks[$index] = $Portgroup.Name }
+    if ($MacAddress) { Step; $vm.macs = @($vm.macs | Select-Object -First $index) + $MacAddress }
+}
+function Get-VMHost($Server, $Location) { @{ ConnectionState = 'Connected' } }
+function Get-CDDrive($VM) { if ($VM.iso) { @{ VM = $VM } } }
+function Set-CDDrive($CD, $IsoPath, $StartConnected, $Confirm) { Step; if ($StartConnected) { $CD.VM.iso = $IsoPath } }
+function New-CDDrive($VM, $IsoPath, [switch] $StartConnected, $Confirm) { Step; if ($StartConnected) { $VM.iso = $IsoPath } }
+function Get-DrsRule($Server, $Cluster) { $state.apart.Keys | ForEach-Object { @{ Name = $_; KeepTogether = $false; VMIds = $state.apart[$_] } } }
+function New-DrsRule($Server, $Cluster, $Name, $KeepTogether, $Enabled, $VM) {
+    Step
+    if ($state.apart[$Name] -or $KeepTogether -ne $false -or -not $Enabled) { throw "$Name exists, or would keep nothing apart" }
+    $state.apart[$Name] = @($VM | ForEach-Object { $_.Id } | Sort-Object)
+}
+function Set-DrsRule($Server, $Rule, $Enabled, $VM, $Confirm) { Step; $state.apart[$Rule.Name] = @($VM | ForEach-Object { $_.Id } | Sort-Object) }
 function New-NetworkAdapter($VM, $Portgroup, $Type, [switch] $StartConnected, $Confirm) { Step; $VM.networks += $Portgroup.Name }
 function Get-Tag($Server, $Id) { $Id }
 function Get-TagAssignment($Server, $Entity) { $Entity.tags | ForEach-Object { @{ Tag = @{ Id = $_ } } } }

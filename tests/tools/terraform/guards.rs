@@ -200,7 +200,7 @@ fn a_state_of_the_released_module_keeps_every_address() {
     module.apply().ok().says("0 changed, 0 destroyed");
     assert_eq!(module.objects(), released);
 
-    module.edit_variables(|variables| variables["module_version"] = json!(3));
+    module.edit_variables(|variables| variables["module_version"] = json!(4));
     module.apply().exits(1).says("need a newer module");
 }
 

@@ -1,6 +1,7 @@
 //! The Terraform module and its variables, under OpenTofu. The provider is not to be had offline,
 //! so its resources are held to its saved schema, and applied as stand-ins.
 
+mod arguments;
 mod guards;
 mod schema;
 mod stand_in;
@@ -55,6 +56,10 @@ fn the_variables_fit_their_types_and_equal_the_plan() {
     // The module takes the host name from `vmx`.
     for machine in exported["machines"].as_object_mut().unwrap().values_mut() {
         machine.as_object_mut().unwrap().remove("hostname");
+        // The module fills in what is optional.
+        machine["iso"] = Value::Null;
+        machine["anti_affinity_rule"] = Value::Null;
+        machine["mac_addresses"] = json!([]);
     }
     assert_eq!(loaded, exported);
     for (name, vm) in awkward::planned(&sandbox) {

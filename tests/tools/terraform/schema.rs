@@ -6,8 +6,9 @@ use serde_json::Value;
 use crate::common::*;
 
 /// The saved schema lacks these types.
-const NOT_SAVED: [&str; 3] = [
+const NOT_SAVED: [&str; 4] = [
     "vsphere_compute_cluster",
+    "vsphere_compute_cluster_vm_anti_affinity_rule",
     "vsphere_compute_cluster_vm_group",
     "vsphere_compute_cluster_vm_host_rule",
 ];
@@ -113,6 +114,8 @@ fn every_setting_of_a_vm_is_ignored_or_guarded_or_restarts_nothing() {
         panic!("`ignore_changes` is not a list");
     };
     let mut accounted = Vec::from_iter(ignored.iter().map(Expression::to_string));
+    // Of a network adapter, only the MAC address is ignored.
+    accounted.retain(|setting| !setting.starts_with("network_interface["));
     let others = [&guarded[..], &moved_while_running, &not_in_vcenter].concat();
     accounted.extend(others.into_iter().map(String::from));
     accounted.sort();
