@@ -28,7 +28,8 @@ pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
     let listed = |role: Role| subject.vsphere.hosts_with(role).count() as u64;
     let mut wrong = Vec::new();
     let mut related = Vec::new();
-    if listed(Role::Bootstrap) != 1 {
+    // The agent installer has no bootstrap machine.
+    if listed(Role::Bootstrap) != 1 && !subject.is_for_the_agent() {
         wrong.push(format!("{} for `bootstrap`, which needs 1", listed(Role::Bootstrap)));
     }
     for source in subject.sources.iter() {

@@ -118,6 +118,7 @@ project/output | built | built
 project/unmanaged | [ControlPlaneMachineSet] | unmanaged
 project/install | upi | upi
 project/failOn | [risks-quorum] | failOn
+project/agentConfig | {minimalISO: true} | agentConfig
 project/strict | true | strict
 project/allow/- | uneven-memory | uneven-memory
 ";
