@@ -2,14 +2,18 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantNames;
+
 use super::disk::Disk;
 use super::{Exit, Outcome, terminal};
-use crate::model::{BaseDomain, ClusterName, Parse, Release};
+use crate::model::{BaseDomain, ClusterName, Install, Parse, Release};
 use crate::workspace::{Choices, Workspace};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:
-  capvgen init newcluster --name demo --base-domain example.com")]
+#[command(after_help = "Examples:
+  capvgen init newcluster --name demo --base-domain example.com
+  capvgen init edge --name edge --base-domain example.com --install agent")]
 pub struct Args {
     /// The folder to write into; no file there is replaced
     #[arg(value_name = "DIR")]
@@ -30,6 +34,11 @@ pub struct Args {
     /// The release to install [default: 4.22]
     #[arg(long, value_name = "RELEASE")]
     openshift: Option<Release>,
+
+    /// How the cluster is installed; under upi and agent you make the VMs [default: ipi]
+    #[arg(long, value_name = "METHOD")]
+    #[arg(value_parser = PossibleValuesParser::new(Install::VARIANTS).try_map(|name| name.parse::<Install>()))]
+    install: Option<Install>,
 }
 
 fn parsed<T: Parse>(text: &str) -> Result<T, String> {
@@ -37,8 +46,12 @@ fn parsed<T: Parse>(text: &str) -> Result<T, String> {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let choices =
-        Choices { release: args.openshift, context: args.context.clone(), ..Choices::default() };
+    let choices = Choices {
+        release: args.openshift,
+        install: args.install,
+        context: args.context.clone(),
+        ..Choices::default()
+    };
     let (diagnostics, project) =
         Workspace::new(&Disk, choices).init(&args.folder, &args.name, &args.base_domain);
     terminal::findings(&diagnostics);

@@ -9,6 +9,7 @@ use crate::workspace::{Choices, Files, Workspace};
 
 const EXAMPLES: &str = "Examples:
   capvgen pools import machinesets/*.yaml --config mycluster > imported.yaml
+  capvgen pools import install/agent-config.yaml --config mycluster > imported.yaml
   kustomize build overlays/prod | capvgen pools import - --config mycluster";
 
 #[derive(clap::Args)]
@@ -20,11 +21,12 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Print a pool file that gives back the MachineSets that are kept in these files
+    /// Print a pool file that gives back the MachineSets that are kept in these files, or the hosts of
+    /// an agent-config.yaml
     #[command(after_help = EXAMPLES)]
     Import {
         /// Files or folders of MachineSets, their MachineAutoscalers and static Machines; `-` for
-        /// standard input
+        /// standard input. Or one agent-config.yaml
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
         /// Their cluster's install-config, or a folder with one or with a capvgen.yaml
@@ -39,8 +41,10 @@ pub fn run(args: &Args) -> Outcome {
         let help = "save it in a file, since it is read once more to prove the pools";
         return Err(terminal::usage("`--config` cannot be standard input or a pipe", help));
     }
-    let (diagnostics, pools) =
-        Workspace::new(&Disk, Choices::default()).import_pools(files, config);
+    let workspace = Workspace::new(&Disk, Choices::default());
+    let (diagnostics, pools) = workspace
+        .import_agent_config(files, config)
+        .unwrap_or_else(|| workspace.import_pools(files, config));
     terminal::findings(&diagnostics);
     let pools = pools.ok_or(Exit::INVALID)?;
     pools.notes.iter().for_each(|note| terminal::note(words::printable(note)));

@@ -223,6 +223,7 @@ codes! {
     ConflictingOutput "conflicting-output" Error,
     SkippedFile "skipped-file" Error,
     CannotImport "cannot-import" Error,
+    NotImported "not-imported" Warning,
 }
 
 impl Code {

@@ -6,6 +6,7 @@
 //! object's patch, and any later one is a failure.
 
 mod adoption;
+mod agent_hosts;
 mod candidate;
 mod config;
 mod context;
@@ -31,6 +32,7 @@ mod unmanaged;
 mod zones;
 
 pub use adoption::Adoption;
+pub use agent_hosts::{AgentPools, pools as agent_pools};
 pub use context::{Context, NeedsServer};
 pub use pool_import::PoolImport;
 pub use proof::{Draft, Progress};

@@ -7,15 +7,28 @@ use crate::diagnostic::words;
 use crate::input::config::FILE_NAME as CONFIG;
 use crate::input::project::context::{Context, Networks};
 use crate::input::{Field, project};
-use crate::model::{BaseDomain, ClusterName, InventoryPath, Release};
+use crate::model::{BaseDomain, ClusterName, Install, InventoryPath, Release, names};
 
 /// More candidates than this are counted rather than named.
 const MOST_NAMED: usize = 12;
+
+const OPTIONS: &str = "# Further pools, static addresses and host names go in a pool file.
+# machinePools: [pools.yaml]
+# Once the installer has drawn it, the infraID of its metadata.json.
+# infraID:
+";
+
+const AGENT_OPTIONS: &str = "# The machines' names, addresses and MAC addresses. `hostTable` takes them from a spreadsheet instead.
+machinePools: [pools.yaml]
+# Further keys of agent-config.yaml.
+# agentConfig: {additionalNTPSources: [ntp.example.com]}
+";
 
 pub struct Start<'a> {
     pub name: &'a ClusterName,
     pub base_domain: &'a BaseDomain,
     pub release: Release,
+    pub install: Option<Install>,
     pub context: Option<&'a Context>,
     /// The path of the context file, from the project's folder.
     pub context_path: Option<String>,
@@ -40,15 +53,42 @@ fn datacenter_of<'a>(path: &'a str, branch: &str) -> &'a str {
     path.split_once(branch).map_or("", |(datacenter, _)| datacenter.trim_start_matches('/'))
 }
 
+/// An agent image knows each machine by its MAC address, so such a cluster needs pools from the start.
+fn agent_pools() -> String {
+    let pool = |name: &str| {
+        format!(
+            "name: {name}
+namePrefix: {name}-
+addresses:
+- ranges: [<{name}-addresses>]  # such as 192.168.10.21-192.168.10.29
+  prefix: <prefix-length>
+  gateway: <gateway>
+nameservers: [<nameserver>]
+macRanges: ['<{name}-macs>']  # such as 00:50:56:00:0a:00-00:50:56:00:0a:0f, which no other VM has
+"
+        )
+    };
+    [pool(names::MASTER), pool(names::WORKER)].join("---\n")
+}
+
 impl Start<'_> {
-    pub fn files(&self) -> [NewFile; 2] {
+    pub fn files(&self) -> Vec<NewFile> {
+        let is_for_the_agent = self.install == Some(Install::Agent);
+        let install = match self.install {
+            Some(install) => entry("How it is installed.", "install", install.to_string()),
+            None => "# To make the VMs yourself, choose `upi`, or `agent` for the agent-based installer.\n# install: agent\n".to_owned(),
+        };
         let options = [
             entry("The release that installs the cluster.", "openshift", self.release.to_string()),
+            install,
             entry("What exists in vCenter.", "context", &self.context_path),
-            "# Further pools, static addresses and host names go in a pool file.\n# machinePools: [pools.yaml]\n".to_owned(),
-            "# Once the installer has drawn it, the infraID of its metadata.json.\n# infraID:\n".to_owned(),
+            if is_for_the_agent { AGENT_OPTIONS } else { OPTIONS }.to_owned(),
         ];
-        [(CONFIG, self.config()), (project::FILE_NAME, options.concat())]
+        let mut files = vec![(CONFIG, self.config()), (project::FILE_NAME, options.concat())];
+        if is_for_the_agent {
+            files.push(("pools.yaml", agent_pools()));
+        }
+        files
     }
 
     fn config(&self) -> String {
@@ -80,6 +120,22 @@ impl Start<'_> {
         let (datacenter, cluster) = (choice("datacenter", &datacenters), choice("cluster", &paths));
         let (datastore, network) =
             (choice("datastore", &datastores.collect()), choice("port-group", &networks.collect()));
+        let vips = match self.install {
+            Some(Install::Upi) => "",
+            Some(_) => {
+                "    # Two free addresses in that subnet.\n    apiVIPs: [<api-vip>]\n    ingressVIPs: [<ingress-vip>]\n"
+            }
+            None => {
+                "    # Two free addresses in that subnet. With a load balancer of your own, as under UPI, delete both.\n    apiVIPs: [<api-vip>]\n    ingressVIPs: [<ingress-vip>]\n"
+            }
+        };
+        // The agent installer has no default folder.
+        let folder = match datacenters.first() {
+            _ if self.install != Some(Install::Agent) => String::new(),
+            Some(only) if datacenters.len() == 1 => scalar(&format!("/{only}/vm/{}", self.name.0)),
+            _ => format!("/<datacenter>/vm/{}", self.name.0),
+        };
+        let folder = if folder.is_empty() { folder } else { format!("        folder: {folder}\n") };
         format!(
             "# Replace each value in angle brackets. The installer also needs `pullSecret`, `sshKey`, and each
 # vCenter's `user` and `password`; capvgen does not, so keep them out of git.
@@ -99,10 +155,7 @@ networking:
   - cidr: <machine-network>  # the nodes' subnet, such as 192.168.10.0/24
 platform:
   vsphere:
-    # Two free addresses in that subnet. With a load balancer of your own, as under UPI, delete both.
-    apiVIPs: [<api-vip>]
-    ingressVIPs: [<ingress-vip>]
-    vcenters:
+{vips}    vcenters:
     - server: {server}
       datacenters:
       - {datacenter}
@@ -118,7 +171,7 @@ platform:
         datastore: {datastore}
         networks:
         - {network}
-"
+{folder}"
         )
     }
 }

@@ -5,6 +5,7 @@ pub mod common;
 
 mod adoption;
 mod agent;
+mod agent_import;
 mod command_line;
 mod contexts;
 mod defaults;

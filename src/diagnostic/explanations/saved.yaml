@@ -69,3 +69,15 @@
     capvgen generate running > /dev/null 2>&1; capvgen pools import running/gitops/machineset-* --config running
   right: |
     capvgen generate running > /dev/null 2>&1; capvgen pools import running/gitops --config running
+
+- code: not-imported
+  summary: An `agent-config.yaml` has something that no key of a pool can say.
+  why: |
+    A pool has each host's name, MAC addresses, addresses, default routes and nameservers. It has no bond,
+    VLAN, MTU, other route or root device hint. The pool file lists what it lacks, at its top.
+  wrong: |
+    capvgen export agent-config agent | sed 's/state: up/mtu: 9000/' > jumbo.yaml
+    capvgen pools import jumbo.yaml --config agent
+  right: |
+    capvgen export agent-config agent > plain.yaml
+    capvgen pools import plain.yaml --config agent

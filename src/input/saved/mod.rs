@@ -1,5 +1,6 @@
 //! What other programs saved: the output of `oc get`, `kubectl get` and govc, and manifests.
 
+pub mod agent_config;
 mod copies;
 mod header;
 mod kind;

@@ -77,7 +77,7 @@ pub struct Settings {
     namespace: Chosen<Namespace>,
     load_balancer: Vec<(IpAddr, Option<Place>)>,
     is_bootstrap_complete: Chosen<bool>,
-    agent_config: AgentSettings,
+    pub agent_config: AgentSettings,
     pub unmanaged: BTreeMap<String, Option<Place>>,
     strict: Chosen<bool>,
     allow: Vec<(Code, Option<Place>)>,

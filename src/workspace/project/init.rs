@@ -32,11 +32,12 @@ impl Workspace<'_> {
             name,
             base_domain,
             release: self.choices.release.unwrap_or_default(),
+            install: self.choices.install,
             context: context.as_deref(),
             context_path: relative.map(|path| path.to_string_lossy().replace(MAIN_SEPARATOR, "/")),
         };
         let project = (!report.has_errors(&policy))
-            .then(|| NewProject { files: start.files().into(), notes: Vec::new() });
+            .then(|| NewProject { files: start.files(), notes: Vec::new() });
         (report.diagnostics(&policy), project)
     }
 }

@@ -1,5 +1,6 @@
 //! What is made of a running cluster's saved output.
 
+mod agent_import;
 pub(super) mod commands;
 pub(super) mod drift;
 pub(super) mod import;
