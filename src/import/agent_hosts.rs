@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::text::{comment, section};
 use crate::diagnostic::{Code, Place, Report, words};
 use crate::input::saved::agent_config::{AgentConfig, Host, Loss, Nic};
-use crate::model::{Install, Mac, Role, names};
+use crate::model::{Install, Mac, Role, limits, names};
 use crate::plan::Plan;
 
 #[derive(Serialize)]
@@ -76,6 +76,22 @@ pub struct AgentPools {
     pub file: String,
     /// What `capvgen.yaml` needs beside it, as YAML; or empty text.
     pub project_keys: String,
+}
+
+impl AgentPools {
+    /// The file with a made-up name for each port group that the user has yet to fill in.
+    pub fn filled_in(&self) -> String {
+        let fill = |file: String, index| file.replace(&placeholder(index), &made_up_network(index));
+        (0..limits::NICS).fold(self.file.clone(), fill)
+    }
+}
+
+fn placeholder(nic: usize) -> String {
+    format!("<port-group-{}>", nic + 1)
+}
+
+fn made_up_network(nic: usize) -> String {
+    format!("network-{}", nic + 1)
 }
 
 /// `plan` is that of the hosts' cluster, as the agent installer would install it. What is left out is
@@ -165,8 +181,8 @@ fn pool(
     // The file names no port group. Without a vCenter, any name tells the adapters apart.
     let network = |index: usize| match declared.get(index) {
         Some(network) => network.name.clone(),
-        None if declared.is_empty() => format!("network-{}", index + 1),
-        None => format!("<port-group-{}>", index + 1),
+        None if declared.is_empty() => made_up_network(index),
+        None => placeholder(index),
     };
     let first = hosts.first();
     let mut pool = Pool {

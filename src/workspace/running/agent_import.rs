@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::import::NewPools;
 use crate::diagnostic::{Code, Diagnostic, Policy, Report, Severity, SourceId};
-use crate::import::{AgentPools, agent_pools};
+use crate::import::agent_pools;
 use crate::input::saved::agent_config;
 use crate::model::Install;
 use crate::workspace::load::target::Target;
@@ -60,30 +60,28 @@ impl Workspace<'_> {
             report.include(errors(&project));
             return None;
         };
-        let AgentPools { file, project_keys } = agent_pools(config, plan, stated, report);
+        let pools = agent_pools(config, plan, stated, report);
 
         // The pools are checked as `validate` would, which finds what the installer lets pass.
-        let files = Overlay { below: self.files, path: Path::new("<new pools>"), text: file };
-        let (unfilled, faults): (Vec<_>, Vec<_>) =
-            errors(&self.for_the_agent(&files, input, Some(files.path), rendezvous_ip))
-                .into_iter()
-                .partition(|error| error.code == Code::Placeholder.name());
+        let path = Path::new("<new pools>");
+        let files = Overlay { below: self.files, path, text: pools.filled_in() };
+        let faults = errors(&self.for_the_agent(&files, input, Some(path), rendezvous_ip));
         if !faults.is_empty() {
             report.include(faults);
             return None;
         }
         let mut notes = Vec::new();
-        if !unfilled.is_empty() {
+        if files.text != pools.file {
             notes.push(
                 "Fill in the placeholders: the file does not name each adapter's port group."
                     .to_owned(),
             );
         }
-        if !project_keys.is_empty() {
+        if !pools.project_keys.is_empty() {
             notes.push("Add this to capvgen.yaml:".to_owned());
-            notes.extend(project_keys.lines().map(|line| format!("  {line}")));
+            notes.extend(pools.project_keys.lines().map(|line| format!("  {line}")));
         }
-        Some(NewPools { text: files.text, notes })
+        Some(NewPools { text: pools.file, notes })
     }
 
     /// The cluster as the agent installer would install it, with no pool file of its own but this.
@@ -97,6 +95,9 @@ impl Workspace<'_> {
         let choices = Choices { install: Some(Install::Agent), ..self.choices.clone() };
         Workspace::new(files, choices).load(&Target::of(files, input), |settings| {
             settings.pools = Vec::from_iter(pools.map(|path| (path.to_owned(), None)));
+            // A context does not list the made-up port groups.
+            settings.context = None;
+            settings.host_table = None;
             settings.agent_config.rendezvous_ip = rendezvous_ip.map(|address| (address, None));
         })
     }
