@@ -32,7 +32,7 @@ mod unmanaged;
 mod zones;
 
 pub use adoption::Adoption;
-pub use agent_hosts::{AgentPools, pools as agent_pools};
+pub use agent_hosts::pools as agent_pools;
 pub use context::{Context, NeedsServer};
 pub use pool_import::PoolImport;
 pub use proof::{Draft, Progress};

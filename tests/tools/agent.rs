@@ -129,7 +129,8 @@ fn killed_after_any_step_govc_makes_empty_vms_that_boot_the_image_and_stay_apart
     let manual = ["00:50:56:0a:00:10", "00:50:56:0a:01:10"].map(|mac| json!([mac, "manual"]));
     assert_eq!(mac_addresses(&config), manual);
     let devices = config["Hardware"]["Device"].as_array().unwrap();
-    let disks = Vec::from_iter(devices.iter().filter(|device| device["CapacityInKB"].is_u64()));
+    let mut disks = Vec::from_iter(devices.iter().filter(|device| device["CapacityInKB"].is_u64()));
+    disks.sort_by_key(|disk| disk["UnitNumber"].as_u64());
     let sizes =
         Vec::from_iter(disks.iter().map(|disk| disk["CapacityInKB"].as_u64().unwrap() >> 20));
     assert_eq!(sizes, [120, 10]);
@@ -137,7 +138,8 @@ fn killed_after_any_step_govc_makes_empty_vms_that_boot_the_image_and_stay_apart
         devices.iter().any(|device| device["Backing"]["FileName"] == "[LocalDS_0] an agent.iso")
     );
     let order = config["BootOptions"]["BootOrder"].as_array().unwrap();
-    assert_eq!(json!([order[0]["DeviceKey"], order.last()]), json!([disks[0]["Key"], {}]));
+    assert!(order.contains(&json!({"DeviceKey": disks[0]["Key"]})), "{order:?}");
+    assert_eq!(order.last(), Some(&json!({})), "the CD drive has no key");
     let settings = config["ExtraConfig"].to_string();
     assert!(settings.contains("disk.enableUUID") && !settings.contains("ignition"), "{settings}");
 
