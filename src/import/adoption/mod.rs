@@ -56,12 +56,9 @@ fn infrastructure_of(running: &Cluster) -> Result<(&Infrastructure, InfraId), Pr
         let message = "this cluster's platform is not vSphere";
         return Err(Problem::new(Code::NotVSphere, message, "capvgen makes vSphere machines only"));
     }
-    let has_made_nodes = running.nodes().any(|node| node.names_a_machine);
     if !running.has(Kind::Machine) && !running.has(Kind::MachineSet) && running.nodes.is_empty() {
         let resources = format!("nodes,{MACHINE_RESOURCES}");
         return Err(running::missing(["Node", "Machine", "MachineSet"], &resources));
-    } else if !running.has(Kind::Machine) && has_made_nodes {
-        return Err(running::missing([Kind::Machine.name()], MACHINE_RESOURCES));
     } else if !running.has(Kind::MachineSet) && running.has_machines_of_sets() {
         return Err(running::missing([Kind::MachineSet.name()], MACHINE_RESOURCES));
     }
@@ -69,9 +66,18 @@ fn infrastructure_of(running: &Cluster) -> Result<(&Infrastructure, InfraId), Pr
 }
 
 impl<'a> Adoption<'a> {
-    pub fn new(running: &'a Cluster) -> Result<Self, Problem> {
+    /// A must-gather has every kind that the cluster has, whereas other output may have left one out.
+    pub fn new(running: &'a Cluster, is_must_gather: bool) -> Result<Self, Problem> {
         let (infrastructure, infra_id) = infrastructure_of(running)?;
         let mut notes = Vec::new();
+        if !running.has(Kind::Machine) && running.nodes().any(|node| node.names_a_machine) {
+            if !is_must_gather {
+                return Err(running::missing([Kind::Machine.name()], MACHINE_RESOURCES));
+            }
+            notes.push(format!(
+                "Some Nodes name a Machine, and the must-gather has none, so all are taken for machines that you make. If the cluster has Machines, import again with the output of `oc get {MACHINE_RESOURCES} -o yaml` too."
+            ));
+        }
         let releases = Releases::of(running, &mut notes)?;
         let mut recorded = Recorded::of(running, releases.installed, &mut notes);
         recorded.update_machine_networks(infrastructure);

@@ -51,8 +51,14 @@ impl Workspace<'_> {
     /// an error all the same, the project is only a draft, which they say how to correct.
     pub fn import(&self, saved: &[PathBuf]) -> (Vec<Diagnostic>, Option<NewProject>) {
         let mut report = Report::default();
+        let holds_must_gather = |path: &PathBuf| {
+            let mut entries = self.files.walk(path, 1).into_iter();
+            self.is_must_gather(path) || entries.any(|(entry, _)| self.is_must_gather(&entry))
+        };
+        let is_must_gather =
+            saved.iter().any(|path| self.files.is_folder(path) && holds_must_gather(path));
         let project = self.read_saved(saved, &mut report).and_then(|running| {
-            adopt(&running, &mut report)
+            adopt(&running, is_must_gather, &mut report)
                 .map_err(|problem| self.report_saved(problem, saved, &mut report))
                 .ok()
         });
@@ -136,8 +142,12 @@ impl Workspace<'_> {
 
 /// Writes a project, validates it and compares it with the very objects that it was made from, until
 /// nothing more can be corrected. The errors that remain go into the report.
-fn adopt(running: &Cluster, report: &mut Report) -> Result<NewProject, Problem> {
-    let mut adoption = Adoption::new(running)?;
+fn adopt(
+    running: &Cluster,
+    is_must_gather: bool,
+    report: &mut Report,
+) -> Result<NewProject, Problem> {
+    let mut adoption = Adoption::new(running, is_must_gather)?;
     for _ in 0..MOST_ROUNDS {
         let files = adoption.files();
         let policy = Policy { checks_whole_config: true, ..Policy::default() };
