@@ -399,7 +399,11 @@ impl<'a> Sides<'a> {
             has_machine_api,
             is_planned_on_both_sides: planned.new.is_some()
                 && (planned.old.is_some() || pair.new.is_none()),
-            is_planned: member.is_some_and(|member| member.key.is_planned()),
+            is_beside_its_set: kind.is_some()
+                && !self.is_drift()
+                && self.old_plan().is_none_or(|old| {
+                    old.plan.has_control_plane_set() == self.new.plan.has_control_plane_set()
+                }),
             is_the_cluster: subject.class == Class::Cluster,
             bounds,
             is_running: self.is_drift(),

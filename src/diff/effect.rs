@@ -33,8 +33,8 @@ pub struct Target {
     /// The Machine API runs the cluster's machines, so Cluster API's objects serve only the install.
     pub has_machine_api: bool,
     pub is_planned_on_both_sides: bool,
-    /// It is the plan's own description of a machine or a set, and no object.
-    pub is_planned: bool,
+    /// It is a master's Machine in the files, beside a ControlPlaneMachineSet that tells the roll itself.
+    pub is_beside_its_set: bool,
     /// It is the settings of the cluster as a whole.
     pub is_the_cluster: bool,
     /// The fewest and the most machines of a planned set, on each side that has an autoscaler for it.
@@ -141,8 +141,7 @@ fn row(target: Target, difference: &Difference, siblings: &[Difference]) -> Row 
         target.has_machine_api && target.column == Column::Machine && !target.is_of_cluster_api();
     // Applying a master's own Machine rolls nothing: it only hides the difference from its set.
     let of_hardware = || {
-        let controlled_machine =
-            if target.is_planned || target.is_running { RollsControlPlane } else { NewVm };
+        let controlled_machine = if target.is_beside_its_set { NewVm } else { RollsControlPlane };
         Row { controlled_machine, ..Row::in_provider_spec(NewVm) }
     };
 
@@ -254,7 +253,10 @@ fn row(target: Target, difference: &Difference, siblings: &[Difference]) -> Row 
                 target.is_the_cluster && setting::after_install(&path) == AfterInstall::Fixed;
             Row::everywhere(effect).hazardous_if(is_fixed, Cause::FixedAtInstall(path))
         }
-        Field::Other(path) => Row::everywhere(of_untyped_field(target.kind, path)),
+        Field::Other(path) => match of_untyped_field(target.kind, path) {
+            NewVm if target.kind == Some(Kind::Machine) => Row::in_provider_spec(NewVm),
+            effect => Row::everywhere(effect),
+        },
     }
 }
 

@@ -38,10 +38,14 @@ pub fn check(input: &str, fate: Fate<'_>, guards: &BTreeSet<Guard>) -> Option<Br
 
 /// Every effect and hazard that any form of the report tells.
 fn outcomes(comparison: &Comparison) -> BTreeSet<Guard> {
-    let members = comparison.subjects.iter().chain(&comparison.objects);
-    let of_members = members.flat_map(|member| {
-        member.changes.iter().map(|change| change.effect).chain([member.effect])
-    });
+    let of_fields = comparison.subjects.iter().flat_map(|member| &member.changes);
+    // The JSON lists the fields only of an object that both sides have.
+    let changed = comparison.objects.iter().filter(|object| object.verb == Verb::Changed);
+    let of_fields =
+        of_fields.chain(changed.flat_map(|object| &object.changes)).map(|change| change.effect);
+    let of_members =
+        comparison.subjects.iter().chain(&comparison.objects).map(|member| member.effect);
+    let of_members = of_members.chain(of_fields);
     let effects = of_members.chain(comparison.settings.iter().map(|setting| setting.effect));
     let hazards = comparison.hazards.iter().map(|finding| Guard::Hazard(finding.hazard()));
     let replaces = comparison.subjects.iter().any(replaces_a_vm).then_some(Guard::ReplacesVm);

@@ -200,6 +200,20 @@ impl<'a> Work<'a> {
         }
         work
     }
+
+    /// Whether a running cluster has this machine or set, and no file does.
+    pub fn is_unplanned(&self, member: &MemberChange) -> bool {
+        self.sides.is_drift() && member.verb == Verb::Removed
+    }
+
+    /// Whether the steps may touch this machine or set.
+    pub fn may_touch(&self, member: &MemberChange) -> bool {
+        let is_managed = |plan: &Plan| plan.manages(&member.subject.pool, &member.subject.name);
+        // What the old side left to the cluster is not ours to delete, even once no file names it.
+        let was_managed = member.verb != Verb::Removed
+            || self.sides.old_plan().is_none_or(|old| is_managed(old.plan));
+        is_managed(self.plan) && was_managed && !self.is_unplanned(member)
+    }
 }
 
 impl<'a> MachineWork<'a> {

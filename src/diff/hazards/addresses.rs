@@ -42,10 +42,8 @@ fn is_own(machine: &MachineWork<'_>, holder: &str) -> bool {
 
 /// Whether the steps can delete the holder's VM before they make the taker's.
 fn frees_in_time(work: &Work<'_>, holder: &MachineWork<'_>, taker: &MachineWork<'_>) -> bool {
-    let is_unplanned = work.sides.is_drift() && holder.change.verb == Verb::Removed;
-    let is_managed = work.plan.manages(&holder.change.subject.pool, holder.name());
     // A master goes only once another has come, and they come in a fixed order.
     let is_in_turn = !(holder.is_master() && taker.is_master())
         || holder.is_replaced() && holder.turn() < taker.turn();
-    holder.loses_its_vm() && is_managed && !is_unplanned && is_in_turn
+    holder.loses_its_vm() && work.may_touch(holder.change) && is_in_turn
 }

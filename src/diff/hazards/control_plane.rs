@@ -2,7 +2,6 @@
 
 use super::Findings;
 use crate::diff::cause::Cause;
-use crate::diff::effect::Verb;
 use crate::diff::work::{MachineWork, Maker, Work};
 use crate::model::Effect;
 
@@ -11,11 +10,10 @@ pub(super) fn quorum(work: &Work<'_>, findings: &mut Findings) {
     // Cluster API's manifests alone do not show whether the set rolls a machine.
     let is_unknown = !work.sides.has_machine_api && !work.plan.is_for_a_management_cluster();
     let goes_down = |machine: &&MachineWork<'_>| {
-        let is_unplanned = work.sides.is_drift() && machine.change.verb == Verb::Removed;
         let is_left_to_set =
             machine.maker == Maker::ControlPlaneSet && (machine.is_rolled() || is_unknown);
         let is_taken = machine.loses_its_vm() || machine.change.effect == Effect::RestartsVm;
-        machine.is_master() && is_taken && !is_left_to_set && !is_unplanned
+        machine.is_master() && is_taken && !is_left_to_set && !work.is_unplanned(machine.change)
     };
     let masters = Vec::from_iter(work.machines.iter().filter(goes_down));
     if masters.len() > 1 {

@@ -4,7 +4,6 @@ use super::Findings;
 use crate::cluster::Field;
 use crate::diff::cause::Cause;
 use crate::diff::changes::MemberChange;
-use crate::diff::effect::Verb;
 use crate::diff::work::Work;
 use crate::model::{Effect, TaintEffect, names};
 use crate::plan::{Machine, Plan, Pool};
@@ -21,11 +20,10 @@ pub(super) fn none_left(work: &Work<'_>, findings: &mut Findings) {
         return;
     }
     let is_cause = |member: &&MemberChange| {
-        let is_unplanned = work.sides.is_drift() && member.verb == Verb::Removed;
         let takes_pods_off = [Field::Taint, Field::Address, Field::MinReplicas]
             .iter()
             .any(|field| member.change_of(field).is_some());
-        !is_unplanned && (member.effect == Effect::DeletesVm || takes_pods_off)
+        !work.is_unplanned(member) && (member.effect == Effect::DeletesVm || takes_pods_off)
     };
     let machines = work.machines.iter().map(|machine| machine.change);
     for member in machines.chain(work.sets.iter().map(|set| set.change)).filter(is_cause) {

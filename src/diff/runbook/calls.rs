@@ -5,7 +5,7 @@ use super::manual;
 use super::shell::{quote, quote_all, quote_json};
 use crate::diff::cause::Need;
 use crate::diff::steps::{
-    Action, Doom, Expected, ListEdit, Procedure, Start, Step, Target, Task, Vm,
+    Action, Doom, Expected, ListEdit, Presence, Procedure, Start, Step, Target, Task, Vm,
 };
 
 /// The script's name for an object, such as `machineset/NAME`.
@@ -51,14 +51,22 @@ fn doom(doom: &Doom) -> String {
 /// The calls that hold each object to the two sides, and record what is to be deleted.
 pub fn checks(procedure: &Procedure) -> Vec<String> {
     let mut calls = Vec::new();
-    for Expected { target, old, new, may_be_absent, doom: fate, stranding, .. } in
+    for Expected { target, old, new, presence, successor, doom: fate, stranding, .. } in
         &procedure.expected
     {
         let object = reference(target);
         if !old.is_empty() || !new.is_empty() {
-            calls.push(call(&["expect", &object, if *may_be_absent { "or-absent" } else { "" }]));
+            let presence = match presence {
+                Presence::Needed => "",
+                Presence::Optional => "or-absent",
+                Presence::ToGo => "to-go",
+            };
+            calls.push(call(&["expect", &object, presence]));
         }
-        calls.extend(fate.as_ref().map(|fate| format!("record {object} {}", doom(fate))));
+        calls
+            .extend(fate.as_ref().map(|fate| {
+                call(&["record", &object, &doom(fate), &optional(successor.as_ref())])
+            }));
         if !stranding.is_empty() {
             calls.push(format!(
                 "check_not_stranded {object} {}",
@@ -77,8 +85,11 @@ pub fn checks(procedure: &Procedure) -> Vec<String> {
                     )
                 }));
             }
+            Action::Shrink { set, .. } => {
+                calls.push(format!("record_members {}", set_reference(set)))
+            }
             Action::RetagVm { vm, .. } => calls.extend([use_vm(vm), "check_vm".to_owned()]),
-            Action::DestroyVm { vm, doom: fate } => {
+            Action::DestroyVm { vm, doom: fate, .. } => {
                 calls.extend([use_vm(vm), format!("check_vm {}", doom(fate))])
             }
             _ => {}
@@ -103,8 +114,15 @@ fn by_hand(task: &Task) -> Vec<String> {
         Task::PauseArgoCd => "are_untracked".to_owned(),
         Task::Provide(Need::Secret(name)) => format!("exists {}", quote(&format!("secret/{name}"))),
         Task::SetControlPlaneSet(kind) => format!("control_plane_set_is {kind}"),
-        Task::MakeVm { vm, .. } => {
+        Task::TrimSet { set, replicas } => format!("has_at_most {} {replicas}", set_reference(set)),
+        Task::MakeVm { vm, addresses, .. } => {
             calls.push(use_vm(vm));
+            let addresses = quote_all(addresses.iter().map(ToString::to_string));
+            if !addresses.is_empty() {
+                calls.push(format!(
+                    "vm_exists || wait_for 'its addresses' addresses_are_free {addresses}"
+                ));
+            }
             "vm_exists".to_owned()
         }
         _ => "false".to_owned(),
@@ -132,6 +150,9 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
         }
         Action::ForgetReplicas(manifest) => {
             vec![format!("forget_replicas {}", reference(&manifest.target))]
+        }
+        Action::Delete(target @ Target::MachineSet(_)) => {
+            vec![format!("delete_empty_set {}", reference(target))]
         }
         Action::Delete(target) => vec![format!("delete_object {}", reference(target))],
         Action::AddMachine { manifest, addresses, .. } => {
@@ -226,7 +247,9 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
                 call(&["resize_vm", &new.cpus.to_string(), &new.memory_mib.to_string(), &cores]),
             ]
         }
-        Action::DestroyVm { vm, .. } => vec![use_vm(vm), "destroy_vm".to_owned()],
+        Action::DestroyVm { vm, is_for_good, .. } => {
+            vec![use_vm(vm), call(&["destroy_vm", if *is_for_good { "for-good" } else { "" }])]
+        }
         Action::RetagVm { vm, detached, attached } => {
             let tags = detached
                 .iter()

@@ -288,13 +288,11 @@ fn replace_in_set(name: &str, machine: Option<&str>, autoscaler: Option<&str>) -
         ])
         .chain(scale("$count"))
         .chain([format!(r#"{OC} wait "$machine" --for=delete {WAIT}"#)]);
-    vec![
-        format!("count={}", replicas_of(&set)),
-        format!(
-            "for machine in {machines}; do {} || break; done",
-            Vec::from_iter(body).join(" && ")
-        ),
-    ]
+    let body = Vec::from_iter(body).join(" && ");
+    vec![format!(
+        "count={} && for machine in {machines}; do {body} || break; done",
+        replicas_of(&set)
+    )]
 }
 
 fn await_master(

@@ -51,7 +51,8 @@ bind_master_claims() {
   local all name phase
   all=$(masters) || return
   while read -r name _ phase _; do
-    [[ $phase == Provisioning ]] && is_new "master/${name##*-}" "machine/$name" || continue
+    [[ $phase == Provisioning ]] || continue
+    is_new "master/${name##*-}" "machine/$name" || continue
     other_nodes_are_ready "master/${name##*-}" && etcd_is_well && bind_claims "master/${name##*-}" "$name" || return
   done <<<"$all"
 }

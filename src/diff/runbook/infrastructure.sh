@@ -6,7 +6,7 @@ locate() {
   list=failureDomains
   [[ $1 != vcenter/* ]] || list=vcenters key=server
   index=$(field "$1" "{range .spec.platformSpec.vsphere.${list}[*]}{.$key}{\"\\n\"}{end}" |
-    wanted=${1#*/} awk '$0 == ENVIRON["wanted"] { print NR - 1 }') || stop 'The Infrastructure could not be read.'
+    wanted=${1#*/} awk '$0 == ENVIRON["wanted"] { print NR - 1 }')
 }
 
 describe_domain() {

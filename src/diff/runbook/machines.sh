@@ -2,15 +2,15 @@
 
 # Records the UIDs of the Machines that are to be deleted. No others ever are.
 # `always` takes any; `unless-new` spares one with the new values; a word such as cpus=8 spares one
-# with the new values whose Node shows that word.
+# with the new values whose Node shows that word. A third argument names a replacement, which is spared too.
 record() {
   local all name uid node
   $is_first_run || return 0
   all=$(machines_of "$1")
   # Of two control-plane Machines with one index, the younger is the replacement.
   [[ $1 != master/* ]] || all=${all%%$'\n'*}
-  while read -r name uid _ node; do
-    [[ $name ]] || continue
+  while read -r name uid _ node _; do
+    [[ $name && $name != "${3-}" ]] || continue
     if [[ $2 != always ]] && is_new "$1" "machine/$name"; then
       if [[ $2 == unless-new ]] || node_shows "$node" "$2"; then continue; fi
     fi
@@ -23,7 +23,7 @@ find_recorded() {
   local found
   while read -r name uid; do
     [[ $name ]] || continue
-    found=$(field "machine/$name" '{.metadata.uid}') || stop "The Machine $name could not be read."
+    found=$(field "machine/$name" '{.metadata.uid}') || return
     [[ $found != "$uid" ]] || return 0
   done <<<"$(recall old "$1")"
   return 1
@@ -32,9 +32,10 @@ find_recorded() {
 # Stops if a Machine has been given a value with which the Machine API would not destroy its VM.
 check_not_stranded() {
   local old new claims found key name uid
+  ! $is_complete || return 0
   if $is_first_run; then [[ $recorded == *$'\n'"old $1 "* ]]; else find_recorded "$1"; fi || return 0
   sides "$1"
-  found=$(describe "$1") || stop "$1 could not be read."
+  found=$(describe "$1")
   for key in "${@:2}"; do
     has "$found" "$key=$(value_of "$key" "${old[@]}")" ||
       stop "$1 has its new $key already. If its VM is the old one, deleting it would strand that VM." \
@@ -45,7 +46,7 @@ check_not_stranded() {
 
 is_being_deleted() {
   local since
-  since=$(field "machine/$1" '{.metadata.deletionTimestamp}') || stop "The Machine $1 could not be read."
+  since=$(field "machine/$1" '{.metadata.deletionTimestamp}')
   [[ $since ]]
 }
 
@@ -71,24 +72,17 @@ machine_is_gone() {
 
 # An IPAddress of the installer's outlives its Machine, and nothing else would delete it.
 release_addresses() {
-  local name uid all address
+  local name uid all address pools
   while read -r name uid; do
     [[ $name ]] || continue
     all=$(api get ipaddresses.ipam.cluster.x-k8s.io -o 'jsonpath={.items[?(@.spec.poolRef.apiGroup=="installer.openshift.io")].metadata.name}') || return 0
     for address in $all; do
-      [[ $address == "$name"-claim-* && -z $(field "machine/$name" '{.spec.providerSpec.value.network.devices[*].addressesFromPools}') ]] || continue
+      [[ $address == "$name"-claim-* ]] || continue
+      pools=$(field "machine/$name" '{.spec.providerSpec.value.network.devices[*].addressesFromPools}')
+      [[ -z $pools ]] || continue
       api delete ipaddresses.ipam.cluster.x-k8s.io "$address" --ignore-not-found --wait=false
     done
   done <<<"$(recall old "$1")"
-}
-
-addresses_are_free() {
-  local all address holder
-  all=$(nodes) || return
-  for address; do
-    holder=$(printf '%s\n' "$all" | awk -v address="$address" '{ for (i = 3; i <= NF; i++) if ($i == address) print $1 }')
-    [[ -z $holder ]] || blocked "the Node $holder has $address" || return
-  done
 }
 
 # The arguments after the Machine are its addresses.
@@ -111,7 +105,7 @@ has_started() {
 are_running() {
   local all states name uid phase node count=0
   all=$(machines_of "$1") && states=$'\n'$(nodes) || return
-  while read -r name uid phase node; do
+  while read -r name uid phase node _; do
     [[ $name ]] || continue
     count=$((count + 1))
     if [[ $1 == machineset/* && $phase != Deleting ]] && grep -q "^old .* $uid\$" "$progress"; then
@@ -139,7 +133,7 @@ bind_claims() {
   for ((index = 0; index < ${#claims[@]}; index++)); do
     claim=$2-claim-0-$index
     read -r address gateway <<<"${claims[index]}"
-    found=$(api get ipaddressclaims.ipam.cluster.x-k8s.io "$claim" --ignore-not-found -o 'jsonpath={.spec.poolRef} {.status.addressRef.name}') || return
+    found=$(get ipaddressclaims.ipam.cluster.x-k8s.io "$claim" --ignore-not-found -o 'jsonpath={.spec.poolRef} {.status.addressRef.name}') || return
     [[ $found == ?*' ' ]] || continue
     addresses_are_free "${address%/*}" || return
     [[ -z $gateway ]] || gateway="gateway: '$gateway', "

@@ -44,6 +44,10 @@ pub fn instructions(task: &Task) -> Vec<String> {
             ];
             listed.chain(labels).chain(rest).collect()
         }
+        Task::TrimSet { set, replicas } => vec![
+            comment("This deletes VMs. Go one machine at a time, if the pods need that."),
+            format!("{OC} scale {} --replicas={replicas}", quote(&format!("machineset.machine.openshift.io/{set}"))),
+        ],
         Task::Vacate(_) => advice("Delete such Machines one at a time, and their sets make new ones. Volumes there do not move."),
         Task::ChangeSettings { holder, .. } => change_settings(*holder),
         Task::SetControlPlaneSet(ControlPlaneSet::Inactive | ControlPlaneSet::None) => vec![
@@ -58,11 +62,17 @@ pub fn instructions(task: &Task) -> Vec<String> {
             ]
         }
         Task::DetachTags { vm, tags } => tags.iter().map(|tag| format!("{} {}", govc("tags.detach", vm), quote_all([tag, &vm.path]))).collect(),
+<<<<<<< HEAD
         Task::Publish(_) | Task::Withdraw(_) | Task::MoveLoadBalancer => advice("capvgen export dns, export dns --reverse and export haproxy print the new records and servers."),
         Task::Reserve(_) => advice("capvgen export dhcp prints the reservations. A running machine takes new options with its next lease."),
         Task::SetAntiAffinity { pool, is_wanted: true } => advice(&format!("Use the tool that made the VMs. The script of capvgen export govc --pool {pool} makes the rules, and only the VMs that are missing.")),
         Task::SetAntiAffinity { is_wanted: false, .. } => advice("Terraform removes them at its next apply. Otherwise use govc cluster.rule.ls and cluster.rule.remove."),
-        Task::MakeVm { pool, .. } => advice(&format!("Use the tool that made the others. The script of capvgen export govc --pool {pool} makes only the VMs that are missing.")),
+        Task::MakeVm { vm, is_of_agent: false, .. } => advice(&format!(
+            "Use the tool that made the others. `capvgen export govc --machine {}` prints a script for this VM alone.", vm.node
+        )),
+        Task::MakeVm { vm, is_of_agent: true, .. } => advice(&format!(
+            "`capvgen export nodes-config --machine {0}` prints the file for `oc adm node-image create`, and `capvgen export govc --machine {0} --iso IMAGE` a script for a VM that boots its image.", vm.node
+        )),
         Task::ChangeMasterByHand(_) => advice("Follow OpenShift's procedure for replacing an etcd member, for this one machine. Go on only once the etcd operator is Available, and not Degraded."),
     }
 }

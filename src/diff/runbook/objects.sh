@@ -13,16 +13,16 @@ resolve() {
   esac
 }
 
-# Prints fields of an object, or nothing if it does not exist. It fails only if the cluster cannot tell.
+# Prints fields of an object, or nothing if it does not exist.
 field() {
   local resource name
   resolve "$1" || return
-  [[ -z $name ]] || api get "$resource" "$name" --ignore-not-found -o "jsonpath=$2"
+  [[ -z $name ]] || get "$resource" "$name" --ignore-not-found -o "jsonpath=$2"
 }
 
 exists() {
   local uid
-  uid=$(field "$1" '{.metadata.uid}') || stop "$1 could not be read."
+  uid=$(field "$1" '{.metadata.uid}')
   [[ $uid ]]
 }
 
@@ -57,12 +57,12 @@ is_gone() {
   [[ -z $uid ]] || blocked 'it still exists'
 }
 
-# Prints a line for each Machine that the arguments select, the oldest first: its name, UID, phase and Node.
+# Prints a line for each Machine that the arguments select, the oldest first: its name, UID, phase, Node and owner.
 machines() {
   local columns='NAME:.metadata.name,UID:.metadata.uid,PHASE:.status.phase,NODE:.status.nodeRef.name'
-  api get machines.machine.openshift.io "$@" --ignore-not-found --no-headers --sort-by=.metadata.creationTimestamp \
-    -o "custom-columns=$columns,DELETED:.metadata.deletionTimestamp" |
-    awk '{ print $1, $2, $5 == "<none>" ? $3 : "Deleting", $4 }'
+  get machines.machine.openshift.io "$@" --ignore-not-found --no-headers --sort-by=.metadata.creationTimestamp \
+    -o "custom-columns=$columns,DELETED:.metadata.deletionTimestamp,OWNER:.metadata.ownerReferences[0].name" |
+    awk '{ print $1, $2, $5 == "<none>" ? $3 : "Deleting", $4, $6 }'
 }
 
 masters() {
@@ -82,8 +82,8 @@ machines_of() {
     machineset/*)
       local selector
       selector=$(field "$1" '{.spec.selector.matchLabels}' | tr -d '{}"' | tr : =) || return
-      # A set names its Machines after itself, which tells them from those of a set with a like selector.
-      [[ -z $selector ]] || machines -l "$selector" | start=${1#*/}- awk 'index($1, substr(ENVIRON["start"], 1, 58)) == 1'
+      # Another set may have a like selector.
+      [[ -z $selector ]] || machines -l "$selector" | awk -v set="${1#*/}" '$5 == set || $5 == "<none>"'
       ;;
   esac
 }
@@ -92,7 +92,7 @@ machines_of() {
 
 # Prints a line for each Node: its name, whether it is Ready, and its addresses.
 nodes() {
-  api get nodes -o 'jsonpath={range .items[*]}{.metadata.name} ready={.status.conditions[?(@.type=="Ready")].status} {.status.addresses[*].address}{"\n"}{end}'
+  get nodes -o 'jsonpath={range .items[*]}{.metadata.name} ready={.status.conditions[?(@.type=="Ready")].status} {.status.addresses[*].address}{"\n"}{end}'
 }
 
 # A Node has its machine's name, perhaps with a domain.
@@ -118,16 +118,26 @@ other_nodes_are_ready() {
 
 etcd_is_well() {
   local found
-  found=$(api get clusteroperators.config.openshift.io etcd -o 'jsonpath=Available={.status.conditions[?(@.type=="Available")].status} Degraded={.status.conditions[?(@.type=="Degraded")].status}') || return
+  found=$(get clusteroperators.config.openshift.io etcd -o 'jsonpath=Available={.status.conditions[?(@.type=="Available")].status} Degraded={.status.conditions[?(@.type=="Degraded")].status}') || return
   [[ $found == 'Available=True Degraded=False' ]] || blocked "the etcd operator has $found"
 }
 
+# A step that has stopped its machine must go on to start it, however the cluster fares without it.
 await_health() {
-  wait_for 'the other Nodes' other_nodes_are_ready "$@"
+  is_remembered stopped "$step_number" || wait_for 'the other Nodes' other_nodes_are_ready "$@"
 }
 
 await_etcd() {
-  wait_for etcd etcd_is_well
+  is_remembered stopped "$step_number" || wait_for etcd etcd_is_well
+}
+
+addresses_are_free() {
+  local all address holder
+  all=$(nodes) || return
+  for address; do
+    holder=$(printf '%s\n' "$all" | awk -v address="$address" '{ for (i = 3; i <= NF; i++) if ($i == address) print $1 }')
+    [[ -z $holder ]] || blocked "the Node $holder has $address" || return
+  done
 }
 
 node_is_ready() {
@@ -161,7 +171,7 @@ edit_nodes() {
       case $edit in
         label:*) api label node "$node" --overwrite "${edit#*:}" ;;
         taint:*-)
-          taints=$(api get node "$node" -o 'jsonpath={range .spec.taints[*]} {.key}:{.effect}- {end}')
+          taints=$(get node "$node" -o 'jsonpath={range .spec.taints[*]} {.key}:{.effect}- {end}')
           [[ $taints != *" ${edit#*:} "* ]] || oc adm taint node "$node" "${edit#*:}" --request-timeout=60s
           ;;
         taint:*) oc adm taint node "$node" --overwrite "${edit#*:}" --request-timeout=60s ;;

@@ -8,11 +8,26 @@ done_by_hand=' '
 step_number=0
 blocker=
 review_again='Save the cluster, and make the steps anew with capvgen diff --cluster.'
+is_waiting=false
+
+# A subshell cannot end the script or set its variables, so it sends a signal.
+trap 'exit 1' USR1
+trap 'has_read_failed=true' USR2
 
 stop() {
   printf '\nStopped: %s\n' "$1" >&2
   printf '%s\n' "${@:2}" 'Once that is put right, run this script again: it goes on where it stopped.' >&2
+  kill -s USR1 $$
   exit 1
+}
+
+# Runs a command that only reads. Its failure is never taken for an answer: it stops the script, or
+# makes a wait look again.
+ask() {
+  "$@" && return
+  $is_waiting || stop "The cluster or vCenter could not be read, with: ${*:1:4}"
+  kill -s USR2 $$
+  return 1
 }
 
 read_arguments() {
@@ -36,18 +51,21 @@ api() {
   oc --namespace "$namespace" --request-timeout=60s "$@"
 }
 
+get() {
+  ask api get "$@"
+}
+
 # This is asked before each step, since another terminal may switch the kubeconfig's context.
 check_cluster() {
   local found
-  wait_for 'the API server' read_cluster
+  if ((step_number)); then wait_for 'the API server' read_cluster; else read_cluster; fi
   [[ ${found% *} == "$infra_id" ]] ||
     stop "This is the cluster ${found% *}, and the steps are for $infra_id." 'Log in to that cluster.'
   progress=${BASH_SOURCE[0]}.$steps_id-${found##*[ -]}.state
 }
 
 read_cluster() {
-  found=$(api get infrastructure cluster -o 'jsonpath={.status.infrastructureName} {.metadata.uid}') ||
-    { ((step_number)) || stop 'The Infrastructure could not be read.' 'Log in to the cluster.'; return 1; }
+  found=$(get infrastructures.config.openshift.io cluster -o 'jsonpath={.status.infrastructureName} {.metadata.uid}')
 }
 
 remember() {
@@ -67,13 +85,16 @@ is_remembered() {
 
 # Only a first run that passes every check leaves a record, and it leaves the whole of it at once.
 check_and_record() {
-  is_first_run=false
+  is_first_run=false is_complete=false recorded=$'started\n'
   [[ -f $progress ]] || is_first_run=true
-  recorded=$'started\n'
+  ! is_remembered complete || is_complete=true
   check_objects
   if $is_first_run; then
     printf '%s' "$recorded" >"$progress.new"
     mv "$progress.new" "$progress"
+  elif $is_complete; then
+    printf 'An earlier run has done all the steps. To make the same change anew, remove %s.\n' "$progress"
+    exit
   fi
 }
 
@@ -105,10 +126,8 @@ leave_to_a_person() {
   exit 3
 }
 
-# A later run checks each step anew, and still deletes no machine but those that were recorded.
 finish() {
-  grep -v '^\(finished\|replicas\|cordoned\) ' "$progress" >"$progress.new"
-  mv "$progress.new" "$progress"
+  remember complete
   printf '\nAll steps are done.\n'
 }
 
@@ -123,9 +142,9 @@ confirm() {
 
 # Runs a command until it succeeds. One that fails may leave the reason in `blocker`.
 wait_for() {
-  local deadline=$((SECONDS + limit)) said=
-  until blocker= && "${@:2}"; do
-    blocker=${blocker:-the cluster does not answer}
+  local deadline=$((SECONDS + limit)) said='' is_waiting=true
+  until blocker='' has_read_failed=false && "${@:2}" && ! $has_read_failed; do
+    if [[ -z $blocker ]] || $has_read_failed; then blocker='a call failed'; fi
     ((SECONDS < deadline)) || stop "The wait for $1 ran out after $limit seconds: $blocker."
     [[ $blocker == "$said" ]] || printf '  Waiting for %s: %s.\n' "$1" "$blocker"
     said=$blocker

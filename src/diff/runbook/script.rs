@@ -22,6 +22,14 @@ impl Diff {
         let review = String::from_iter(self.summary().lines().map(|line| comment(line) + "\n"));
         let head =
             format!("#!/usr/bin/env bash\n# Written by capvgen, for this review:\n#\n{review}");
+        let nothing_to_do = || {
+            let notes = self.comparisons.iter().flat_map(|comparison| &comparison.notes);
+            let lines = ["There is no step to take."].into_iter().chain(notes.map(String::as_str));
+            format!(
+                "{head}\n# shellcheck disable=SC2016\nprintf '%s\\n' {}\n",
+                quote_all(lines.map(words::printable))
+            )
+        };
         let procedure = match &self.comparisons[..] {
             [comparison] if self.breaches.is_empty() => comparison.procedure.as_ref(),
             _ => None,
@@ -31,12 +39,12 @@ impl Diff {
                 Vec::from_iter(procedure.refusals.iter().map(titles::refusal))
             }
             Some(procedure) if procedure.steps.is_empty() => {
-                return format!("{head}\necho 'There is nothing to do.'\n");
+                return nothing_to_do();
             }
             Some(procedure) => return head + &runbook(procedure),
             None if !self.breaches.is_empty() => vec!["The change fails the gate".to_owned()],
             None if self.is_empty() && self.failed.is_empty() => {
-                return format!("{head}\necho 'There is nothing to do.'\n");
+                return nothing_to_do();
             }
             None if self.failed.is_empty() => {
                 vec!["A whole cluster comes or goes, which only the installer can do".to_owned()]

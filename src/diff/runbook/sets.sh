@@ -2,7 +2,7 @@
 
 replicas_of() {
   local count
-  count=$(field "$1" '{.spec.replicas}') || stop "$1 could not be read."
+  count=$(field "$1" '{.spec.replicas}') || return
   echo "${count:-0}"
 }
 
@@ -13,6 +13,7 @@ suspend_autoscaler() {
 
 # The arguments are the set, the count, and its autoscaler if it has one.
 scale() {
+  [[ $2 =~ ^[0-9]+$ ]] || stop "$1 cannot be scaled to '$2'."
   suspend_autoscaler "${3-}" "$2"
   patch_object "$1" "{\"spec\":{\"replicas\":$2}}"
 }
@@ -38,38 +39,53 @@ has_its_machines() {
 
 is_marked() {
   local mark
-  mark=$(field "machine/$1" '{.metadata.annotations.machine\.openshift\.io/delete-machine}') || stop "The Machine $1 could not be read."
+  mark=$(field "machine/$1" '{.metadata.annotations.machine\.openshift\.io/delete-machine}')
   [[ $mark ]]
 }
 
 # Scales a set down to $3, and has it delete the Machine $2 and no other.
 take_from_set() {
-  local uid all other
+  local uid all other phase
   uid=$(field "machine/$2" '{.metadata.uid}')
-  if [[ $uid ]]; then
+  [[ $uid ]] || stop "The Machine $2 has gone meanwhile, so $1 would delete another."
+  if ! is_marked "$2"; then
     all=$(machines_of "$1")
     while read -r other _ phase _; do
-      [[ $other == "$2" || $phase == Deleting ]] || is_marked "$2" || ! is_marked "$other" ||
+      [[ $phase == Deleting ]] || ! is_marked "$other" ||
         stop "The Machine $other is marked for deletion, and the set might take it in the place of $2." \
           'Take its annotation machine.openshift.io/delete-machine off.'
     done <<<"$all"
     api annotate machines.machine.openshift.io "$2" --overwrite machine.openshift.io/delete-machine=true
   fi
   scale "$1" "$3" "${4-}"
-  [[ -z $uid ]] || wait_for "the Machine $2 to go" machine_is_gone "$2" "$uid"
+  wait_for "the Machine $2 to go" machine_is_gone "$2" "$uid"
 }
 
-# Prints the Machine that a smaller set loses: one that is marked, or is not running, or else as its policy says.
-choose_machine() {
-  local all name phase unwell='' policy
-  all=$(machines_of "$1") && policy=$(field "$1" '{.spec.deletePolicy}') || return
-  while read -r name _ phase _; do
-    [[ $name ]] || continue
-    if is_marked "$name"; then echo "$name" && return; fi
-    [[ $phase == Running ]] || unwell=$name
+# Records the Machines of a set that is to shrink. It loses no others.
+record_members() {
+  local all name uid
+  $is_first_run || return 0
+  all=$(machines_of "$1")
+  while read -r name uid _; do
+    [[ -z $name ]] || recorded+="member $uid"$'\n'
   done <<<"$all"
-  if [[ $policy == Oldest ]]; then name=${all%%$'\n'*}; else name=${all##*$'\n'}; fi
-  echo "${unwell:-${name%% *}}"
+}
+
+# Sets `name` to the recorded Machine that a smaller set loses: one that is marked, or is not running,
+# or else as its policy says.
+choose_machine() {
+  local all policy other uid phase unwell=''
+  all=$(machines_of "$1")
+  policy=$(field "$1" '{.spec.deletePolicy}')
+  name=''
+  while read -r other uid phase _; do
+    is_remembered member "$uid" || continue
+    if is_marked "$other"; then name=$other && return; fi
+    [[ $phase == Running ]] || unwell=$other
+    [[ $name && $policy == Oldest ]] || name=$other
+  done <<<"$all"
+  name=${unwell:-$name}
+  [[ $name || -z $all ]] || stop "$1 is still too large, and has no Machine left that the first run recorded." "$review_again"
 }
 
 has_no_surplus() {
@@ -78,12 +94,20 @@ has_no_surplus() {
   [[ $all != *' Deleting '* && $(printf '%s' "$all" | grep -c .) -le ${count:-0} ]] || blocked 'it is deleting a Machine'
 }
 
+has_at_most() {
+  local count
+  count=$(replicas_of "$1") && ((count <= $2))
+}
+
 shrink_set() {
   local count name
   exists "$1" || return 0
-  while wait_for "$1" has_no_surplus "$1" && count=$(replicas_of "$1") && ((count > $2)); do
+  while true; do
+    wait_for "$1" has_no_surplus "$1"
+    count=$(replicas_of "$1")
+    ((count > $2)) || return 0
     suspend_autoscaler "${3-}" "$count"
-    name=$(choose_machine "$1")
+    choose_machine "$1"
     if [[ $name ]]; then
       await_health "machine/$name"
       confirm "This deletes the Machine $name and its VM."
@@ -94,12 +118,21 @@ shrink_set() {
   done
 }
 
+# Deleting a set would take all its machines at once.
+delete_empty_set() {
+  has_at_most "$1" 0 || stop "$1 has been given machines again."
+  delete_object "$1"
+}
+
 # Replaces the recorded Machines of $2, which is the set $1 or one of its Machines. The new one comes first.
 replace_in_set() {
   local name uid count
-  find_recorded "$2" || return 0
-  count=$(recall replicas "$1")
-  [[ $count ]] || { count=$(replicas_of "$1") && remember replicas "$1" "$count"; }
+  count=$(recall replicas "$step_number")
+  if [[ -z $count ]]; then
+    find_recorded "$2" || return 0
+    count=$(replicas_of "$1")
+    remember replicas "$step_number" "$count"
+  fi
   while find_recorded "$2"; do
     # A run that got as far as scaling down must not scale up again for the same Machine.
     if ! is_remembered surged "$uid"; then
@@ -112,4 +145,5 @@ replace_in_set() {
     fi
     take_from_set "$1" "$name" "$count" "${3-}"
   done
+  has_at_most "$1" "$count" || stop "An old Machine of $1 went by other hands, so the set has one too many." "Scale it to $count."
 }

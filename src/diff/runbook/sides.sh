@@ -62,25 +62,28 @@ has() {
 is_new() {
   local old new claims found word
   sides "$1"
-  found=$(describe "$2") || stop "$2 could not be read."
+  found=$(describe "$2") || return
   for word in ${new[@]+"${new[@]}"}; do
     [[ $word == replicas=* ]] || has "$found" "$word" || return 1
   done
 }
 
-# Stops unless each value of an object is that of the old side or of the new.
+# Stops unless each value of an object is that of the old side or of the new. It must exist, unless
+# it is `or-absent` or `to-go`.
 expect() {
-  local old new claims found word key other
+  local old new claims found word key other presence=${2-}
   sides "$1"
-  found=$(describe "$1") || stop "$1 could not be read."
-  if [[ -z $found ]]; then
-    [[ ${2-} == or-absent ]] || stop "$1 does not exist, and so matches neither side." "$review_again"
+  found=$(describe "$1")
+  if $is_complete; then
+    is_still_done || stop "An earlier run has done these steps, and $1 has changed since." "To make the change anew, remove $progress."
+    return
+  elif [[ -z $found ]]; then
+    [[ $presence ]] || stop "$1 does not exist, and so matches neither side." "$review_again"
     return
   fi
   for word in ${old[@]+"${old[@]}"} ${new[@]+"${new[@]}"}; do
     key=${word%%=*}
-    # A run that was cut short may have left a set between two counts.
-    [[ $key != replicas ]] || $is_first_run || continue
+    if [[ $key == replicas ]] && ! $is_first_run && is_on_the_way; then continue; fi
     other=$(value_of "$key" ${new[@]+"${new[@]}"}) && has "$found" "$key=$other" && continue
     other=$(value_of "$key" ${old[@]+"${old[@]}"}) && has "$found" "$key=$other" && continue
     # A server's name may have been given a login.
@@ -89,12 +92,29 @@ expect() {
   done
 }
 
+# These two work on the variables of `expect`. A run that was cut short may have left a set between
+# its two counts, or with one machine more.
+is_on_the_way() {
+  local count=${found%%$'\n'*} from to
+  count=${count#*=} from=$(value_of replicas ${old[@]+"${old[@]}"}) || from=0
+  to=$(value_of replicas ${new[@]+"${new[@]}"}) || to=$from
+  [[ $presence != to-go ]] || to=0
+  (((count >= from || count >= to) && (count <= from + 1 || count <= to + 1)))
+}
+
+is_still_done() {
+  if [[ $presence == to-go || -z $found ]]; then
+    [[ -z $found && $presence && ${#old[@]} -gt 0 ]]
+    return
+  fi
+  for word in ${new[@]+"${new[@]}"}; do has "$found" "$word" || return; done
+}
+
 # Succeeds if Argo CD tracks none of the objects.
 are_untracked() {
   local object marks
   for object in ${objects[@]+"${objects[@]}"}; do
-    marks=$(field "$object" '{.metadata.annotations.argocd\.argoproj\.io/tracking-id}{.metadata.labels.app\.kubernetes\.io/instance}{.metadata.labels.argocd\.argoproj\.io/instance}') ||
-      stop "$object could not be read."
+    marks=$(field "$object" '{.metadata.annotations.argocd\.argoproj\.io/tracking-id}{.metadata.labels.app\.kubernetes\.io/instance}{.metadata.labels.argocd\.argoproj\.io/instance}')
     [[ -z $marks ]] || return 1
   done
 }

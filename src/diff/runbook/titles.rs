@@ -55,9 +55,6 @@ fn of_goal(goal: Goal, name: &str, actions: &[Action]) -> String {
         }
         Goal::GrowSet => format!("Scale the MachineSet {name} up to {count}"),
         Goal::ShrinkSet => format!("Scale the MachineSet {name} down to {count}, one at a time"),
-        Goal::TrimSet => {
-            format!("If an autoscaler has given {name} more, scale it down to {count}")
-        }
         Goal::ReplaceLagging => {
             format!("Replace the old machines of {name}, one at a time and the new one first")
         }
@@ -88,7 +85,7 @@ fn how_replaced(name: &str, actions: &[Action]) -> String {
             Some(format!(": delete it, and then make {}", successor.unwrap_or("it anew")))
         }
         Action::AddMachine { manifest, .. } => {
-            Some(format!(": make {}, and then delete it", manifest.target.name()))
+            Some(format!(": make {}, and then delete the old one", manifest.target.name()))
         }
         Action::ReplaceInSet { .. } => Some(": its set makes another first".to_owned()),
         Action::AwaitMaster { start, claims, .. } => {
@@ -127,6 +124,10 @@ fn of_task(task: &Task) -> String {
             format!("Tag the failure domain {} in vCenter, and make its folder", domain.name)
         }
         Task::EditCloudConfig { .. } => "Edit the cloud provider's config".to_owned(),
+        Task::TrimSet { set, replicas } => format!(
+            "If an autoscaler has given {set} more than {}, scale it down",
+            words::count(*replicas as usize, "machine")
+        ),
         Task::Vacate(name) => {
             format!("Replace any old machine that a MachineSet still has in {name}")
         }

@@ -23,19 +23,19 @@ use_vm() {
 }
 
 vm_property() {
-  govc object.collect -s "$vm" "$1"
+  ask govc object.collect -s "$vm" "$1"
 }
 
 # Prints the VM's UUID, or nothing if there is no such VM.
 vm_uuid() {
   local found
-  found=$(govc vm.info "$vm") || stop "govc could not look for $vm."
+  found=$(ask govc vm.info "$vm") || return
   printf '%s\n' "$found" | awk '$1 == "UUID:" { print tolower($2) }'
 }
 
 vm_exists() {
   local uuid
-  uuid=$(vm_uuid) || exit
+  uuid=$(vm_uuid)
   [[ $uuid ]]
 }
 
@@ -58,6 +58,7 @@ check_vm() {
 # The arguments are the CPUs and the memory on the old side, and on the new.
 expect_size() {
   local size
+  ! $is_complete || set -- "$2" "$2"
   size="$(vm_property config.hardware.numCPU) $(vm_property config.hardware.memoryMB)"
   [[ $size == "$1" || $size == "$2" ]] ||
     stop "The VM $vm matches neither side: its CPUs and memory are $size, and the review expected $1." "$review_again"
@@ -75,7 +76,7 @@ drain_node() {
 
 is_off() {
   local power
-  power=$(vm_property runtime.powerState) || blocked 'govc failed' || return
+  power=$(vm_property runtime.powerState) || return
   [[ $power == poweredOff ]] || blocked "it is $power"
 }
 
@@ -86,24 +87,37 @@ shut_down() {
 
 # The arguments are the CPUs, the memory in MiB, and the cores per socket if they change.
 resize_vm() {
-  local size cores=()
+  local size boot cores=()
   size="$(vm_property config.hardware.numCPU) $(vm_property config.hardware.memoryMB)"
-  if [[ ${3-} ]] && ! is_remembered resized "$vm_node"; then
-    size=
-    cores=(-e "cpuid.coresPerSocket=$3")
-  fi
-  if [[ $size != "$1 $2" ]]; then
-    drain_node
+  [[ -z ${3-} ]] || size='' cores=(-e "cpuid.coresPerSocket=$3")
+  if [[ $size != "$1 $2" ]] && ! is_remembered resized "$vm_node"; then
+    if ! is_remembered stopped "$step_number"; then
+      drain_node
+      boot=$(boot_of_node)
+      remember boot "$vm_node" "$boot"
+      remember stopped "$step_number"
+    fi
     shut_down
     govc vm.change -vm "$vm" -c "$1" -m "$2" ${cores[@]+"${cores[@]}"}
     remember resized "$vm_node"
   fi
   if is_off; then govc vm.power -on "$vm"; fi
-  # A Node stays Ready for a while after its VM stops, so only its new size shows that it is back.
   wait_for "the Node $vm_node" node_shows "$vm_node" "cpus=$1"
   wait_for "the Node $vm_node" node_shows "$vm_node" "memory=$2"
-  wait_for "the Node $vm_node" node_is_ready "$vm_node"
+  wait_for "the Node $vm_node" is_back
   if is_remembered cordoned "$vm_node"; then oc adm uncordon "$(node_named "$vm_node")"; fi
+}
+
+boot_of_node() {
+  field "node/$vm_node" '{.status.nodeInfo.bootID},{.status.capacity.cpu},{.status.capacity.memory}'
+}
+
+# A Node stays Ready for a while after its VM stops, so only a new boot shows that it is back.
+is_back() {
+  local boot
+  boot=$(boot_of_node) || return
+  ! is_remembered boot "$vm_node" "$boot" || blocked 'it has not booted again' || return
+  node_is_ready "$vm_node"
 }
 
 # The VM goes before its Node, which it would otherwise register again.
@@ -111,7 +125,11 @@ destroy_vm() {
   local uuid node
   uuid=$(vm_uuid)
   if [[ $uuid ]]; then
-    is_remembered vm "$vm_node" "$uuid" || return 0
+    if ! is_remembered vm "$vm_node" "$uuid"; then
+      [[ ${1-} != for-good ]] || stop "$vm is not the VM that the first run recorded, and is left alone." "$review_again"
+      echo "  $vm is the new VM already."
+      return
+    fi
     confirm "This drains the Node $vm_node and deletes its VM."
     drain_node
     shut_down
@@ -128,12 +146,12 @@ join_node() {
 
 has_joined() {
   local all request signer requester approval subject is_served=false
-  all=$(api get csr -o 'jsonpath={range .items[*]}{.metadata.name} {.spec.signerName} {.spec.username} {.status.conditions[*].type}{"\n"}{end}') || return
+  all=$(get csr -o 'jsonpath={range .items[*]}{.metadata.name} {.spec.signerName} {.spec.username} {.status.conditions[*].type}{"\n"}{end}') || return
   while read -r request signer requester approval; do
     case $signer in
       kubernetes.io/kube-apiserver-client-kubelet)
         [[ -z $approval && $requester == system:serviceaccount:openshift-machine-config-operator:node-bootstrapper ]] || continue
-        subject=$(api describe csr "$request" | awk '$1 $2 == "CommonName:" { print $3 }') || return
+        subject=$(ask api describe csr "$request" | awk '$1 $2 == "CommonName:" { print $3 }') || return
         ;;
       kubernetes.io/kubelet-serving) subject=$requester ;;
       *) continue ;;

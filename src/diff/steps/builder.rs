@@ -7,10 +7,8 @@ use super::step::{
     Action, Expected, Goal, Manifest, Procedure, Refusal, Remark, Step, Target, Task,
 };
 use crate::diff::changes::MemberChange;
-use crate::diff::effect::Verb;
 use crate::diff::work::Work;
 use crate::model::Kind;
-use crate::plan::Plan;
 
 pub struct Builder<'a> {
     pub work: &'a Work<'a>,
@@ -33,6 +31,9 @@ impl<'a> Builder<'a> {
 
     pub fn run(&mut self, goal: Goal, subject: &str, actions: Vec<Action>) {
         self.screen(subject, &subject.into());
+        for action in &actions {
+            self.screen_action(subject, action);
+        }
         if !actions.is_empty() {
             self.procedure.steps.push(Step::Run { goal, subject: subject.to_owned(), actions });
         }
@@ -65,6 +66,21 @@ impl<'a> Builder<'a> {
         Manifest { target, json: object.to_string() }
     }
 
+    /// A manifest and a VM are screened as they are made.
+    fn screen_action(&mut self, subject: &str, action: &Action) {
+        match action {
+            Action::Patch { patch, .. } => self.screen(subject, patch),
+            Action::EditMachines { patch, edits, .. } => {
+                patch.iter().for_each(|patch| self.screen(subject, patch));
+                self.screen(subject, &serde_json::to_value(edits).unwrap_or_default());
+            }
+            Action::EditInfrastructure { edit, .. } => {
+                self.screen(subject, &serde_json::to_value(edit).unwrap_or_default());
+            }
+            _ => {}
+        }
+    }
+
     /// Refuses the steps if a value that they would print may be a secret.
     pub fn screen(&mut self, subject: &str, value: &Value) {
         let secrets = self.work.sides.secrets();
@@ -73,24 +89,12 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Whether the steps may touch this machine or set.
-    pub fn may_touch(&self, member: &MemberChange) -> bool {
-        self.why_left_alone(member).is_none()
-    }
-
     pub fn why_left_alone(&self, member: &MemberChange) -> Option<Remark> {
-        let (sides, subject) = (self.work.sides, &member.subject);
-        let name = || sides.secrets().mask_name(&subject.name);
-        let is_managed = |plan: &Plan| plan.manages(&subject.pool, &subject.name);
-        // What the old side left to the cluster is not ours to delete, even once no file names it.
-        let was_managed =
-            member.verb != Verb::Removed || sides.old_plan().is_none_or(|old| is_managed(old.plan));
-        if sides.is_drift() && member.verb == Verb::Removed {
-            Some(Remark::Unplanned(name()))
-        } else if !is_managed(self.work.plan) || !was_managed {
-            Some(Remark::Unmanaged(name()))
-        } else {
-            None
+        let name = || self.work.sides.secrets().mask_name(&member.subject.name);
+        match self.work.may_touch(member) {
+            true => None,
+            false if self.work.is_unplanned(member) => Some(Remark::Unplanned(name())),
+            false => Some(Remark::Unmanaged(name())),
         }
     }
 

@@ -8,7 +8,7 @@ use super::capacity::Hardware;
 use super::infrastructure::Edits;
 use super::machine::{self, doomed, old_hardware};
 use super::patch;
-use super::step::{Action, Aspect, Binding, Expected, Goal, Start, Target, Task};
+use super::step::{Action, Aspect, Binding, Expected, Goal, Presence, Start, Target, Task};
 use crate::cluster::{Class, Field, Trouble, fact::Fact};
 use crate::diff::changes::{MemberChange, OldSide};
 use crate::diff::compare::{self, Equality};
@@ -21,13 +21,14 @@ use crate::render::{gitops, machine_api};
 /// `masters` are those whose VMs come or go.
 pub fn change(builder: &mut Builder<'_>, masters: &[&MachineWork<'_>], infrastructure: &Edits) {
     let work = builder.work;
-    if let Some(wanted) = other_kind_of_set(work) {
-        builder.manual(Task::SetControlPlaneSet(wanted));
-    }
     let mut masters = masters.to_vec();
     masters.sort_by_cached_key(|master| master.turn());
-    if !masters.is_empty() {
+    let wanted_set = other_kind_of_set(work);
+    if !masters.is_empty() || wanted_set.is_some_and(ControlPlaneSet::is_active) {
         builder.back_up_etcd();
+    }
+    if let Some(wanted) = wanted_set {
+        builder.manual(Task::SetControlPlaneSet(wanted));
     }
     let (by_script, by_hand): (Vec<_>, Vec<_>) = masters.into_iter().partition(|master| {
         let is_renamed_under_set =
@@ -129,7 +130,6 @@ fn under_set(builder: &mut Builder<'_>, masters: &[&MachineWork<'_>], infrastruc
     );
     let mut edits = Vec::new();
     if let Some(patch) = patch {
-        builder.screen(names::CONTROL_PLANE_SET, &patch);
         edits.push(Action::Patch { target: Target::ControlPlaneSet, patch, is_optional: false });
     }
     if rolled.is_empty() {
@@ -143,7 +143,7 @@ fn under_set(builder: &mut Builder<'_>, masters: &[&MachineWork<'_>], infrastruc
         builder.run(Goal::StartRoll, names::CONTROL_PLANE_SET, actions);
     }
     for master in with_verb(Verb::Removed) {
-        let actions = machine::delete(builder, master);
+        let actions = machine::delete(builder, master, None);
         builder.run(Goal::RemoveMachine, master.name(), actions);
     }
 
@@ -183,7 +183,7 @@ fn replace_by_set(builder: &mut Builder<'_>, master: &MachineWork<'_>) {
 
 /// etcd lets a member go only once another has come, so a replacement has a name of its own.
 fn without_set(builder: &mut Builder<'_>, master: &MachineWork<'_>) {
-    let (plan, mut actions) = (builder.work.plan, Vec::new());
+    let (plan, mut actions, mut successor) = (builder.work.plan, Vec::new(), None);
     if let (Some(new), true) = (master.new, master.gets_a_vm()) {
         let object = gitops::machine(plan, new.pool, new.item);
         let name = match (&master.old, master.change.verb) {
@@ -194,16 +194,17 @@ fn without_set(builder: &mut Builder<'_>, master: &MachineWork<'_>) {
             _ => new.item.name.clone(),
         };
         actions.extend(add(builder, new, object, &name, Vec::new()));
+        successor = Some(name);
     }
     if master.loses_its_vm() {
-        actions.extend(machine::delete(builder, master));
+        actions.extend(machine::delete(builder, master, successor));
     }
     let goal = match master.change.verb {
         Verb::Added => Goal::AddMachine,
         Verb::Removed => Goal::RemoveMachine,
         Verb::Changed | Verb::Renamed => Goal::ReplaceMachine,
     };
-    builder.run(goal, master.name(), actions);
+    builder.run(goal, master.old.as_ref().map_or(master.name(), |old| old.name), actions);
 }
 
 fn add(
@@ -272,7 +273,7 @@ fn expected_set(work: &Work<'_>, change: Option<&MemberChange>) -> Expected {
     let mut expected = expected.without(|aspect| aspect == Aspect::Replicas);
     // A manual step may be yet to give the cluster the set that the files say it has.
     if other_kind_of_set(work).is_some() {
-        expected.may_be_absent = true;
+        expected.presence = Presence::Optional;
     } else {
         let kind = work.plan.control_plane_set;
         expected.old.push((Aspect::State, kind.state().to_owned()));

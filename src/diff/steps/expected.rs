@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 
-use super::step::{Aspect, Doom, Expected, Target};
+use super::step::{Aspect, Doom, Expected, Presence, Target};
 use crate::cluster::{Field, Nic, Spec, Stated};
 use crate::diff::changes::{Change, MemberChange};
 use crate::model::InventoryPath;
@@ -103,7 +103,8 @@ impl Expected {
             target,
             old,
             new,
-            may_be_absent: true,
+            presence: Presence::Optional,
+            successor: None,
             doom: None,
             stranding: Vec::new(),
             claims: Vec::new(),
@@ -119,7 +120,7 @@ impl Expected {
     pub fn removed(target: Target, spec: Option<&Spec>) -> Self {
         let old =
             spec.map(|spec| values(spec, |aspect| aspect != Aspect::Template)).unwrap_or_default();
-        Self { old, ..Self::of(target) }
+        Self { old, presence: Presence::ToGo, ..Self::of(target) }
     }
 
     /// An object that both sides have.
@@ -136,7 +137,7 @@ impl Expected {
             new: new
                 .map(|spec| values(spec, |aspect| changed.contains(&aspect)))
                 .unwrap_or_default(),
-            may_be_absent: false,
+            presence: Presence::Needed,
             ..Self::of(target)
         }
     }

@@ -29,14 +29,7 @@ fn to_json(value: impl serde::Serialize) -> Value {
     serde_json::to_value(value).unwrap_or_default()
 }
 
-fn edit(builder: &mut Builder<'_>, target: Target, index: usize, edit: ListEdit) -> Action {
-    match &edit {
-        ListEdit::Add(value) => builder.screen(target.name(), value),
-        ListEdit::Set(fields) => {
-            fields.iter().for_each(|(_, value)| builder.screen(target.name(), value))
-        }
-        ListEdit::Remove => {}
-    }
+fn edit(target: Target, index: usize, edit: ListEdit) -> Action {
     Action::EditInfrastructure { target, index, edit }
 }
 
@@ -66,7 +59,7 @@ impl Edits {
                 builder.manual(Task::Provide(Need::VCenter(new.server.clone())));
                 datacenters
                     .extend(new.datacenters.iter().map(|name| (new.server.clone(), name.clone())));
-                let action = edit(builder, target, 0, ListEdit::Add(to_json(new)));
+                let action = edit(target, 0, ListEdit::Add(to_json(new)));
                 builder.run(Goal::AddToInfrastructure, &new.server, vec![action]);
                 continue;
             };
@@ -83,17 +76,13 @@ impl Edits {
                 fields.push(("/port", new.port().into()));
             }
             if !fields.is_empty() {
-                let action = edit(builder, target, index, ListEdit::Set(fields));
+                let action = edit(target, index, ListEdit::Set(fields));
                 builder.run(Goal::ChangeInInfrastructure, &new.server, vec![action]);
             }
         }
         for new in &added {
-            let action = edit(
-                builder,
-                Target::FailureDomain(new.name.clone()),
-                0,
-                ListEdit::Add(to_json(new)),
-            );
+            let action =
+                edit(Target::FailureDomain(new.name.clone()), 0, ListEdit::Add(to_json(new)));
             builder.run(Goal::AddToInfrastructure, &new.name, vec![action]);
         }
         // The cloud provider reads the zone tags only in a cluster of several failure domains.
@@ -116,7 +105,7 @@ impl Edits {
                     new: aspects(new),
                     ..Expected::of(target.clone())
                 });
-                actions.push(edit(builder, target, index, ListEdit::Set(fields)));
+                actions.push(edit(target, index, ListEdit::Set(fields)));
             }
         }
         actions
@@ -155,7 +144,7 @@ impl Edits {
             if builder.leaves_machines_behind() {
                 builder.manual(Task::Vacate(name.clone()));
             }
-            let action = edit(builder, target, index, ListEdit::Remove);
+            let action = edit(target, index, ListEdit::Remove);
             builder.run(Goal::RemoveFromInfrastructure, &name, vec![action]);
         }
 
@@ -164,7 +153,7 @@ impl Edits {
             if !is_drift && old.is_some_and(|(_, old)| old.datacenters_beyond(new).next().is_some())
             {
                 let fields = ListEdit::Set(vec![("/datacenters", to_json(&new.datacenters))]);
-                let action = edit(builder, Target::VCenter(new.server.clone()), index, fields);
+                let action = edit(Target::VCenter(new.server.clone()), index, fields);
                 builder.run(Goal::ChangeInInfrastructure, &new.server, vec![action]);
             }
         }

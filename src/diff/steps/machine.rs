@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::capacity::Hardware;
 use super::expected;
-use super::step::{Action, Aspect, Doom, Expected, Target};
+use super::step::{Action, Aspect, Doom, Expected, Presence, Target};
 use crate::cluster::Field;
 use crate::diff::cause::Cause;
 use crate::diff::effect::Verb;
@@ -15,8 +15,10 @@ pub fn index_of(machine: &MachineWork<'_>) -> Option<u64> {
     if !machine.is_master() || machine.maker == Maker::User {
         return None;
     }
-    let index = names::number_of(machine.old.as_ref().map_or(machine.name(), |old| old.name))?;
-    machine.new.is_none_or(|new| new.item.number == index).then_some(index)
+    let name = machine.old.as_ref().map_or(machine.name(), |old| old.name);
+    let index = names::number_of(name)?;
+    let is_plain = name.ends_with(&format!("-{index}"));
+    (is_plain && machine.new.is_none_or(|new| new.item.number == index)).then_some(index)
 }
 
 /// The Machine of a machine, whatever a roll has named it.
@@ -28,11 +30,17 @@ pub fn target_of(machine: &MachineWork<'_>) -> Target {
     }
 }
 
-/// Deletes the old Machine, once the other Nodes are well.
-pub fn delete(builder: &mut Builder<'_>, machine: &MachineWork<'_>) -> Vec<Action> {
+/// Deletes the old Machine, once the other Nodes are well. `successor` is a Machine with the same index.
+pub fn delete(
+    builder: &mut Builder<'_>,
+    machine: &MachineWork<'_>,
+    successor: Option<String>,
+) -> Vec<Action> {
     let Some(old) = &machine.old else { return Vec::new() };
     let target = target_of(machine);
-    builder.expect(doomed(machine));
+    let expected = doomed(machine);
+    let presence = if successor.is_some() { Presence::Optional } else { expected.presence };
+    builder.expect(Expected { presence, successor, ..expected });
     builder.capacity.free(old_hardware(machine));
     let is_for_good = machine.change.verb != Verb::Changed && !machine.is_master();
     vec![
@@ -64,7 +72,7 @@ pub fn doomed(machine: &MachineWork<'_>) -> Expected {
         .filter(|change| matches!(change.cause, Some(Cause::OtherDatacenter | Cause::FewerDisks)));
     let mut stranding = Vec::from_iter(strands.filter_map(|change| Aspect::of(&change.field)));
     stranding.dedup();
-    Expected { may_be_absent: true, doom: Some(doom), stranding, ..expected }
+    Expected { presence: Presence::Optional, doom: Some(doom), stranding, ..expected }
 }
 
 /// A Node may show that the VM is not what its Machine says.

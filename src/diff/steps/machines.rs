@@ -42,7 +42,6 @@ fn update(builder: &mut Builder<'_>, machine: &MachineWork<'_>) {
         .and_then(|object| patch::merge_patch(Kind::Machine, &object, changes.iter().copied()));
     let edits = patch::node_edits(changes.iter().copied(), spec);
     if patch.is_some() || !edits.is_empty() {
-        patch.iter().for_each(|patch| builder.screen(machine.name(), patch));
         let expected = Expected::changed(target.clone(), [old, Some(spec)], changes);
         builder.expect(expected.without(|aspect| is_controlled && aspect.is_placement()));
         builder.run(
@@ -64,7 +63,7 @@ pub fn move_all(builder: &mut Builder<'_>, infrastructure: &Edits) {
     let work = builder.work;
     let moves_a_vm = |machine: &&MachineWork<'_>| {
         (machine.gets_a_vm() || machine.loses_its_vm())
-            && builder.may_touch(machine.change)
+            && work.may_touch(machine.change)
             && !matches!(machine.maker, Maker::MachineSet(_))
     };
     let (masters, workers): (Vec<_>, Vec<_>) =
@@ -108,13 +107,13 @@ fn move_machine(builder: &mut Builder<'_>, machine: &MachineWork<'_>, goes: bool
     let keeps_an_address = machine.new_addresses().any(|address| old_addresses.contains(&address));
     let mut actions = Vec::new();
     if goes && (keeps_its_name || keeps_an_address) {
-        actions.extend(delete(builder, machine));
+        actions.extend(delete(builder, machine, None));
     }
     if comes {
         actions.extend(add(builder, machine));
     }
     if goes && !keeps_its_name && !keeps_an_address {
-        actions.extend(delete(builder, machine));
+        actions.extend(delete(builder, machine, None));
     }
     let old_name = machine.old.as_ref().map_or(machine.name(), |old| old.name);
     let (goal, subject) = match (goes, comes) {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::builder::Builder;
 use super::capacity::Hardware;
-use super::step::{Action, Aspect, Doom, Expected, Goal, Remark, Target};
+use super::step::{Action, Aspect, Doom, Expected, Goal, Presence, Remark, Target, Task};
 use super::{machine, patch};
 use crate::cluster::{Class, Field};
 use crate::diff::changes::Change;
@@ -127,7 +127,9 @@ fn update(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>) {
         member.all_changes(),
     );
     let mut expected = expected.without(|aspect| is_autoscaled && aspect == Aspect::Replicas);
-    expected.may_be_absent = is_optional;
+    if is_optional {
+        expected.presence = Presence::Optional;
+    }
     if is_replaced(set) {
         let is_told_apart = expected.tells_the_sides_apart(member);
         expected.doom = Some(if is_told_apart { Doom::UnlessMachineIsNew } else { Doom::Always });
@@ -146,7 +148,6 @@ fn update(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>) {
         _ => {}
     }
     if let Some(patch) = patch::merge_patch(Kind::MachineSet, &object, member.all_changes()) {
-        builder.screen(&planned.name, &patch);
         actions.push(Action::Patch { target: target(planned), patch, is_optional });
     }
     if new_autoscaler.is_some() && set.old_autoscaler.is_none() {
@@ -208,7 +209,7 @@ fn has_machines(set: &SetWork<'_>) -> bool {
 
 pub fn shrink_and_replace(builder: &mut Builder<'_>) {
     let work = builder.work;
-    let sets = Vec::from_iter(work.sets.iter().filter(|set| builder.may_touch(set.change)));
+    let sets = Vec::from_iter(work.sets.iter().filter(|set| work.may_touch(set.change)));
     for set in &sets {
         match set.new {
             Some(new) if set.change.verb == Verb::Changed => shrink(builder, set, new),
@@ -238,7 +239,12 @@ fn shrink(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>) {
         if is_drift { set.old_replicas() } else { old_most.unwrap_or(set.old_replicas()) };
     let has_unplanned_autoscaler =
         is_drift && set.old_autoscaler.is_some() && planned.max_replicas.is_none();
-    if most < may_have && !has_unplanned_autoscaler {
+    if most >= may_have || has_unplanned_autoscaler {
+        return;
+    }
+    if set.change.effect != Effect::DeletesVm {
+        builder.manual(Task::TrimSet { set: planned.name.clone(), replicas: most });
+    } else {
         builder.capacity.free(old_hardware(set).times(set.old_replicas().saturating_sub(most)));
         let action = Action::Shrink {
             set: planned.name.clone(),
@@ -246,11 +252,7 @@ fn shrink(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>) {
             autoscaler: autoscaler_of(planned),
         };
         let actions = [action].into_iter().chain(apply_autoscaler(builder, planned)).collect();
-        builder.run(
-            if most < set.old_replicas() { Goal::ShrinkSet } else { Goal::TrimSet },
-            &planned.name,
-            actions,
-        );
+        builder.run(Goal::ShrinkSet, &planned.name, actions);
     }
 }
 
@@ -302,7 +304,7 @@ fn replace_single_machines(builder: &mut Builder<'_>) {
         let planned =
             work.plan.pools().flat_map(|pool| &pool.machine_sets).find(|set| set.name == name);
         let (Some(planned), true) =
-            (planned, builder.may_touch(single.change) && !is_replaced_whole(name))
+            (planned, work.may_touch(single.change) && !is_replaced_whole(name))
         else {
             continue;
         };

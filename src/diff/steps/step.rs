@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use ipnet::IpNet;
+use serde::Serialize;
 use serde_json::Value;
 
 use super::capacity::{Capacity, Hardware};
@@ -71,7 +72,6 @@ pub enum Goal {
     UpdateMachinesOfSet,
     GrowSet,
     ShrinkSet,
-    TrimSet,
     ReplaceLagging,
     RemoveSet,
     UpdateControlPlaneSet,
@@ -92,6 +92,11 @@ pub enum Task {
     EditCloudConfig {
         datacenters: Vec<(String, String)>,
         needs_labels: bool,
+    },
+    /// An autoscaler may have taken the set beyond this count. The review tells of no deletion, so no script makes one.
+    TrimSet {
+        set: String,
+        replicas: u64,
     },
     /// Machines of a set may still be in this failure domain or vCenter.
     Vacate(String),
@@ -117,7 +122,8 @@ pub enum Task {
     },
     MakeVm {
         vm: Vm,
-        pool: String,
+        addresses: Vec<IpAddr>,
+        is_of_agent: bool,
     },
     /// A control-plane machine that no script can replace, add or remove.
     ChangeMasterByHand(String),
@@ -241,6 +247,7 @@ pub enum Action {
     },
     DestroyVm {
         vm: Vm,
+        is_for_good: bool,
         doom: Doom,
     },
     RetagVm {
@@ -275,7 +282,7 @@ pub struct Binding {
     pub gateway: Option<IpAddr>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum NodeEdit {
     SetLabel { key: String, value: String },
     RemoveLabel(String),
@@ -284,7 +291,7 @@ pub enum NodeEdit {
 }
 
 /// What is done to one entry of a list in the Infrastructure.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum ListEdit {
     Add(Value),
     /// Each field by its JSON pointer within the entry, with its new value. An empty pointer is the whole entry.
@@ -311,13 +318,23 @@ pub struct Expected {
     pub old: Vec<(Aspect, String)>,
     /// The values that are otherwise on the new side.
     pub new: Vec<(Aspect, String)>,
-    pub may_be_absent: bool,
+    pub presence: Presence,
     /// It is given if the object's VM, or those of its machines, are to be deleted.
     pub doom: Option<Doom>,
+    /// The Machine that the steps make beside it, and that must not be taken for it.
+    pub successor: Option<String>,
     /// Deleting the Machine once it has these new values would strand its VM.
     pub stranding: Vec<Aspect>,
     /// The addresses for the claims of the Machine that is made under this name or index.
     pub claims: Vec<Binding>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Presence {
+    Needed,
+    /// The steps make it, or the cluster need not have it.
+    Optional,
+    ToGo,
 }
 
 /// How a script's first run tells whether a VM is still the old one.

@@ -8,7 +8,7 @@ use super::{expected, patch};
 use crate::cluster::{ANTI_AFFINITY, Class, Field, LOAD_BALANCER};
 use crate::diff::effect::Verb;
 use crate::diff::work::MachineWork;
-use crate::model::Effect;
+use crate::model::{Effect, Install};
 
 fn vm_of(builder: &mut Builder<'_>, machine: &MachineWork<'_>, is_old: bool) -> Option<Vm> {
     let (old, new) = (machine.old.as_ref(), machine.new.map(|new| new.spec));
@@ -77,7 +77,11 @@ pub fn move_vm(builder: &mut Builder<'_>, machine: &MachineWork<'_>, goes: bool,
         let name = vm.node.clone();
         let actions = vec![
             Action::AwaitHealth { except: Some(Target::Node(name.clone())), of_etcd: false },
-            Action::DestroyVm { vm, doom: evidence.unwrap_or(Doom::Always) },
+            Action::DestroyVm {
+                vm,
+                is_for_good: machine.change.verb != Verb::Changed,
+                doom: evidence.unwrap_or(Doom::Always),
+            },
         ];
         builder.run(Goal::RemoveMachine, &name, actions);
     }
@@ -91,7 +95,11 @@ pub fn move_vm(builder: &mut Builder<'_>, machine: &MachineWork<'_>, goes: bool,
         }
         builder.capacity.take(Hardware::of(new.spec));
         let (node, edits) = (vm.node.clone(), patch::all_node_edits(new.spec));
-        builder.manual(Task::MakeVm { vm, pool: new.pool.name.clone() });
+        builder.manual(Task::MakeVm {
+            vm,
+            addresses: machine.new_addresses().collect(),
+            is_of_agent: builder.work.plan.install == Install::Agent,
+        });
         let mut actions = vec![Action::JoinNode(node.clone())];
         if !edits.is_empty() {
             actions.push(Action::EditMachines { target: Target::Node(node), patch: None, edits });
