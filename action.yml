@@ -16,6 +16,15 @@ inputs:
   base:
     description: The git revision to compare with. By default, the commit of the target branch that the pull request's checkout builds on.
     default: ""
+  fail-on:
+    description: Effects and hazards, between commas, that fail the job, beside each cluster's own failOn.
+    default: ""
+  permit:
+    description: Effects and hazards, between commas, to let through in this run.
+    default: ""
+  steps:
+    description: "`true` adds the steps that carry the change out."
+    default: "false"
   token:
     description: For the comment on the pull request. If it is empty, the review is only in the job summary.
     default: ${{ github.token }}
@@ -40,6 +49,9 @@ runs:
       env:
         CLUSTERS: ${{ inputs.path }}
         BASE: ${{ inputs.base }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        PERMIT: ${{ inputs.permit }}
+        STEPS: ${{ inputs.steps }}
         TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
         PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
