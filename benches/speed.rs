@@ -278,6 +278,37 @@ fn reviews(root: &Path) {
     }
 }
 
+/// Changes every one of 5,000 static machines.
+fn steps(root: &Path) {
+    let folder = root.join("steps");
+    prepare(&folder, 1, 5000, true);
+    let pool = |keys: &str| {
+        format!(
+            "name: worker\n{keys}\nnameservers: [10.0.0.2]\naddresses: [{{ranges: [10.0.100.1-10.0.199.1], prefix: 16}}]\n"
+        )
+    };
+    let sides =
+        [("old", ""), ("resized", "platform: {vsphere: {cpus: 8}}"), ("renamed", "namePrefix: w-")];
+    for (side, keys) in sides {
+        let project = "installConfig: ../c0/install-config.yaml\nmachinePools: [pools.yaml]\ninclude: [all, gitops]\ninfraID: c0-x7k2p\n";
+        fs::create_dir(folder.join(side)).unwrap();
+        fs::write(folder.join(side).join("capvgen.yaml"), project).unwrap();
+        fs::write(folder.join(side).join("pools.yaml"), pool(keys)).unwrap();
+    }
+    println!(
+        "\n| 5,000 static machines | Review | Peak memory | With `--steps` | As a script |\n|---|---|---|---|---|"
+    );
+    for side in ["resized", "renamed"] {
+        let [(review, peak), (steps, _), (script, _)] = ["", "--steps", "--format script"]
+            .map(|flags| cost(&folder, &format!("diff {side} --against old {flags}")));
+        println!(
+            "| All {side} | {review:.0} ms | {peak:.0} MiB | {:.2} times | {:.2} times |",
+            steps / review,
+            script / review
+        );
+    }
+}
+
 /// A must-gather with a file for each Machine and its address, and a gigabyte of logs.
 fn running(root: &Path) {
     let folder = root.join("running");
@@ -490,6 +521,7 @@ fn main() {
     growth(root.path());
     products(root.path());
     reviews(root.path());
+    steps(root.path());
     running(root.path());
     imports(root.path());
     drift(root.path());

@@ -111,7 +111,8 @@ fn only_the_outer_layer_touches_files_the_clock_or_the_environment_and_none_a_so
 #[test]
 fn no_message_of_the_core_names_a_flag_or_a_command() {
     for module in LAYERS.concat().into_iter().filter(|it| !OUTER.contains(it)) {
-        for (file, line) in code(module) {
+        // Only the command line asks for steps, so theirs may.
+        for (file, line) in code(module).into_iter().filter(|(file, _)| !file.contains("runbook")) {
             let has_flag = line
                 .split("`-")
                 .skip(1)

@@ -61,6 +61,17 @@ impl Server {
         self.processes.insert(0, Daemon::start(&self.sandbox, line));
     }
 
+    pub fn kubeconfig(&self) -> String {
+        let cluster = format!(
+            "{{server: 'https://127.0.0.1:{}', insecure-skip-tls-verify: true}}",
+            self.port
+        );
+        format!(
+            "---\n{{apiVersion: v1, kind: Config, current-context: a, clusters: [{{name: a, cluster: {cluster}}}], \
+             users: [{{name: a, user: {{token: test-token}}}}], contexts: [{{name: a, context: {{cluster: a, user: a}}}}]}}"
+        )
+    }
+
     pub fn kubectl(&self, arguments: &str, input: &str) -> Run {
         let access = format!(
             "--server https://127.0.0.1:{} --token test-token --insecure-skip-tls-verify --cache-dir cache",

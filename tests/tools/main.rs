@@ -21,6 +21,7 @@ mod kargs;
 mod networking;
 mod packages;
 mod powercli;
+mod runbook;
 mod saved;
 mod terraform;
 mod vcsim;

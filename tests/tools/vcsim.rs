@@ -38,7 +38,11 @@ addresses: [{ranges: [10.1.0.20-10.1.0.29], prefix: 24, gateway: 10.1.0.1}]
 pub struct Simulator {
     _vcsim: Daemon,
     pub sandbox: Sandbox,
+<<<<<<< HEAD
     pub port: u16,
+=======
+    port: u16,
+>>>>>>> e35561c (wip)
 }
 
 impl Simulator {
@@ -68,7 +72,7 @@ impl Simulator {
 
     /// Exports `create.sh` for a cluster whose one zone is the host group `hosts-a`. Only the
     /// config tells the script of the simulator's port.
-    fn export(&self, pools: &str, flags: &str) {
+    pub fn export(&self, pools: &str, flags: &str) {
         let topology = json!({
             "datacenter": "DC0", "computeCluster": "/DC0/host/DC0_C0", "hostGroup": "hosts-a",
             "datastore": "/DC0/datastore/LocalDS_0", "networks": ["/DC0/network/VM Network"],
@@ -99,7 +103,7 @@ impl Simulator {
     }
 
     /// The name, power state and CPUs of each VM in the cluster's folder, in the order of names.
-    fn vms(&self) -> Vec<String> {
+    pub fn vms(&self) -> Vec<String> {
         let listed = self.run(r#"for vm in $(govc find /DC0/vm/demo-x7k2p -type m | sort); do
             echo "${vm##*/}" $(govc object.collect -s "$vm" runtime.powerState) $(govc object.collect -s "$vm" config.hardware.numCPU)
         done"#);

@@ -109,6 +109,9 @@ fn the_action_fetches_a_release_and_keeps_one_comment_up_to_date() {
     sandbox.shell("echo 'machinePools: [pools.yaml]' >> clusters/east/capvgen.yaml").ok();
     run(&[("url", &format!("{server}/"))]).ok();
     assert_posted("memory 16 to 32 GiB", "changed=true");
+    run(&[("fail-on", "stalls, deletes-vm"), ("steps", "true")]).exits(1).says("fails the gate");
+    assert_posted("There are no steps", "");
+    run(&[("fail-on", "stalls"), ("permit", "stalls")]).ok();
     run(&[("token", "may-read")]).ok().says("::warning::The review is only in the job summary");
     run(&[("base", "no-such-branch")]).exits(1);
     assert_posted("not complete", "");

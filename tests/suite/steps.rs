@@ -1,0 +1,339 @@
+//! The steps of a change, in each of their three forms.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use crate::common::*;
+
+fn steps(change: &Sandbox, flags: &str) -> Vec<Value> {
+    change.review(&format!("--steps --format json {flags}")).json()["steps"]
+        .as_array()
+        .unwrap()
+        .clone()
+}
+
+fn titles(steps: &[Value]) -> Vec<String> {
+    steps.iter().map(|step| step["title"].as_str().unwrap().replace("demo-x7k2p-", "")).collect()
+}
+
+/// The titles, less those that only frame the steps for Argo CD.
+fn story(change: &Sandbox, flags: &str) -> String {
+    let mut titles = titles(&steps(change, flags));
+    titles.retain(|title| !title.contains("Argo CD"));
+    titles.join("\n")
+}
+
+/// `runs.yaml` has what these scripts did on the real controllers. Steps that change must be run again.
+#[test]
+fn the_steps_are_those_that_converged_on_the_real_controllers() {
+    let runs = yaml(&read(repository("fixtures/effects/runs.yaml")));
+    assert!(runs.as_array().unwrap().len() > 60);
+    for run in runs.as_array().unwrap() {
+        let (name, flags) =
+            (run["case"].as_str().unwrap(), run["flags"].as_str().unwrap_or_default());
+        let change = Sandbox::with_change(name);
+        if run["result"] == "refused" {
+            change.assert_script_is_refused(flags);
+            continue;
+        }
+        let report = change.review(&format!("--steps --format json {flags}")).json();
+        let found = report["steps"].as_array().unwrap().iter().map(|step| step["title"].clone());
+        assert_eq!(Value::from_iter(found), run["steps"], "{name}");
+
+        // The VMs that came and went add up to what the review said of them.
+        let count = |what: &str| {
+            run["vms"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|event| event.as_str().unwrap().starts_with(what))
+                .count()
+        };
+        let cpus = report["capacity"][0]["net"]["cpus"].as_i64().unwrap_or(0);
+        let is_resized = run["vms"].to_string().contains("(8 CPUs");
+        let grown = count("VM made") as i64 - count("VM deleted") as i64;
+        assert!(is_resized || cpus == 4 * grown, "{name}: {cpus} CPUs for {grown} VMs");
+    }
+}
+
+#[test]
+fn each_form_has_the_same_steps_and_only_on_request() {
+    let change = Sandbox::with_change("failure-domain-added");
+    let all = steps(&change, "");
+    let [human, markdown, script] = ["--steps", "--steps --format markdown", "--format script"]
+        .map(|flags| change.review(flags).exits(1).stdout);
+    for (number, step) in (1..).zip(&all) {
+        let title = step["title"].as_str().unwrap();
+        assert!(
+            human.contains(&format!("\n{number}. {title}"))
+                && markdown.contains(&format!("**{number}.** {title}")),
+            "{title}"
+        );
+        assert!(
+            script.contains(&format!("if step {number} '{}", title.split('\'').next().unwrap())),
+            "{title}"
+        );
+        for command in step["commands"].as_array().unwrap() {
+            assert!(
+                human.contains(command.as_str().unwrap())
+                    && markdown.contains(command.as_str().unwrap())
+            );
+        }
+    }
+    assert!(markdown.find("Hazard").unwrap() < markdown.find("| Effect").unwrap());
+    assert!(change.review("--format json").json().get("steps").is_none());
+    change.run("diff after --steps").exits(2).says("--base");
+}
+
+#[test]
+fn the_script_reads_like_a_runbook() {
+    let script =
+        Sandbox::with_change("static-middle-host-dropped").review("--format script").stdout;
+    insta::assert_snapshot!(script.split("\n# ---- ").next().unwrap());
+}
+
+#[test]
+fn the_need_is_given_for_the_end_and_for_the_peak() {
+    let need = |name: &str, flags: &str| {
+        let capacity = Sandbox::with_change(name)
+            .review(&format!("--steps --format json {flags}"))
+            .json()["capacity"][0]
+            .take();
+        ["net", "peak"].map(|key| {
+            ["cpus", "memoryMiB", "diskGiB"].map(|unit| capacity[key][unit].as_i64().unwrap())
+        })
+    };
+    assert_eq!(need("cp-size", ""), [[0, 49152, 0], [4, 65536, 120]]);
+    assert_eq!(need("static-size", ""), [[4, 16384, 80], [4, 16384, 80]]);
+    assert_eq!(need("set-size", ""), [[0; 3]; 2]);
+    assert_eq!(need("set-size", "--replace-lagging"), [[4, 16384, 80], [8, 32768, 200]]);
+    assert_eq!(need("set-pool-removed", ""), [[-8, -32768, -240], [0; 3]]);
+}
+
+/// Machines take addresses at random from a small range, so that chains and rings come about.
+#[test]
+fn no_order_of_steps_puts_an_address_on_two_machines() {
+    let mut seed = 7_u64;
+    let mut draw = |below: u64| {
+        seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (seed >> 33) % below
+    };
+    for _ in 0..25 {
+        let [old, new] = [(); 2].map(|()| {
+            let mut free = Vec::from_iter(40..47);
+            let names = Vec::from_iter(
+                ["a", "b", "c", "d", "e", "f"]
+                    .into_iter()
+                    .filter(|name| *name == "a" || draw(4) > 0),
+            );
+            BTreeMap::from_iter(names.into_iter().map(|name| {
+                (
+                    name.to_owned(),
+                    format!("192.168.10.{}", free.remove(draw(free.len() as u64) as usize)),
+                )
+            }))
+        });
+        let pool = |machines: &BTreeMap<String, String>| {
+            let hosts = machines.iter().map(|(name, address)| json!({"name": name, "networkDevice": {"ipAddrs": [format!("{address}/24")]}}));
+            json!({"name": "app", "platform": {"vsphere": {"zones": ["east-1"]}}, "hosts": Vec::from_iter(hosts)}).to_string()
+        };
+        let script =
+            Sandbox::with_pools("", &pool(&old), &pool(&new)).review("--format script").stdout;
+        let mut running = old.clone();
+        for call in script.split("\ncheck_objects()").next().unwrap().lines() {
+            match Vec::from_iter(
+                call.split_whitespace().map(|word| word.trim_start_matches("machine/")),
+            )[..]
+            {
+                ["delete_machine", name, ..] => assert!(running.remove(name).is_some(), "{script}"),
+                ["add_machine", name, address] => {
+                    assert!(running.values().all(|held| held != address), "{script}");
+                    assert!(
+                        running.insert(name.to_owned(), address.to_owned()).is_none(),
+                        "{script}"
+                    );
+                }
+                _ => {}
+            }
+        }
+        assert_eq!(running, new, "{script}");
+    }
+}
+
+#[test]
+fn the_control_plane_is_changed_in_the_way_that_its_set_allows() {
+    let told =
+        ["controlPlaneMachineSet: on-delete", "controlPlaneMachineSet: none", "install: upi"].map(
+            |key| {
+                let change = Sandbox::with_pools(
+                    key,
+                    "name: master",
+                    "{name: master, platform: {vsphere: {cpus: 8}}}",
+                );
+                format!("## {key}\n{}\n", story(&change, ""))
+            },
+        );
+    insta::assert_snapshot!(told.concat());
+}
+
+#[test]
+fn a_master_can_take_the_address_that_the_one_before_it_frees_and_no_other() {
+    let change = |lasts: [u8; 3]| {
+        let change = Sandbox::with_change("cp-size-static");
+        let config = (21..24)
+            .zip(lasts)
+            .fold(change.read("after/install-config.yaml"), |text, (old, new)| {
+                text.replace(&format!("10.{old}/24"), &format!("10.{new}/ 24"))
+            });
+        change.write("after/install-config.yaml", config.replace("/ 24", "/24"));
+        change
+    };
+    assert!(story(&change([31, 21, 22]), "").ends_with("bind that one's claim to 192.168.10.22"));
+    change([22, 23, 31]).assert_script_is_refused("");
+}
+
+#[test]
+fn a_machine_that_the_user_makes_comes_and_goes_with_its_records() {
+    let pool = |keys: &str| format!("{{name: app, replicas: 2, {STATIC}, {keys}}}");
+    let change =
+        Sandbox::with_pools("install: upi", &pool(""), &pool("retired: [0], labels: {a: b}"));
+    insta::assert_snapshot!(
+        change.review("--steps").exits(1).stdout.split_once("Steps").unwrap().1
+    );
+}
+
+#[test]
+fn a_setting_names_the_object_that_changes_it_or_says_that_none_does() {
+    let change = Sandbox::with_pools("", "name: app", "name: app");
+    change.edit(
+        "after/install-config.yaml",
+        "apiVersion: v1",
+        "apiVersion: v1\nproxy: {httpProxy: 'http://proxy.example.com:3128'}",
+    );
+    change.edit("after/install-config.yaml", "    apiVIPs", "    diskType: thin\n    apiVIPs");
+    change.edit("after/capvgen.yaml", "openshift:", "upgradedTo: 4.23\nopenshift:");
+    let told = story(&change, "");
+    assert!(told.contains("Change proxy.httpProxy in the Proxy `cluster`"), "{told}");
+    assert!(told.contains("No object changes platform.vsphere.diskType"), "{told}");
+    assert_eq!(told.lines().count(), 2, "{told}");
+}
+
+#[test]
+fn drift_has_steps_that_repair_it_and_never_delete_what_is_unplanned() {
+    let states = entries(repository("fixtures/effects/saved"));
+    let told = states.iter().map(|state| {
+        let state = state.file_name().unwrap().to_str().unwrap();
+        let sandbox = Sandbox::new();
+        sandbox.copy(&format!("fixtures/effects/saved/{state}"), ".");
+        let report = sandbox
+            .run("diff project --cluster cluster.yaml --steps --replace-lagging --format json")
+            .json();
+        let mut titles = titles(report["steps"].as_array().unwrap());
+        titles.retain(|title| !title.contains("Argo CD"));
+        format!(
+            "## {state}\n{}",
+            String::from_iter(titles.iter().map(|title| format!("{title}\n")))
+        )
+    });
+    insta::assert_snapshot!(String::from_iter(told));
+
+    let sandbox = Sandbox::new();
+    sandbox.copy("fixtures/effects/saved/static-installed", ".");
+    sandbox.write("pool.yaml", "{name: worker, replicas: 1, hosts: [{networkDevice: {ipAddrs: [192.168.10.24/24], gateway: 192.168.10.1, nameservers: [192.168.10.2]}}]}");
+    let script = sandbox
+        .run("diff project --machine-pool pool.yaml --cluster cluster.yaml --format script")
+        .exits(1);
+    assert!(
+        !script.says("No file plans demo-x7k2p-worker-1").stdout.contains("delete_machine machine")
+    );
+}
+
+#[test]
+fn steps_that_would_print_a_secret_are_refused() {
+    let patched = |value: &str| {
+        format!(
+            "{{name: app, patch: {{metadata: {{annotations: {{example.com/api-token: {value}}}}}}}}}"
+        )
+    };
+    let change = Sandbox::with_pools("", "name: master", &patched("s3cr3t-value"));
+    for flags in
+        ["--steps", "--steps --format json", "--steps --format markdown", "--format script"]
+    {
+        let printed = change.review(flags).both();
+        assert!(!printed.contains("s3cr3t"), "{printed}");
+    }
+}
+
+#[test]
+fn a_label_that_is_a_password_is_in_no_step() {
+    let change = Sandbox::with_pools(
+        "install: upi",
+        "name: app",
+        "{name: app, labels: {a: S3cretPassw0rd}}",
+    );
+    change.edit(
+        "after/install-config.yaml",
+        "      datacenters:",
+        "      user: me\n      password: S3cretPassw0rd\n      datacenters:",
+    );
+    assert!(!change.review("--steps").says("may be a secret").stdout.contains("S3cret"));
+}
+
+#[test]
+fn a_script_deletes_only_what_the_review_tells_and_the_files_manage() {
+    let bounds =
+        |most: u8| format!("{{name: app, autoscaling: {{minReplicas: 3, maxReplicas: {most}}}}}");
+    let lowered = Sandbox::with_pools("", &bounds(18), &bounds(6))
+        .review("--format script --fail-on deletes-vm");
+    assert!(
+        !lowered.exits(1).says("If an autoscaler has given").stdout.contains("    shrink_set ")
+    );
+
+    let pool = |name: &str| format!("{{name: {name}, replicas: 1, {STATIC}}}");
+    let change = Sandbox::with_pools("", &pool("app"), &pool("web"));
+    change.edit("before/capvgen.yaml", "infraID:", "unmanaged: [app]\ninfraID:");
+    change.assert_script_is_refused("");
+
+    let renamed = |prefix: &str| format!("{{name: master, namePrefix: {prefix}}}");
+    let script =
+        Sandbox::with_pools("controlPlaneMachineSet: none", "name: master", &renamed("cp-"))
+            .review("--format script");
+    script.says("record master/0 always cp-0");
+    let resized = "{name: master, namePrefix: cp-0, platform: {vsphere: {cpus: 8}}}";
+    let padded = Sandbox::with_pools("controlPlaneMachineSet: none", &renamed("cp-0"), resized);
+    assert!(steps(&padded, "").iter().all(|step| step["manual"] == true));
+
+    let patched = "{name: master, patch: {spec: {template: {machines_v1beta1_machine_openshift_io: {spec: {providerSpec: {value: {foo: bar}}}}}}}}";
+    assert!(
+        story(&Sandbox::with_pools("", "name: master", patched), "").contains("Start the roll")
+    );
+}
+
+#[test]
+fn users_text_stays_text_in_the_script_and_in_the_commands() {
+    let text =
+        "a'b\"c $(touch hacked) `touch hacked` \\ \u{202e}\nEND_OF_OBJECT\ntouch hacked\n```";
+    let patch = json!({"metadata": {"annotations": {"example.com/note": text}}});
+    let change = Sandbox::with_pools("", "name: master", &json!({"name": "app", "replicas": 1, "patch": patch, "platform": {"vsphere": {"zones": ["east-1"]}}}).to_string());
+    change.write_program("oc", "#!/bin/sh\ncase \"$*\" in *'-f -'*) cat >> applied.yaml;; esac\n");
+    let run = |script: &str| {
+        change.write("applied.yaml", "");
+        Run::of(change.command("bash").args(["-ec", script]), "").ok();
+        assert!(!change.path("hacked").exists());
+        assert_eq!(
+            yaml(&change.read("applied.yaml"))["metadata"]["annotations"]["example.com/note"],
+            text
+        );
+    };
+
+    let commands = steps(&change, "")
+        .into_iter()
+        .flat_map(|step| step["commands"].as_array().unwrap().clone());
+    run(&Vec::from_iter(commands.map(|command| command.as_str().unwrap().to_owned())).join("\n"));
+    let script = change.review("--format script").stdout;
+    assert!(!script.contains('\u{202e}'));
+    let (functions, _) = script.rsplit_once("\n{\n").unwrap();
+    run(&format!("{functions}\napply_object machineset/demo-x7k2p-app-0"));
+    assert_eq!(change.review("--steps --format markdown").stdout.matches("\n````").count(), 2);
+}
