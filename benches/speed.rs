@@ -509,6 +509,52 @@ fn imports(root: &Path) {
     }
 }
 
+/// A UPI project whose workers are the rows of a host table, or the same hosts in a pool file.
+fn write_hosts(folder: &Path, count: u32, is_table: bool) {
+    let hosts = lines(count, |index| {
+        let address = Ipv4Addr::from_bits(0x0a00_0010 + index);
+        let mac = format!("00:50:56:00:{:02x}:{:02x}", index / 256, index % 256);
+        if is_table {
+            return format!("node-{index},worker,{address}/16,10.0.0.1,10.0.0.2,{mac}");
+        }
+        format!(
+            "- name: node-{index}\n  macAddresses: ['{mac}']\n  networkDevice:\n    \
+             ipAddrs: [{address}/16]\n    gateway: 10.0.0.1\n    nameservers: [10.0.0.2]"
+        )
+    });
+    let (key, heading) = if is_table {
+        ("hostTable", "name,pool,addresses,gateways,nameservers,macAddresses".to_owned())
+    } else {
+        ("machinePools", format!("name: worker\nreplicas: {count}\nhosts:"))
+    };
+    fs::create_dir_all(folder).unwrap();
+    fs::write(folder.join("install-config.yaml"), config("demo", 3, false)).unwrap();
+    fs::write(folder.join("capvgen.yaml"), format!("install: upi\n{key}: hosts\n")).unwrap();
+    fs::write(folder.join("hosts"), format!("{heading}\n{hosts}")).unwrap();
+}
+
+fn tables(root: &Path) {
+    println!(
+        "\n| A host table | 5,000 hosts in YAML | 5,000 rows | Ratio | 50,000 rows | Ratio to 5,000 |\n|---|---|---|---|---|---|"
+    );
+    let folders = [(5000, false), (5000, true), (50_000, true)].map(|(count, is_table)| {
+        let folder = root.join(format!("hosts-{count}-{is_table}"));
+        write_hosts(&folder, count, is_table);
+        folder
+    });
+    for arguments in ["validate", "plan --format csv", "export dhcp --server kea"] {
+        let words = Vec::from_iter(arguments.split(' '));
+        let [yaml, small, large] = folders.each_ref().map(|folder| {
+            median((0..7).map(|_| milliseconds(command(folder, &BINARY, &words))).collect())
+        });
+        println!(
+            "| `{arguments}` | {yaml:.0} ms | {small:.0} ms | {:.2} | {large:.0} ms | {:.1} |",
+            small / yaml,
+            large / small
+        );
+    }
+}
+
 fn main() {
     let root = tempfile::tempdir().unwrap();
     println!(
@@ -525,4 +571,5 @@ fn main() {
     running(root.path());
     imports(root.path());
     drift(root.path());
+    tables(root.path());
 }

@@ -155,10 +155,9 @@ fn row(target: Target, difference: &Difference, siblings: &[Difference]) -> Row 
         Field::UserDataSecret | Field::CredentialsSecret => of_hardware().for_user(InstallOnly),
         // A machine learns these anew with each lease.
         Field::Gateway | Field::Nameserver if target.has_reservations => Row::everywhere(InPlace),
-        // A VM keeps the MAC address that it has, and its guest the name of each interface.
+        // A VM keeps the MAC address that it has.
         Field::MacAddress if difference.new.is_none() => Row::everywhere(NewMachinesOnly),
-        Field::Interface => Row::everywhere(NewMachinesOnly),
-        Field::MacAddress | Field::Addressing => Row::for_new_machines(NewVm),
+        Field::MacAddress | Field::Interface | Field::Addressing => Row::for_new_machines(NewVm),
         Field::Nameserver | Field::AddressPool => Row::in_provider_spec(NewVm),
         // A master's address is in its claim, which its set does not compare.
         Field::Address | Field::Gateway | Field::HostName | Field::StealClock => {

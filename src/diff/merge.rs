@@ -11,7 +11,7 @@ use super::changes::{Change, MemberChange, Sides};
 use super::effect::Verb;
 use crate::cluster::{Class, Datum, Field, Position, spelling};
 use crate::diagnostic::Place;
-use crate::model::{Effect, Kind, Role, names};
+use crate::model::{Effect, Kind, Role, kargs, names};
 
 /// What makes two changes the same one, whichever members they are found in.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -148,9 +148,14 @@ fn merge(group: &[&MemberChange], sides: &Sides<'_>) -> Option<MemberChange> {
     // A set that `gitops` gains or loses as its pool becomes static, or no longer is, is told as that alone.
     let is_told_whole =
         lifecycle.is_some() && !is_planned_lifecycle && first.subject.class == Class::MachineSet;
+    // The kargs name each NIC by one of these.
+    let renames_a_nic =
+        changes.iter().any(|change| matches!(change.field, Field::MacAddress | Field::Interface));
+    let is_kargs = |field: &Field| matches!(field, Field::Other(path) if path.keys().last() == Some(kargs::VMX_KEY));
     let is_implied = |change: &mut Change| {
         (lifecycle.is_some() || has_a_cause) && follows_from_another(change)
             || is_told_whole && planned.is_some()
+            || renames_a_nic && is_kargs(&change.field)
     };
     let implied = changes.extract_if(.., is_implied).collect();
 

@@ -237,6 +237,7 @@ fn a_review_tells_what_each_edit_does() {
             "app-1,worker,192.168.10.33/24,192.168.10.1,192.168.10.2,0050.5600.0a21\napp-2",
         ),
         ("static", "pools.yaml", "0c:0f", "0c:ff"),
+        ("static", "pools.yaml", "0c:00-", "0c:08-"),
         ("static", "pools.yaml", "10.0.5.40-", "10.0.5.42-"),
         ("static", "pools.yaml", "addressing: static", "addressing: dhcp"),
         ("dhcp", "pools.yaml", "[192.168.10.2]", "[192.168.10.3]"),
@@ -265,6 +266,7 @@ fn saved_vms(sandbox: &Sandbox) -> String {
         let devices = Vec::from_iter(nics.chain([json!({"capacityInKB": 120 << 20})]));
         let keys = spec["customVMXKeys"].as_object().unwrap().iter();
         json!({"name": name, "config": {
+            "name": name,
             "hardware": {"numCPU": 4, "numCoresPerSocket": 4, "memoryMB": 16384, "device": devices},
             "extraConfig": Vec::from_iter(keys.map(|(key, value)| json!({"key": key, "value": value}))),
         }})
@@ -291,4 +293,18 @@ fn drift_holds_a_vm_to_its_planned_mac_addresses_and_later_addresses() {
     sandbox.edit("pools.yaml", "replicas: 2", "replicas: 2\naddressing: dhcp");
     drift(&saved).exits(1).says("192.168.10.41");
     drift(&saved_vms(&sandbox)).ok();
+}
+
+#[test]
+fn a_clusters_own_hosts_keep_the_later_ranges_of_its_parent() {
+    let sandbox = Sandbox::with_hosts();
+    sandbox.write("site.yaml", "machinePools: pools.yaml");
+    sandbox.edit(
+        "capvgen.yaml",
+        "machinePools: [pools.yaml]",
+        "extends: site.yaml\nmachinePools: own.yaml",
+    );
+    let device = "{ipAddrs: [192.168.10.77/24], nameservers: [192.168.10.2]}";
+    sandbox.write("own.yaml", format!("name: db\nreplicas: 1\nhosts: [networkDevice: {device}]"));
+    assert_eq!(sandbox.machine("db-0")["addresses"], json!(["192.168.10.77/24", "10.0.5.40/24"]));
 }

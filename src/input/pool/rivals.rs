@@ -8,6 +8,8 @@ enum Setting {
     /// These keys lead to a value, through every item of any list on the way.
     Key(&'static [&'static str]),
     ProvisionedBy(&'static str),
+    /// The entries of `addresses` that name no network. Others may stand beside a host's addresses.
+    FirstAdapterRanges,
 }
 
 const REPLICAS: Setting = Setting::Key(&["replicas"]);
@@ -40,7 +42,7 @@ const RIVALS: [(Setting, Setting); 14] = [
     (MACHINE_SETS, ADDRESSES),
     (MACHINE_SETS, BY_USER),
     (ADDRESSES, ADDRESS_POOLS),
-    (ADDRESSES, HOST_ADDRESSES),
+    (Setting::FirstAdapterRanges, HOST_ADDRESSES),
     (ADDRESS_POOLS, HOST_ADDRESSES),
     (MAC_RANGES, HOST_MACS),
 ];
@@ -76,7 +78,8 @@ pub fn without_rivals(far: &Node, near: &Node) -> Node {
         }
     }
     // A key that only serves another goes with it.
-    let has_ranges = |pool: &Node| ADDRESSES.is_in(pool) || ADDRESS_POOLS.is_in(pool);
+    let has_ranges =
+        |pool: &Node| Setting::FirstAdapterRanges.is_in(pool) || ADDRESS_POOLS.is_in(pool);
     if has_ranges(far) && !has_ranges(&kept) && !has_ranges(near) {
         kept = NAMESERVERS.removed_from(&kept);
     }
@@ -92,6 +95,7 @@ impl Setting {
     fn is_in(self, pool: &Node) -> bool {
         match self {
             Self::Key(keys) => has(pool, keys),
+            Self::FirstAdapterRanges => address_entries(pool).iter().any(is_for_first_adapter),
             Self::ProvisionedBy(maker) => {
                 pool.get("provisionedBy").and_then(Node::text) == Some(maker)
             }
@@ -101,9 +105,39 @@ impl Setting {
     fn removed_from(self, pool: &Node) -> Node {
         match self {
             Self::Key(keys) => without(pool, keys),
+            Self::FirstAdapterRanges => without_first_adapter_ranges(pool),
             Self::ProvisionedBy(_) => without(pool, &["provisionedBy"]),
         }
     }
+}
+
+fn address_entries(pool: &Node) -> &[Node] {
+    match pool.get("addresses").map(|list| &list.value) {
+        Some(Value::List(entries)) => entries,
+        _ => &[],
+    }
+}
+
+fn is_for_first_adapter(entry: &Node) -> bool {
+    !has(entry, &["network"])
+}
+
+fn without_first_adapter_ranges(pool: &Node) -> Node {
+    let entries = address_entries(pool);
+    let (Value::Map(keys), false) = (&pool.value, entries.iter().all(is_for_first_adapter)) else {
+        return without(pool, &["addresses"]);
+    };
+    let kept = |key: &Entry| {
+        if !key.key.eq_ignore_ascii_case("addresses") {
+            return key.clone();
+        }
+        let later = entries.iter().filter(|entry| !is_for_first_adapter(entry)).cloned();
+        Entry {
+            value: Node { span: key.value.span, value: Value::List(later.collect()) },
+            ..key.clone()
+        }
+    };
+    Node { span: pool.span, value: Value::Map(keys.iter().map(kept).collect()) }
 }
 
 fn has(node: &Node, keys: &[&str]) -> bool {
