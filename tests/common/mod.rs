@@ -1,10 +1,7 @@
 //! What the test suites share.
 
-<<<<<<< HEAD
 pub mod agent;
-=======
 mod changes;
->>>>>>> e35561c (wip)
 mod fixtures;
 mod machine_sets;
 mod pages;

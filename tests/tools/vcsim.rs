@@ -38,11 +38,7 @@ addresses: [{ranges: [10.1.0.20-10.1.0.29], prefix: 24, gateway: 10.1.0.1}]
 pub struct Simulator {
     _vcsim: Daemon,
     pub sandbox: Sandbox,
-<<<<<<< HEAD
     pub port: u16,
-=======
-    port: u16,
->>>>>>> e35561c (wip)
 }
 
 impl Simulator {

@@ -62,10 +62,9 @@ pub fn instructions(task: &Task) -> Vec<String> {
             ]
         }
         Task::DetachTags { vm, tags } => tags.iter().map(|tag| format!("{} {}", govc("tags.detach", vm), quote_all([tag, &vm.path]))).collect(),
-<<<<<<< HEAD
-        Task::Publish(_) | Task::Withdraw(_) | Task::MoveLoadBalancer => advice("capvgen export dns, export dns --reverse and export haproxy print the new records and servers."),
-        Task::Reserve(_) => advice("capvgen export dhcp prints the reservations. A running machine takes new options with its next lease."),
-        Task::SetAntiAffinity { pool, is_wanted: true } => advice(&format!("Use the tool that made the VMs. The script of capvgen export govc --pool {pool} makes the rules, and only the VMs that are missing.")),
+        Task::Publish(_) | Task::Withdraw(_) | Task::MoveLoadBalancer => advice("`capvgen export dns` and `capvgen export haproxy` print the new records and servers."),
+        Task::Reserve(_) => advice("`capvgen export dhcp` prints the reservations. A running machine takes new options with its next lease."),
+        Task::SetAntiAffinity { pool, is_wanted: true } => advice(&format!("Use the tool that made the VMs. The script of `capvgen export govc --pool {pool}` makes the rules, and only the VMs that are missing.")),
         Task::SetAntiAffinity { is_wanted: false, .. } => advice("Terraform removes them at its next apply. Otherwise use govc cluster.rule.ls and cluster.rule.remove."),
         Task::MakeVm { vm, is_of_agent: false, .. } => advice(&format!(
             "Use the tool that made the others. `capvgen export govc --machine {}` prints a script for this VM alone.", vm.node
