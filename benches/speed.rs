@@ -256,14 +256,15 @@ fn products(root: &Path) {
     }
 }
 
+const COMMIT: &str = "git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm base && git gc -q";
+
 fn reviews(root: &Path) {
     let (fleet, large) = (root.join("review-fleet"), root.join("review-large"));
     prepare(&fleet, 1000, 3, false);
     prepare(&large, 1, 5000, false);
-    let commit = "git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm base && git gc -q";
     let resize = "sed -i 's/^  replicas: .*/&\\n  platform: {vsphere: {cpus: 8}}/' $(ls c*/install-config.yaml | head)";
     for folder in [&fleet, &large] {
-        milliseconds(command(folder, "sh", &["-ec", &format!("{commit} && {resize}")]));
+        milliseconds(command(folder, "sh", &["-ec", &format!("{COMMIT} && {resize}")]));
     }
     println!(
         "\n| `diff --base` | Processor time | Beside | Its time | Ratio |\n|---|---|---|---|---|"
@@ -307,6 +308,87 @@ fn steps(root: &Path) {
             script / review
         );
     }
+}
+
+/// The pool of every cluster of a fleet.
+const INFRA_POOL: &str =
+    "name: infra\nreplicas: 3\nplatform:\n  vsphere:\n    cpus: 8\n    memoryMB: 32768\n";
+
+/// Writes a fleet in ten sites, with a static pool in each cluster: in three layers into
+/// `layered`, and flat into `flat`.
+fn write_twin_fleets(folder: &Path, clusters: u32) {
+    let write = |path: &str, text: &str| {
+        fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
+        fs::write(folder.join(path), text).unwrap();
+    };
+    let whole = config("c", 3, false).replace("metadata:\n  name: c\n", "");
+    let (company, site) = whole.split_at(whole.find("platform:").unwrap());
+    write(
+        "layered/company.yaml",
+        "openshift: 4.22\nconfigBase: config.yaml\nmachinePools: pools.yaml\n",
+    );
+    write("layered/config.yaml", company);
+    write("layered/pools.yaml", INFRA_POOL);
+    for index in 0..clusters {
+        let (folder, site) =
+            (format!("sites/s{}", index % 10), site.replace("ssd", &format!("s{}", index % 10)));
+        write(
+            &format!("layered/{folder}/site.yaml"),
+            "extends: ../../company.yaml\nconfigBase: config.yaml\n",
+        );
+        write(&format!("layered/{folder}/config.yaml"), &site);
+
+        let [first, last] =
+            [0, 3].map(|offset| Ipv4Addr::from_bits(0x0a00_0010 + 4 * index + offset));
+        let pool = format!(
+            "name: db\nreplicas: 2\nnameservers: [10.0.0.2]\n\
+             addresses: [{{ranges: [{first}-{last}], prefix: 16, gateway: 10.0.0.1}}]\n"
+        );
+        let own = format!("metadata:\n  name: c{index}\n");
+        let project = format!("infraID: c{index}-x7k2p\nmachinePools: [pools.yaml]\n");
+        let files = [
+            (
+                "capvgen.yaml",
+                format!("extends: ../../{folder}/site.yaml\n{project}"),
+                format!("openshift: 4.22\n{project}"),
+            ),
+            ("install-config.yaml", own.clone(), [company, &own, &site].concat()),
+            ("pools.yaml", pool.clone(), format!("{INFRA_POOL}---\n{pool}")),
+        ];
+        for (name, layered, flat) in files {
+            write(&format!("layered/clusters/c{index}/{name}"), &layered);
+            write(&format!("flat/clusters/c{index}/{name}"), &flat);
+        }
+    }
+}
+
+fn fleets(root: &Path) {
+    println!(
+        "\n| Clusters | `validate -r`, flat | In three layers | Ratio | `diff -r --base`, ten changed | Ratio to `validate` |\n|---|---|---|---|---|---|"
+    );
+    let [small, large] = [1000, 10_000].map(|clusters| {
+        let folder = root.join(format!("fleet-{clusters}"));
+        write_twin_fleets(&folder, clusters);
+        let [flat, layered] = ["flat", "layered"].map(|twin| {
+            milliseconds(command(&folder.join(twin), &BINARY, &["validate", "-r"]));
+            cost(&folder.join(twin), "validate -r").0
+        });
+        let resize = "sed -i 's/^replicas: 2/replicas: 3/' clusters/c?/pools.yaml";
+        milliseconds(command(
+            &folder.join("layered"),
+            "sh",
+            &["-ec", &format!("{COMMIT} && {resize}")],
+        ));
+        let (review, _) = cost(&folder.join("layered"), "diff -r --base HEAD");
+        println!(
+            "| {clusters} | {flat:.0} ms | {layered:.0} ms | {:.2} | {review:.0} ms | {:.2} |",
+            layered / flat,
+            review / layered
+        );
+        [flat, layered, review]
+    });
+    let [flat, layered, review] = [0, 1, 2].map(|column| large[column] / small[column]);
+    println!("| Growth | {flat:.1} | {layered:.1} | | {review:.1} | |");
 }
 
 /// A must-gather with a file for each Machine and its address, and a gigabyte of logs.
@@ -568,6 +650,7 @@ fn main() {
     products(root.path());
     reviews(root.path());
     steps(root.path());
+    fleets(root.path());
     running(root.path());
     imports(root.path());
     drift(root.path());

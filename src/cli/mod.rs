@@ -18,6 +18,7 @@ mod pools;
 mod progress;
 mod scaffold;
 mod schema;
+mod show;
 mod terminal;
 mod validate;
 mod verify;
@@ -53,6 +54,8 @@ enum Command {
     Validate(validate::Args),
     /// Show every machine, with the endpoints, and totals for each failure domain and datastore
     Plan(plan::Args),
+    /// Show every option, config value and pool key that takes effect, with the file and line that gave it
+    Show(show::Args),
     /// Show what would change, and what that does to a running cluster; exit 1 if anything would
     Diff(diff::Args),
     /// Write the config, pools and capvgen.yaml of a running cluster, from saved output
@@ -115,6 +118,7 @@ fn run(command: Command) -> Outcome {
         Command::Generate(args) => generate::run(&args),
         Command::Validate(args) => validate::run(&args),
         Command::Plan(args) => plan::run(&args),
+        Command::Show(args) => show::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Import(args) => import::run(&args),
         Command::Pools(args) => pools::run(&args),

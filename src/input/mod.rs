@@ -12,6 +12,7 @@ pub mod pool;
 pub mod project;
 pub mod saved;
 pub mod schema;
+pub mod values;
 
 mod file_kind;
 

@@ -58,8 +58,9 @@ fn workspace() -> Sandbox {
 
 #[test]
 fn every_command_prints_what_its_page_shows() {
-    // `tests/tools` runs those that need real git.
-    let run = |page: &String| follow(page, &workspace(), |command| !command.contains("--base "));
+    // `tests/tools` runs those that need real git or conftest.
+    let is_run = |command: &str| !command.contains("--base ") && !command.starts_with("conftest");
+    let run = |page: &String| follow(page, &workspace(), is_run);
     let commands: usize = pages().iter().map(run).sum();
     assert!(commands > 40, "only {commands} commands were found");
 }

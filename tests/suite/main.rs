@@ -59,6 +59,7 @@ mod rules;
 mod saved;
 mod secrets;
 mod shape;
+mod show;
 mod steps;
 mod terraform;
 mod text;

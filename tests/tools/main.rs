@@ -15,6 +15,7 @@ mod awkward;
 mod base;
 mod dhcp;
 mod editors;
+mod fleet;
 mod git;
 mod govc;
 mod kargs;

@@ -14,7 +14,7 @@ use crate::yaml::{self, Document, Node, Value};
 
 pub const FILE_NAME: &str = "install-config.yaml";
 
-pub(super) static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Config>);
+pub(in crate::input) static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Config>);
 
 #[derive(Clone, Copy)]
 pub enum ConfigSource {
@@ -22,6 +22,13 @@ pub enum ConfigSource {
     File(SourceId),
     /// The installer wrote the config back, with defaults, and with old spellings beside new ones.
     State(SourceId),
+}
+
+impl ConfigSource {
+    pub fn id(self) -> SourceId {
+        let (Self::File(source) | Self::State(source)) = self;
+        source
+    }
 }
 
 /// Returns the config, and the documents of its file if it is wrapped in one of them.
@@ -71,7 +78,7 @@ pub fn read(
 }
 
 /// A config that has been parsed, and taken out of any wrapper.
-pub(super) struct Tree {
+pub(in crate::input) struct Tree {
     pub root: Node,
     /// The spans of `root` are in this source, unless they name another.
     pub source: SourceId,
@@ -80,9 +87,12 @@ pub(super) struct Tree {
 }
 
 /// The config over its bases. The installer's state holds a whole config, which needs none.
-pub(super) fn tree(source: ConfigSource, bases: &[LayerFile], report: &mut Report) -> Option<Tree> {
-    let (ConfigSource::File(file) | ConfigSource::State(file)) = source;
-    let own = tree_of_file(file, None, report);
+pub(in crate::input) fn tree(
+    source: ConfigSource,
+    bases: &[LayerFile],
+    report: &mut Report,
+) -> Option<Tree> {
+    let own = tree_of_file(source.id(), None, report);
     if bases.is_empty() || matches!(source, ConfigSource::State(_)) {
         return own;
     }

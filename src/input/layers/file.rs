@@ -33,6 +33,11 @@ impl LayerFile {
         Self { source, shared: Arc::clone(shared) }
     }
 
+    /// A file that the report has already, and that no other cluster shares.
+    pub(in crate::input) fn of(source: SourceId, report: &Report) -> Self {
+        Self { source, shared: Arc::new(SharedText::new(report.sources.text(source))) }
+    }
+
     /// Its documents, in which every span names this file.
     pub(in crate::input) fn documents(
         &self,

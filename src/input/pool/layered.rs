@@ -6,16 +6,17 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::hive;
 use super::keys::PoolFile;
 use super::read::{PoolTree, SHAPE, each_tree};
 use super::rivals::{without, without_rivals};
-use crate::diagnostic::{Report, Sources};
+use crate::diagnostic::{Report, SourceId, Sources};
 use crate::input::file_kind::FileKind;
 use crate::input::layers::{LayerFile, merge};
 use crate::input::schema::{self, Dialect, Shape};
 use crate::input::{Block, Field};
 use crate::model::{Patch, Release};
-use crate::yaml::{Entry, Node, Value};
+use crate::yaml::{Document, Entry, Node, Value};
 
 static PATCH_SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<OnlyPatch>);
 
@@ -41,6 +42,30 @@ struct Merged {
 pub fn read(layers: &[Vec<LayerFile>], release: Release, report: &mut Report) -> Vec<PoolFile> {
     let pools = by_name(layers, report);
     pools.iter().filter_map(|namesakes| namesakes.read(release, report)).collect()
+}
+
+/// Each pool as one tree, in the shape of a plain pool. Every span in it names its file.
+pub fn trees(unlayered: &[SourceId], layers: &[Vec<LayerFile>], report: &mut Report) -> Vec<Node> {
+    let only_layer = Vec::from_iter(unlayered.iter().map(|source| LayerFile::of(*source, report)));
+    let pools = by_name(&[layers, &[only_layer]].concat(), report);
+    pools.iter().map(|namesakes| namesakes.merged(&report.sources).root).collect()
+}
+
+/// Adds the trees of the Hive pools beside a wrapped config, of those that were `read`.
+pub fn add_bundled_trees(
+    documents: &[Document],
+    source: SourceId,
+    read: &[PoolFile],
+    trees: &mut Vec<Node>,
+) {
+    for node in hive::pools(documents) {
+        let (spec, name) =
+            (node.get("spec").map(Node::to_json), hive::text_at(node, &["spec", "name"]));
+        let is_listed = trees.iter().any(|tree| hive::text_at(tree, &["name"]) == name);
+        if !is_listed && read.iter().any(|pool| pool.is_hive() && pool.hive_spec == spec) {
+            trees.push(as_plain(&node.in_source(source)));
+        }
+    }
 }
 
 /// A name that one layer repeats makes a second pool, which a rule then refuses.

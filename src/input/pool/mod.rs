@@ -10,4 +10,5 @@ pub mod table;
 
 pub(super) use bundle::Bundle;
 pub use keys::*;
+pub(super) use read::SHAPE;
 pub use read::{EitherPool, read};

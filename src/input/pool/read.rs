@@ -14,7 +14,7 @@ use crate::input::schema::{self, Dialect, Shape};
 use crate::model::Release;
 use crate::yaml::{Document, Node};
 
-pub(super) static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Pool>);
+pub(in crate::input) static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Pool>);
 
 /// One document of a machine-pool file.
 pub struct EitherPool;

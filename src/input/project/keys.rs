@@ -21,7 +21,11 @@ pub const FILE_NAME: &str = "capvgen.yaml";
 /// The keys that a parent may not have.
 pub const KEYS_OF_ONE_CLUSTER: [&str; 3] = ["infraID", "installConfig", "output"];
 
-static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Project>);
+/// The lists to which each layer adds. Of any other key, the nearest layer's value wins.
+pub const KEYS_THAT_ADD_UP: [&str; 6] =
+    ["extends", "configBase", "machinePools", "allow", "failOn", "unmanaged"];
+
+pub(in crate::input) static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Project>);
 
 /// The options of one cluster. Paths are relative to this file, and flags win.
 #[derive(Deserialize, JsonSchema)]

@@ -8,3 +8,4 @@ pub mod machine_set;
 mod values;
 
 pub use keys::{FILE_NAME, KEYS_OF_ONE_CLUSTER, Project, read, read_parent};
+pub(super) use keys::{KEYS_THAT_ADD_UP, SHAPE};

@@ -33,7 +33,7 @@ pub struct LoadedCluster {
     pub(crate) output_state: Option<Place>,
     /// The config in the output folder's state.
     pub(crate) installed_config: Option<ConfigSource>,
-    texts: Texts,
+    pub(super) texts: Texts,
     pub(crate) inventory: Option<Arc<Inventory>>,
     pub(crate) examined: Option<Examined>,
 }

@@ -9,3 +9,4 @@ mod parents;
 pub(super) mod settings;
 pub(super) mod states;
 pub(super) mod target;
+mod values;
