@@ -66,7 +66,7 @@ fn a_finding_is_told_once_at_the_line_that_gave_the_value() {
             "outside-machine-network clusters/fra-dev/install-config.yaml:3 1",
         ]
     );
-    for command in ["validate", "plan", "generate"] {
+    for command in ["validate", "plan", "generate", "diff"] {
         let run = sandbox.run(&format!("{command} -r")).exits(3).says("(in 12 clusters)");
         assert_eq!(run.codes().len(), 3, "{}", run.stderr);
     }
@@ -273,4 +273,16 @@ platform: {vsphere: {cpus: 8, memoryMB: 32768, zones: [ams-a]}}";
     let expected = manifests_of_dev(&with_pools("name: infra", whole));
     assert_eq!(manifests_of_dev(&with_pools(hive, plain)), expected);
     assert_eq!(manifests_of_dev(&with_pools(plain, hive)), expected);
+}
+
+#[test]
+fn a_flat_config_is_compared_without_the_bases_and_a_partial_one_with_them() {
+    let sandbox = fleet();
+    sandbox
+        .write("old/flat.yaml", sandbox.run(&format!("export install-config {DEV}")).ok().stdout);
+    sandbox.write("old/part.yaml", sandbox.read("clusters/ams-dev/install-config.yaml"));
+    sandbox.run(&format!("diff {DEV} --against old/flat.yaml")).ok();
+    append(&sandbox, "config.yaml", "fips: true\n");
+    sandbox.run(&format!("diff {DEV} --against old/flat.yaml")).exits(1).says("fips");
+    sandbox.run(&format!("diff {DEV} --against old/part.yaml")).ok().says("`configBase`");
 }

@@ -162,7 +162,9 @@ proptest! {
             ("capvgen.yaml", "openshift: 4.22\ninfraID: demo-x7k2p\napiVersion: v1beta1\nmachinePools: [pools.yaml]"),
             ("pools.yaml", "name: gpu-worker\nretired: []\nlabels: {a: b}\nautoscaling: {minReplicas: 2, maxReplicas: 20}"),
         ]);
-        let all = || ["plan --format json", "generate --stdout --include all,gitops"].map(|command| sandbox.run(command).stdout);
+        // A comment moves the lines of the plan's `sources`.
+        let without_lines = |text: String| String::from_iter(text.lines().filter(|line| !line.contains("\"line\":")));
+        let all = || ["plan --format json", "generate --stdout --include all,gitops"].map(|command| without_lines(sandbox.run(command).stdout));
         let before = all();
 
         let fitting = Vec::from_iter(EDITS.iter().filter(|(file, from, _)| sandbox.read(file).contains(from)));

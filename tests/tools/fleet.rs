@@ -117,3 +117,68 @@ fn the_hooks_and_the_action_see_a_change_to_a_parent_alone() {
     sandbox.edit("company.yaml", "4.22", "3.11");
     hook("capvgen-validate").exits(123).says("company.yaml:1:").says("(in 12 clusters)");
 }
+
+fn review(sandbox: &Sandbox, arguments: &str) -> Run {
+    sandbox.run(&format!("diff -r --base HEAD {arguments}"))
+}
+
+#[test]
+#[ignore = "needs git"]
+fn an_edit_of_a_parent_is_told_once_with_the_names_of_its_clusters() {
+    let sandbox = committed();
+    review(&sandbox, "").ok().says("No changes in 12 clusters");
+    sandbox.edit("config.yaml", "cpus: 8", "cpus: 16");
+    sandbox.edit("production/pools.yaml", "replicas: 6", "replicas: 5");
+    sandbox.edit("sites/fra/config.yaml", "fra-ssd-1", "fra-nvme-1");
+    sandbox.edit("clusters/lon-dev/install-config.yaml", "10.30.1.6", "10.30.1.7");
+    let reports = ["human", "markdown"]
+        .map(|format| review(&sandbox, &format!("--format {format}")).exits(1).stdout);
+    insta::assert_snapshot!(reports.join("\n"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn each_cluster_has_its_own_steps_and_the_guards_of_all_its_layers() {
+    let sandbox = committed();
+    sandbox.edit(
+        "production/production.yaml",
+        "machinePools",
+        "failOn: [replaces-vm]\nmachinePools",
+    );
+    sandbox.edit("clusters/ams-prod/capvgen.yaml", "infraID", "failOn: [evicts-pods]\ninfraID");
+    sandbox.shell(COMMIT).ok();
+    sandbox.edit("sites/ams/config.yaml", "ams-ssd-1", "ams-nvme-1");
+    // A change to the parent cannot lift the parent's own guard.
+    sandbox.edit("production/production.yaml", "failOn: [replaces-vm]\n", "");
+    let run = review(&sandbox, "").exits(5).says("clusters/ams-prod fails the gate");
+    assert_eq!(run.stdout.matches("fails the gate").count(), 1);
+
+    let report = review(&sandbox, "--steps --permit replaces-vm --format json").exits(1).json();
+    for tier in ["dev", "test", "stage"] {
+        let input = format!("clusters/ams-{tier}");
+        let mut steps = report["steps"].as_array().unwrap().iter();
+        assert!(steps.any(|step| step["input"] == *input), "{input}");
+    }
+    let script = sandbox.run("diff clusters/ams-dev --base HEAD --format script").exits(1);
+    assert!(script.stdout.contains("ams-nvme-1") && !script.stdout.contains("ams-test"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_changed_cluster_is_checked_against_the_addresses_of_those_that_are_not() {
+    let sandbox = committed();
+    sandbox.edit("clusters/ams-dev/install-config.yaml", "10.10.1.5", "10.10.4.21");
+    review(&sandbox, "").exits(3).says("clusters/ams-prod/pools.yaml");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_parent_may_move_or_have_the_name_of_a_project_file() {
+    let sandbox = committed();
+    let rename = "git mv sites/ams/site.yaml sites/ams/capvgen.yaml
+        sed -i s,ams/site.yaml,ams/capvgen.yaml, clusters/*/capvgen.yaml";
+    sandbox.shell(rename).ok();
+    review(&sandbox, "").ok().says("No changes in 12 clusters");
+    sandbox.shell(COMMIT).ok();
+    review(&sandbox, "").ok().says("No changes in 12 clusters");
+}

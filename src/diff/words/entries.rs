@@ -8,7 +8,7 @@ use super::{drift, values};
 use crate::cluster::{Class, Field};
 use crate::diagnostic::words;
 use crate::diff::changes::{Change, MemberChange};
-use crate::diff::comparison::{Comparison, Diff};
+use crate::diff::comparison::{Comparison, Diff, SettingChange};
 use crate::diff::effect::Verb;
 use crate::diff::merge::ChangeKey;
 use crate::model::{Effect, Hazard, Kind};
@@ -16,14 +16,28 @@ use crate::model::{Effect, Hazard, Kind};
 /// More names in a row, or rows in an entry, are counted rather than listed.
 const MOST_LISTED: usize = 24;
 
+#[derive(Clone)]
 pub struct Entry {
     pub verb: Verb,
     pub title: String,
-    effect: Effect,
-    effect_words: &'static str,
-    hazards: BTreeSet<Hazard>,
+    pub effect: Effect,
+    pub effect_words: &'static str,
+    pub hazards: BTreeSet<Hazard>,
     /// Where the change is made, with a line for each pool or machine.
     pub rows: Vec<String>,
+    /// The same rows with counts in the place of names, wherever a row is true of a whole pool.
+    pub brief_rows: Vec<String>,
+    pub likeness: Likeness,
+}
+
+/// What makes the entries of two clusters one change, whatever their machines are called.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Likeness {
+    /// The title, without the machines and sets that the change is made to.
+    pub change: String,
+    /// What the title leaves out: the values of a change that has several, or the pools that gain
+    /// or lose something.
+    particulars: BTreeSet<String>,
 }
 
 impl Entry {
@@ -108,14 +122,17 @@ pub fn entries(comparison: &Comparison) -> Vec<Entry> {
         }
     }
 
+    let title_of = |setting: &SettingChange| {
+        if comparison.is_drift {
+            return drift::setting(setting);
+        }
+        format!("{} {}", setting.path, values::between(setting.old.as_ref(), setting.new.as_ref()))
+    };
     let settings = comparison.settings.iter().map(|setting| Entry {
         verb: Verb::Changed,
-        title: if comparison.is_drift {
-            drift::setting(setting)
-        } else {
-            let change = values::between(setting.old.as_ref(), setting.new.as_ref());
-            format!("{} {change}", setting.path)
-        },
+        title: title_of(setting),
+        brief_rows: Vec::new(),
+        likeness: Likeness { change: title_of(setting), particulars: BTreeSet::new() },
         effect: setting.effect,
         effect_words: values::effect(setting.effect),
         hazards: setting.hazard.into_iter().collect(),
@@ -167,23 +184,14 @@ fn entry(
     let has_one_detail =
         verb == Verb::Changed && mentions.iter().all(|mention| mention.detail == first.detail);
 
-    let mut by_noun: BTreeMap<(Class, &str), HashSet<&str>> = BTreeMap::new();
-    let mut rows: IndexMap<RowKey<'_>, IndexSet<String>> = IndexMap::new();
+    let mut rows: IndexMap<RowKey<'_>, Vec<&MemberChange>> = IndexMap::new();
     for &Mention { member, effect, ref detail, .. } in mentions {
-        let subject = &member.subject;
-        by_noun.entry((subject.class, noun(member))).or_default().insert(&subject.name);
         let detail = if has_one_detail { "" } else { detail };
-        rows.entry(RowKey { effect, pool: &subject.pool, detail })
-            .or_default()
-            .insert(name(member, running_names));
+        rows.entry(RowKey { effect, pool: &member.subject.pool, detail }).or_default().push(member);
     }
     rows.sort_by_key(|key, _| (key.effect != effect, key.effect));
 
-    let counts = by_noun.iter().map(|((class, noun), names)| match class {
-        Class::ControlPlaneSet => format!("the {noun}"),
-        _ => words::count(names.len(), noun),
-    });
-    let counts = words::list(counts, "and");
+    let counts = counted(mentions.iter().map(|mention| mention.member));
     let title = match (first.change, verb) {
         (Some(change), _) if is_drift => {
             let detail = if has_one_detail { first.detail.as_str() } else { "" };
@@ -221,10 +229,36 @@ fn entry(
         Effect::RestartsVm if is_one_machine => "restarts its VM",
         other => words_of(other),
     };
-    let row = |(key, names): (RowKey<'_>, IndexSet<String>)| {
-        let own_effect = if key.effect == effect { "" } else { words_of(key.effect) };
-        let names = some_of(names.into_iter().collect()).join(", ");
-        join_given(&[&join_given(&[key.pool, own_effect], ", "), &names, key.detail], ": ")
+    let row = |key: &RowKey<'_>, subjects: &str| {
+        let own_effect = if key.effect == effect { "" } else { values::effect(key.effect) };
+        join_given(&[&join_given(&[key.pool, own_effect], ", "), subjects, key.detail], ": ")
+    };
+    let named_row = |(key, members): (&RowKey<'_>, &Vec<&MemberChange>)| {
+        let names =
+            IndexSet::<_>::from_iter(members.iter().map(|member| name(member, running_names)));
+        row(key, &some_of(names.into_iter().collect()).join(", "))
+    };
+    let brief_row = |(key, members): (&RowKey<'_>, &Vec<&MemberChange>)| {
+        // A machine that comes, goes or has a value of its own must be named.
+        let has_machines = members.iter().any(|member| member.subject.class == Class::Machine);
+        if has_one_detail || verb == Verb::Changed && !has_machines {
+            row(key, &counted(members.iter().copied()))
+        } else {
+            named_row((key, members))
+        }
+    };
+    let likeness = match first.change {
+        Some(change) => Likeness {
+            change: join_given(
+                &[&values::label(change), if has_one_detail { &first.detail } else { "" }],
+                " ",
+            ),
+            particulars: rows.keys().map(|key| key.detail.to_owned()).collect(),
+        },
+        None => Likeness {
+            change: title.clone(),
+            particulars: rows.keys().map(|key| key.pool.to_owned()).collect(),
+        },
     };
     Some(Entry {
         verb,
@@ -232,8 +266,24 @@ fn entry(
         effect,
         effect_words,
         hazards: BTreeSet::new(),
-        rows: some_of(rows.into_iter().map(row).collect()),
+        rows: some_of(rows.iter().map(named_row).collect()),
+        brief_rows: some_of(rows.iter().map(brief_row).collect()),
+        likeness,
     })
+}
+
+/// Such as `3 machines and the ControlPlaneMachineSet`.
+fn counted<'a>(members: impl Iterator<Item = &'a MemberChange>) -> String {
+    let mut by_noun: BTreeMap<(Class, &str), HashSet<&str>> = BTreeMap::new();
+    for member in members {
+        let subject = &member.subject;
+        by_noun.entry((subject.class, noun(member))).or_default().insert(&subject.name);
+    }
+    let counts = by_noun.iter().map(|((class, noun), names)| match class {
+        Class::ControlPlaneSet => format!("the {noun}"),
+        _ => words::count(names.len(), noun),
+    });
+    words::list(counts, "and")
 }
 
 fn noun(member: &MemberChange) -> &str {

@@ -1,10 +1,12 @@
 //! The words for each hazard: what would go wrong, and what to do instead.
 
+use std::collections::HashMap;
 use std::mem::discriminant;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+use super::alike::{self, Alike};
 use crate::diagnostic::words;
 use crate::diff::cause::{Cause, Need, PinnedHost};
 use crate::diff::comparison::Comparison;
@@ -18,6 +20,8 @@ const MOST_NAMED: usize = 5;
 pub struct Worded {
     pub code: Hazard,
     pub message: String,
+    /// The message as it holds for any cluster: with pools in the place of machines' and sets' names.
+    nameless_message: String,
     /// YAML to paste, or nothing.
     pub snippet: String,
 }
@@ -33,13 +37,18 @@ impl Worded {
     }
 }
 
-/// The hazards of several clusters, each with its input.
-pub fn worst_first<'a>(clusters: &[&'a Comparison]) -> Vec<(&'a str, Worded)> {
-    let with_input = |cluster: &&'a Comparison| {
-        let input = cluster.input.as_str();
-        worded(cluster).into_iter().map(move |hazard| (input, hazard))
+/// The hazards of several clusters, each once, with the inputs that have it.
+pub fn worst_first<'a>(clusters: &[&'a Comparison]) -> Vec<(Vec<&'a str>, Worded)> {
+    let key = |hazard: &Worded| (hazard.nameless_message.clone(), hazard.snippet.clone());
+    let once = |mut group: Alike<Worded>| {
+        let (mut inputs, mut hazard) = (group.names(clusters), group.items.pop()?);
+        if inputs.len() > 1 {
+            inputs.sort_unstable();
+            hazard.message.clone_from(&hazard.nameless_message);
+        }
+        Some((inputs, hazard))
     };
-    let mut all = Vec::from_iter(clusters.iter().flat_map(with_input));
+    let mut all = Vec::from_iter(alike::groups(clusters, worded, key).into_iter().filter_map(once));
     all.sort_by_key(|(_, hazard)| hazard.code);
     all
 }
@@ -52,6 +61,9 @@ pub fn worded(comparison: &Comparison) -> Vec<Worded> {
         let key = (discriminant(cause), cause.forbids_steps(), if is_shared { 0 } else { index });
         groups.entry(key).or_default().push(finding);
     }
+    let in_pools = comparison.subjects().filter(|subject| !subject.pool.is_empty());
+    let pools: HashMap<&str, &str> =
+        in_pools.map(|subject| (subject.name.as_str(), subject.pool.as_str())).collect();
     let word = |group: &Vec<&Finding>| {
         let first = group.first()?;
         let snippet = match &first.cause {
@@ -60,14 +72,26 @@ pub fn worded(comparison: &Comparison) -> Vec<Worded> {
             }
             _ => String::new(),
         };
-        Some(Worded { code: first.hazard(), message: message(first, group), snippet })
+        let names = IndexSet::<_>::from_iter(first.concerns.iter().map(|concern| &concern.name));
+        let pools =
+            IndexSet::<_>::from_iter(names.iter().filter_map(|name| pools.get(name.as_str())));
+        let names = words::some_of(names, MOST_NAMED);
+        let nameless = if pools.is_empty() {
+            names.clone()
+        } else {
+            format!("the affected machines or sets of {}", words::quoted_list(pools, "and"))
+        };
+        Some(Worded {
+            code: first.hazard(),
+            message: message(first, group, &names),
+            nameless_message: message(first, group, &nameless),
+            snippet,
+        })
     };
     groups.values().filter_map(word).collect()
 }
 
-fn message(first: &Finding, group: &[&Finding]) -> String {
-    let names = IndexSet::<_>::from_iter(first.concerns.iter().map(|concern| &concern.name));
-    let names = words::some_of(names, MOST_NAMED);
+fn message(first: &Finding, group: &[&Finding], names: &str) -> String {
     match &first.cause {
         Cause::NoExecuteTaint => format!("The NoExecute taint reaches {names} at once, and evicts every pod there that does not tolerate it. Give those pods a toleration or another node first."),
         Cause::UnboundClaim => format!("A new master claims its static address, and waits for ever, since nothing binds that claim. For {names}, the steps make an IPAddress and bind it."),

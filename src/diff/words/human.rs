@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::sections::{self, Section};
 use super::{entries, hazards, headline, hints};
 use crate::diagnostic::words;
 use crate::diff::comparison::Diff;
@@ -36,9 +37,10 @@ impl Diff {
             (entries::clusters_to_report(self), entries::is_of_several_clusters(self));
 
         let mut lines = Vec::new();
-        for (input, hazard) in hazards::worst_first(&clusters) {
-            let input = if is_of_several { format!(" in {input}") } else { String::new() };
-            lines.push(format!("! {}{input}: {}", hazard.code, hazard.message));
+        for (inputs, hazard) in hazards::worst_first(&clusters) {
+            let place =
+                if is_of_several { format!(" in {}", inputs.join(", ")) } else { String::new() };
+            lines.push(format!("! {}{place}: {}", hazard.code, hazard.message));
             lines.extend(hazard.snippet.lines().map(|line| format!("    {line}")));
         }
         paragraphs.push(lines);
@@ -48,13 +50,14 @@ impl Diff {
                 .collect(),
         );
 
-        for comparison in clusters {
-            let mut lines = Vec::from_iter(is_of_several.then(|| format!("{}:", comparison.input)));
-            for entry in entries::entries(comparison) {
+        for Section { clusters, entries, hints } in sections::sections(&clusters) {
+            let mut lines =
+                if is_of_several { sections::lines_of_names(&clusters, ":") } else { Vec::new() };
+            for entry in entries {
                 lines.push(format!("{} {}: {}", sign(entry.verb), entry.title, entry.outcome()));
                 lines.extend(entry.rows.iter().map(|row| format!("    {row}")));
             }
-            paragraphs.extend([lines, hints::after(comparison)]);
+            paragraphs.extend([lines, hints]);
         }
         paragraphs
     }

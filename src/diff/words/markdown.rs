@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::sections::{self, Section};
 use super::{entries, hazards, headline, hints};
 use crate::diagnostic::{markdown, words};
 use crate::diff::comparison::{Comparison, Diff};
@@ -10,13 +11,17 @@ use crate::diff::runbook;
 /// GitHub takes 65,536 characters in a comment. The rest is for saying what was cut.
 const MOST_BYTES: usize = 64_000;
 const LONGEST_CELL: usize = 600;
+const MOST_IN_HEADING: usize = 4;
+/// These keep a change to a whole fleet from filling the comment.
+const MOST_CLUSTERS: usize = 200;
+const MOST_ROWS: usize = 100;
 
 const HEADING: &str = "| Effect | Change | Where |\n|---|---|---|\n";
 
 /// A part of the report that is kept or cut as a whole.
 struct Piece<'a> {
     text: String,
-    cluster: Option<&'a str>,
+    clusters: Vec<&'a str>,
     is_change: bool,
 }
 
@@ -28,24 +33,51 @@ fn cell(text: &str) -> String {
 }
 
 fn paragraph<'a>(text: &str) -> Piece<'a> {
-    Piece { text: format!("{}\n\n", cell(&text.replace('`', ""))), cluster: None, is_change: false }
+    Piece {
+        text: format!("{}\n\n", cell(&text.replace('`', ""))),
+        clusters: Vec::new(),
+        is_change: false,
+    }
 }
 
-fn pieces_of_cluster<'a>(comparison: &'a Comparison, title: &str) -> Vec<Piece<'a>> {
-    let cluster = Some(comparison.input.as_str());
+/// The names of a few clusters, or of the first of many.
+fn names(clusters: &[&str]) -> String {
+    let named =
+        Vec::from_iter(clusters.iter().take(MOST_CLUSTERS).map(|name| cell(name))).join(", ");
+    match clusters.len().saturating_sub(MOST_CLUSTERS) {
+        0 => named,
+        more => format!("{named} and {more} more, which the plain report names"),
+    }
+}
+
+fn heading(clusters: &[&str]) -> String {
+    match clusters.len() {
+        ..=MOST_IN_HEADING => format!("### {}\n\n", names(clusters)),
+        count => format!("### {count} clusters\n\n{}\n\n", names(clusters)),
+    }
+}
+
+fn pieces_of_section<'a>(section: &Section<'a>, title: &str) -> Vec<Piece<'a>> {
+    let clusters = || section.clusters.clone();
     let row = |entry: &entries::Entry| {
-        let rows = Vec::from_iter(entry.rows.iter().map(|row| cell(row))).join("<br>");
-        let text = format!("| {} | {} | {rows} |\n", entry.outcome(), cell(&entry.title));
-        Piece { text, cluster, is_change: true }
+        let mut rows =
+            Vec::from_iter(entry.rows.iter().take(MOST_ROWS).map(|row| cell(row.trim_start())));
+        if entry.rows.len() > MOST_ROWS {
+            rows.push("and more, which the plain report has".to_owned());
+        }
+        let text =
+            format!("| {} | {} | {} |\n", entry.outcome(), cell(&entry.title), rows.join("<br>"));
+        Piece { text, clusters: clusters(), is_change: true }
     };
-    let mut pieces = Vec::from_iter(entries::entries(comparison).iter().map(row));
+    let mut pieces = Vec::from_iter(section.entries.iter().map(row));
     if let Some(first) = pieces.first_mut() {
         first.text.insert_str(0, HEADING);
     }
     if let Some(last) = pieces.last_mut() {
         last.text.push('\n');
     }
-    pieces.extend(hints::after(comparison).iter().map(|hint| Piece { cluster, ..paragraph(hint) }));
+    pieces
+        .extend(section.hints.iter().map(|hint| Piece { clusters: clusters(), ..paragraph(hint) }));
     if let Some(first) = pieces.first_mut() {
         first.text.insert_str(0, title);
     }
@@ -56,28 +88,28 @@ fn pieces(diff: &Diff) -> Vec<Piece<'_>> {
     let before = diff.comparisons.iter().flat_map(hints::before);
     let mut pieces = Vec::from_iter(before.map(|hint| paragraph(&hint)));
     let text = format!("**{}**\n\n", headline::headline(diff, cell));
-    pieces.push(Piece { text, cluster: None, is_change: false });
+    pieces.push(Piece { text, clusters: Vec::new(), is_change: false });
     pieces.extend(headline::breaches(diff).map(|line| paragraph(&line)));
     let (clusters, is_of_several) =
         (entries::clusters_to_report(diff), entries::is_of_several_clusters(diff));
-    for (input, hazard) in hazards::worst_first(&clusters) {
-        let place = if is_of_several { format!(" in {}", cell(input)) } else { String::new() };
+    for (inputs, hazard) in hazards::worst_first(&clusters) {
+        let place = if is_of_several { format!(" in {}", names(&inputs)) } else { String::new() };
         let message = cell(&hazard.message.replace('`', ""));
         let snippet = fenced("yaml", hazard.snippet.lines());
         let text = format!("**Hazard `{}`**{place}: {message}\n\n{snippet}", hazard.code);
-        pieces.push(Piece { text, cluster: Some(input), is_change: true });
+        pieces.push(Piece { text, clusters: inputs, is_change: true });
     }
     pieces.extend(headline::scopes(diff).iter().map(|scope| paragraph(scope)));
     for (_, line) in headline::whole_clusters(diff) {
         pieces.push(Piece {
             text: format!("- {}\n\n", cell(&line)),
-            cluster: None,
+            clusters: Vec::new(),
             is_change: true,
         });
     }
-    for comparison in clusters {
-        let title = format!("### {}\n\n", cell(&comparison.input));
-        pieces.extend(pieces_of_cluster(comparison, if is_of_several { &title } else { "" }));
+    for section in sections::sections(&clusters) {
+        let title = if is_of_several { heading(&section.clusters) } else { String::new() };
+        pieces.extend(pieces_of_section(&section, &title));
     }
     // The steps come last, so that they are the first to be cut.
     pieces
@@ -106,7 +138,7 @@ fn steps(comparison: &Comparison, is_of_several: bool) -> Option<Piece<'_>> {
         text += &fenced("sh", step.commands.iter().map(String::as_str));
     }
     text.extend(below.map(|line| format!("{line}\n\n")));
-    Some(Piece { text, cluster: Some(&comparison.input), is_change: false })
+    Some(Piece { text, clusters: vec![&comparison.input], is_change: false })
 }
 
 impl Diff {
@@ -120,7 +152,8 @@ impl Diff {
         }
         let (mut text, cut) = (format!("{}\n", text.trim_end()), Vec::from_iter(pieces));
         if !cut.is_empty() {
-            let clusters: HashSet<&str> = cut.iter().filter_map(|piece| piece.cluster).collect();
+            let clusters: HashSet<&str> =
+                cut.iter().flat_map(|piece| &piece.clusters).copied().collect();
             let changes = cut.iter().filter(|piece| piece.is_change).count();
             text += &format!(
                 "\n**Cut to fit a comment: {}, in {}.** The plain and JSON reports have them all.\n",

@@ -1,5 +1,6 @@
 //! A comparison in words, for a terminal and for a pull request. Nothing is decided here.
 
+mod alike;
 mod drift;
 mod entries;
 pub(super) mod facts;
@@ -8,4 +9,5 @@ mod headline;
 mod hints;
 mod human;
 mod markdown;
+mod sections;
 mod values;

@@ -8,7 +8,7 @@ use super::settings::{NamedFile, Settings};
 use super::states::States;
 use super::target::{CONFIG_NAME, ConfigChoice, Target};
 use crate::check::{self, Checked, Examined, installer, management};
-use crate::diagnostic::{Code, Diagnostic, Place, Policy, Problem, Report};
+use crate::diagnostic::{Code, Diagnostic, Place, Policy, Problem, Report, Sources};
 use crate::export::{Export, Overview};
 use crate::input::config::Leaf;
 use crate::input::installer::state::{self, State};
@@ -45,6 +45,16 @@ impl Workspace<'_> {
         target: &Target,
         adjust: impl FnOnce(&mut Settings),
     ) -> LoadedCluster {
+        self.load_unless(target, adjust, |_| false)
+    }
+
+    /// Reads the files, but makes no plan if `is_known` says so of their texts.
+    pub(crate) fn load_unless(
+        &self,
+        target: &Target,
+        adjust: impl FnOnce(&mut Settings),
+        is_known: impl FnOnce(&Sources) -> bool,
+    ) -> LoadedCluster {
         let files = self.files;
         let mut report = Report::default();
         let mut settings = Settings::new(self, target, &mut report);
@@ -64,7 +74,11 @@ impl Workspace<'_> {
             inventory = context
                 .and_then(|(path, place)| self.contexts.read(files, path, *place, &mut report));
         }
-        let examined = examine(&texts, inventory.as_deref(), &options, &mut report);
+        let examined = if is_known(&report.sources) {
+            None
+        } else {
+            examine(&texts, inventory.as_deref(), &options, &mut report)
+        };
         if let Some((state, examined)) = state.zip(examined.as_ref()) {
             installer::state_is_of_this_cluster(state, examined.draft(), &mut report);
         }

@@ -30,15 +30,7 @@ impl Workspace<'_> {
         });
         if clusters.len() > 1 {
             self.drop_parents(&mut clusters);
-            let mut seen = HashSet::new();
-            clusters.retain(|cluster| {
-                let paths = [
-                    Some(&cluster.source),
-                    Some(&cluster.settings.output),
-                    cluster.settings.project.as_ref(),
-                ];
-                seen.insert(paths.map(|path| Some(self.files.identity(path?))))
-            });
+            self.drop_repeats(&mut clusters);
             let drafts = clusters
                 .iter()
                 .enumerate()
@@ -59,6 +51,19 @@ impl Workspace<'_> {
             }
         }
         clusters
+    }
+
+    /// Keeps the first of the inputs that stand for one cluster.
+    pub(crate) fn drop_repeats(&self, clusters: &mut Vec<LoadedCluster>) {
+        let mut seen = HashSet::new();
+        clusters.retain(|LoadedCluster { source, settings, .. }| {
+            // The search for a project's parents has found its identity already.
+            let project = settings.project.as_ref().map(|path| match settings.is_layered() {
+                true => self.layer_files.identity(self.files, path),
+                false => self.files.identity(path),
+            });
+            seen.insert((project, [source, &settings.output].map(|path| self.files.identity(path))))
+        });
     }
 
     /// Drops each input that is only a layer of others, though its files have the names of a

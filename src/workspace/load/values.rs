@@ -58,6 +58,7 @@ fn chosen_options(choices: &Choices) -> Vec<(&'static str, Value)> {
             "machinePools",
             (!choices.pools.is_empty()).then(|| choices.pools.iter().map(name).collect()),
         ),
+        ("hostTable", choices.host_table.as_ref().map(name)),
         ("context", choices.context.as_ref().map(name)),
         ("include", choices.include.as_ref().map(|words| words.iter().map(word).collect())),
         ("apiVersion", text(choices.api_version.as_ref())),

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 
 use super::compared::as_other_side;
 use super::configs;
-use crate::diagnostic::{Severity, words};
+use crate::diagnostic::{Severity, Sources, words};
 use crate::diff::{Comparison, WholeCluster};
 use crate::model::{Guard, lock};
 use crate::workspace::load::target::Target;
@@ -44,6 +44,7 @@ impl<'a> Base<'a> {
     /// another takes its folder. Only one whose name is new is taken for the last at its path.
     pub fn pair_with(&self, current: Vec<LoadedCluster>) -> Pairing {
         let old = self.clusters(&current);
+        let unchanged = unchanged_inputs(&old, &current);
         let pairs = current.into_iter().map(|cluster| (cluster, None)).collect();
         let mut unpaired = Unpaired { pairs, old: old.into_iter().map(Some).collect() };
         let domain = |cluster: &LoadedCluster| Some(cluster.draft()?.domain.clone());
@@ -51,6 +52,7 @@ impl<'a> Base<'a> {
         let id = |cluster: &LoadedCluster| {
             Some((domain(cluster)?, cluster.draft()?.infra_id.to_string()))
         };
+        unpaired.pair_by(|cluster| unchanged.get(&cluster.input));
         unpaired.pair_by(|cluster| Some((cluster.input.clone(), id(cluster)?)));
         unpaired.pair_by(id);
         unpaired.pair_by(|cluster| Some((cluster.input.clone(), domain(cluster)?)));
@@ -65,19 +67,21 @@ impl<'a> Base<'a> {
     }
 
     /// Loads each cluster once. One that has several paths keeps the one that `current` uses.
+    /// One whose files are all as they are now is not planned again.
     fn clusters(&self, current: &[LoadedCluster]) -> Vec<LoadedCluster> {
         let Self { workspace, inputs } = self;
         let shared = current.iter().map(|cluster| &cluster.input);
         let inputs: IndexSet<&PathBuf> =
             shared.filter(|input| workspace.is_cluster(input)).chain(inputs).collect();
+        let planned = planned_by_input(current);
         let mut clusters = parallel::clusters(Vec::from_iter(inputs), &|| {}, |input| {
-            workspace.load(&Target::of(workspace.files, input), as_other_side)
+            let is_unchanged = |old: &Sources| {
+                planned.get(input).is_some_and(|now| old.has_the_texts_of(&now.report.sources))
+            };
+            workspace.load_unless(&Target::of(workspace.files, input), as_other_side, is_unchanged)
         });
-        let mut seen = HashSet::new();
-        clusters.retain(|LoadedCluster { source, settings, .. }| {
-            let paths = [Some(source), Some(&settings.output), settings.project.as_ref()];
-            seen.insert(paths.map(|path| Some(workspace.files.identity(path?))))
-        });
+        workspace.drop_parents(&mut clusters);
+        workspace.drop_repeats(&mut clusters);
         clusters
     }
 
@@ -121,6 +125,21 @@ impl<'a> Base<'a> {
         }
         comparison
     }
+}
+
+fn planned_by_input(clusters: &[LoadedCluster]) -> HashMap<&PathBuf, &LoadedCluster> {
+    let planned = clusters.iter().filter(|cluster| cluster.draft().is_some());
+    planned.map(|cluster| (&cluster.input, cluster)).collect()
+}
+
+/// The inputs that have the same texts on both sides.
+fn unchanged_inputs(old: &[LoadedCluster], current: &[LoadedCluster]) -> HashSet<PathBuf> {
+    let planned = planned_by_input(current);
+    let is_unchanged = |old: &&LoadedCluster| {
+        let now = planned.get(&old.input);
+        now.is_some_and(|now| old.report.sources.has_the_texts_of(&now.report.sources))
+    };
+    old.iter().filter(is_unchanged).map(|old| old.input.clone()).collect()
 }
 
 /// A [`Pairing`] in the making. A cluster of the base moves from `old` into its pair.

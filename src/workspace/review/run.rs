@@ -9,7 +9,7 @@ use super::compared::{Compared, Failure, as_other_side, name_sets, other_invalid
 use super::configs;
 use super::sides::{Differing, is_covered, manifest_of};
 use crate::cluster::{self, Member, View};
-use crate::diagnostic::{Code, Diagnostic, Problem, Report, words};
+use crate::diagnostic::{Code, Diagnostic, Problem, Report, tell_once, words};
 use crate::diff::gate::{self, Fate};
 use crate::diff::{
     Comparison, Diff, IdChange, OldSide, PlanSide, ReviewOptions, Sides, WholeCluster,
@@ -26,6 +26,7 @@ use crate::workspace::{Files, LoadedCluster, Progress, Purpose, Workspace, paral
 
 const SHARED_OPTIONS: &str =
     "The other config has no capvgen.yaml, and was read with this one's options and pools.";
+const SHARED_BASES: &str = "The other config was read over this one's `configBase`.";
 
 /// What the inputs are compared with.
 #[derive(Clone, Copy)]
@@ -55,6 +56,7 @@ pub struct Review {
 struct ReviewedInput {
     label: String,
     findings: Vec<Diagnostic>,
+    is_layered: bool,
     outcome: Outcome,
     /// The `failOn` of both sides, so that a change cannot lift its own guard.
     fail_on: BTreeSet<Guard>,
@@ -140,7 +142,7 @@ impl Workspace<'_> {
             }
             None => clusters.into_iter().map(|cluster| (cluster, None)).collect(),
         };
-        let outcomes = parallel::clusters(pairs, progress, |(mut cluster, old)| {
+        let mut outcomes = parallel::clusters(pairs, progress, |(mut cluster, old)| {
             // Two comparisons add findings. Any other may plan again, which would lose those there are.
             let adds_findings =
                 matches!(other, Other::Output | Other::Running(_) | Other::RunningFleet(_));
@@ -164,10 +166,13 @@ impl Workspace<'_> {
                 _ => Outcome::Compared(self.with_output(&mut cluster)),
             };
             let findings = earlier.unwrap_or_else(|| cluster.diagnostics());
-            ReviewedInput { label: cluster.label, findings, outcome, fail_on }
+            let is_layered = cluster.settings.is_layered();
+            ReviewedInput { label: cluster.label, findings, is_layered, outcome, fail_on }
         });
+        let layered = outcomes.iter_mut().filter(|input| input.is_layered);
+        tell_once(layered.map(|input| &mut input.findings));
 
-        for ReviewedInput { label, findings, outcome, fail_on } in outcomes {
+        for ReviewedInput { label, findings, outcome, fail_on, .. } in outcomes {
             let fate = match &outcome {
                 Outcome::New(_) => Fate::Added,
                 Outcome::Compared(Ok(comparison)) => Fate::Compared(comparison),
@@ -244,6 +249,11 @@ impl Workspace<'_> {
             || found.is_empty() && self.has(path, state::FILE_NAME);
 
         let mut comparison = if !is_folder || has_config {
+            // The bases would hide whatever they add to a flat config that the layers replaced.
+            let is_flat_twin = !is_folder
+                && !cluster.settings.config_bases.is_empty()
+                && self.is_whole_config(path, cluster)
+                && !self.is_whole_config(&cluster.source, cluster);
             let other = self.load(&Target::of(self.files, path), |settings| {
                 // A lone file, say from `git show`, differs from the input only in what it holds.
                 if !is_folder && settings.project.is_none() {
@@ -253,6 +263,13 @@ impl Workspace<'_> {
                     if cluster.settings.project.is_some() {
                         notes.push(SHARED_OPTIONS.to_owned());
                     }
+                }
+                if is_flat_twin {
+                    settings.config_bases.clear();
+                } else if !is_folder
+                    && settings.config_bases.iter().any(|(_, place)| place.is_none())
+                {
+                    notes.push(SHARED_BASES.to_owned());
                 }
                 as_other_side(settings);
             });
@@ -279,6 +296,16 @@ impl Workspace<'_> {
         };
         comparison.notes.extend(notes);
         Ok(comparison)
+    }
+
+    /// Whether a config needs no base. A stream can be read only once, so it is not tried.
+    fn is_whole_config(&self, path: &Path, cluster: &LoadedCluster) -> bool {
+        let alone = |settings: &mut Settings| {
+            *settings = cluster.settings.without_places();
+            settings.config_bases.clear();
+            as_other_side(settings);
+        };
+        !self.files.is_stream(path) && self.load(&Target::alone(path), alone).plan().is_some()
     }
 
     fn with_manifests(&self, cluster: &mut LoadedCluster, found: Vec<Manifest>) -> Compared {
