@@ -13,8 +13,11 @@ fn spec(sandbox: &Sandbox, name: &str) -> Value {
     yaml(&files[&format!("cluster-api/machines/10_inframachine_{name}.yaml")])["spec"].take()
 }
 
+/// A text, and what takes its place.
+type Edit<'a> = (&'a str, &'a str);
+
 /// The codes of the findings after each of these edits of `pools.yaml`.
-fn assert_findings(cases: &[(&[(&str, &str)], &[&str])]) {
+fn assert_findings(cases: &[(&[Edit<'_>], &[&str])]) {
     for (edits, codes) in cases {
         let sandbox = Sandbox::with_hosts();
         for (from, to) in *edits {
