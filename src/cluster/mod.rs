@@ -26,6 +26,7 @@ pub mod spelling;
 pub mod spread;
 pub mod status;
 mod trouble;
+mod unplaced;
 
 use std::collections::{BTreeMap, HashMap};
 

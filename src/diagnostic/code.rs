@@ -59,7 +59,7 @@ codes! {
     // vCenters and failure domains
     NotVSphere "not-vsphere" Error,
     NoPlaceInVCenter "no-place-in-vcenter" Error,
-    StandInVCenter "stand-in-vcenter" Liftable,
+    StandInVCenter "stand-in-vcenter" Error,
     InvalidServer "invalid-server" Error,
     UnknownServer "unknown-server" Error,
     UnknownDatacenter "unknown-datacenter" Error,

@@ -264,3 +264,35 @@ fn a_pool_has_a_rule_for_each_compute_cluster_with_two_of_its_machines() {
     assert_eq!(group["hosts"], json!({"demo-x7k2p-master-2": null}));
     assert_eq!(group["vars"]["vm_rule_members"][0]["name"], "demo-x7k2p-master-0");
 }
+
+#[test]
+fn to_name_the_vcenter_later_or_to_take_it_out_moves_no_vm() {
+    let sandbox = agent::project("static-ipv4");
+    for (path, text) in sandbox.tree(".") {
+        sandbox.write(&format!("unplaced/{path}"), text);
+    }
+    sandbox.copy(
+        "fixtures/agent/accepted/no-credentials/install-config.yaml",
+        "unplaced/install-config.yaml",
+    );
+    for sides in [". --against unplaced", "unplaced --against ."] {
+        let run =
+            sandbox.run(&format!("diff {sides} --steps")).exits(1).says("vcenter-a.example.com");
+        for untrue in ["new VM", "master-0", "impossible"] {
+            assert!(!run.stdout.contains(untrue), "{}", run.stdout);
+        }
+    }
+    sandbox.edit("pools.yaml", "10.25/", "10.26/");
+    sandbox.run("diff --against unplaced").exits(1).says("1 machine needs a new VM");
+}
+
+#[test]
+fn the_placeholder_that_such_a_cluster_has_is_no_vcenter() {
+    let sandbox = agent::project("static-ipv4");
+    let config = sandbox.read("install-config.yaml");
+    sandbox.write(
+        "install-config.yaml",
+        config.replace("vcenter-a.example.com", "vcenterplaceholder"),
+    );
+    sandbox.run("validate --allow stand-in-vcenter").exits(3).says("is no vCenter");
+}

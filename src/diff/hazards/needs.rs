@@ -8,6 +8,7 @@ use crate::diff::cause::{Cause, Need};
 use crate::diff::changes::{MemberChange, OldSide};
 use crate::diff::effect::Verb;
 use crate::diff::work::{Maker, Work};
+use crate::model::names::STAND_IN_VCENTER;
 use crate::model::{Install, Role, names};
 
 /// What the cluster is known to have.
@@ -137,6 +138,10 @@ pub(super) fn fixed_vcenters(work: &Work<'_>, findings: &mut Findings) {
     }
     let lists = work.sides.old_lists();
     let old = Vec::from_iter(lists.vcenters.iter().map(|vcenter| vcenter.server.as_str()));
+    // The owner of a cluster that was installed without a vCenter is meant to give the real one.
+    if old == [STAND_IN_VCENTER] || !work.plan.has_vcenter() {
+        return;
+    }
     if let (false, false) = (old.is_empty(), work.plan.can_change_vcenters) {
         let new = Vec::from_iter(work.plan.vcenters.iter().map(|vcenter| vcenter.server.as_str()));
         let added = new.iter().filter(|server| !old.contains(server));

@@ -82,6 +82,11 @@ pub(crate) fn compare(
     };
     let (mut before, mut after) =
         (read(old_plan, &old_leaves, &old.settings), read(new_plan, &new_leaves, &new.settings));
+    match (old_plan.has_vcenter(), new_plan.has_vcenter()) {
+        (false, true) => before.take_places_from(&after),
+        (true, false) => after.take_places_from(&before),
+        _ => {}
+    }
     if has_machine_api && old_plan.has_control_plane_set() && new_plan.has_control_plane_set() {
         after.keep_control_plane_zones(new_plan, &before);
     }
@@ -100,6 +105,10 @@ pub(crate) fn compare(
     if has_machine_api && pools.any(|pool| pool.extra(Extra::Patch).is_some()) {
         // A patch may change a field that no planned value shows.
         sets.insert(Set::MachineApi);
+    }
+    if old_plan.has_vcenter() != new_plan.has_vcenter() {
+        // A plan without a vCenter has no manifests to compare.
+        sets.clear();
     }
 
     let sides = Sides {
