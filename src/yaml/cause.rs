@@ -13,14 +13,14 @@ const QUOTE_IT: &str = "quote this value with single quotes, and double any `'` 
 
 pub struct Fault {
     pub span: Span,
-    pub problem: Problem,
+    pub problem: Box<Problem>,
     /// The span holds a marker that we recognised, and so no secret.
     is_harmless: bool,
 }
 
 impl Fault {
     pub fn new(span: Span, problem: Problem) -> Self {
-        Self { span, problem, is_harmless: false }
+        Self { span, problem: Box::new(problem), is_harmless: false }
     }
 
     pub fn at(text: &str, offset: usize, problem: Problem) -> Self {

@@ -9,14 +9,14 @@ use crate::diagnostic::{Code, Problem, Report, SourceId, Span};
 
 pub struct Refusal {
     span: Span,
-    problem: Problem,
+    problem: Box<Problem>,
     pub is_past_limit: bool,
 }
 
 impl Refusal {
     pub fn report(self, source: SourceId, report: &mut Report) {
         let place = report.sources.at(source, self.span);
-        report.push(place, self.problem);
+        report.push(place, *self.problem);
     }
 }
 
@@ -25,7 +25,7 @@ impl Refusal {
 pub fn values<'a, T: Deserialize<'a>>(text: &'a str, noun: &str) -> Result<Vec<T>, Refusal> {
     if let Some(offset) = past_nesting_limit(text) {
         let span = Span::rest_of_line(text, offset);
-        return Err(Refusal { span, problem: too_deep(), is_past_limit: true });
+        return Err(Refusal { span, problem: too_deep().into(), is_past_limit: true });
     }
     let parsed: Result<_, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
     // Only the position of the parser's error is used: its words may quote a secret.
@@ -39,11 +39,11 @@ pub fn values<'a, T: Deserialize<'a>>(text: &'a str, noun: &str) -> Result<Vec<T
         };
         Refusal {
             span: Span::rest_of_line(text, offset.min(text.trim_end().len().saturating_sub(1))),
-            problem: Problem::new(
+            problem: Box::new(Problem::new(
                 Code::Syntax,
                 message,
                 "use the file just as the program wrote it",
-            ),
+            )),
             is_past_limit: false,
         }
     })

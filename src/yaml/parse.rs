@@ -112,7 +112,7 @@ fn parse(
         report.sources.show(source, span);
     }
     let place = report.sources.at(source, fault.span);
-    report.push(place, fault.problem);
+    report.push(place, *fault.problem);
     None
 }
 
