@@ -44,6 +44,7 @@ fn doom(doom: &Doom) -> String {
     match doom {
         Doom::Always => "always".to_owned(),
         Doom::UnlessMachineIsNew => "unless-new".to_owned(),
+        Doom::UnlessVmHas(macs) => quote(&format!("macs={}", macs.join(" "))),
         Doom::UnlessNodeShows(aspect, value) => quote(&format!("{aspect}={value}")),
     }
 }

@@ -50,9 +50,16 @@ check_vm() {
     return
   fi
   [[ -z $provider || $provider == *"$uuid" ]] || stop "The VM $vm is not that of the Node $vm_node."
-  if [[ ${1-} == always ]] || { [[ ${1-} ]] && ! node_shows "$vm_node" "$1"; }; then
+  if [[ ${1-} == always ]] || { [[ ${1-} ]] && ! vm_shows "$1"; }; then
     recorded+="vm $vm_node $uuid"$'\n'
   fi
+}
+
+vm_shows() {
+  local devices mac
+  [[ $1 == macs=* ]] || { node_shows "$vm_node" "$1"; return; }
+  devices=$(ask govc device.info -vm "$vm")
+  for mac in ${1#*=}; do [[ $devices == *"$mac"* ]] || return; done
 }
 
 # The arguments are the CPUs and the memory on the old side, and on the new.
@@ -127,7 +134,7 @@ destroy_vm() {
   if [[ $uuid ]]; then
     if ! is_remembered vm "$vm_node" "$uuid"; then
       [[ ${1-} != for-good ]] || stop "$vm is not the VM that the first run recorded, and is left alone." "$review_again"
-      echo "  $vm is the new VM already."
+      echo "  $vm is as planned already, and is left alone."
       return
     fi
     confirm "This drains the Node $vm_node and deletes its VM."

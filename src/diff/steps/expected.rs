@@ -162,6 +162,14 @@ impl Expected {
 
 /// A value that the machine's Node shows once its VM is replaced, and not before.
 pub fn evidence(member: &MemberChange) -> Option<Doom> {
+    let replacing = || member.all_changes().filter(|change| change.effect.replaces_vm());
+    if replacing().all(|change| change.field == Field::MacAddress) {
+        let macs =
+            Vec::from_iter(replacing().filter_map(|change| Some(change.texts()[1]?.to_owned())));
+        if !macs.is_empty() {
+            return Some(Doom::UnlessVmHas(macs));
+        }
+    }
     member.changes.iter().find_map(|change| {
         let (aspect, value) = match (&change.field, change.numbers(), change.texts()) {
             (Field::Cpus, [Some(_), Some(new)], _) => (Aspect::Cpus, new.to_string()),

@@ -345,6 +345,8 @@ pub enum Doom {
     UnlessMachineIsNew,
     /// The Machine has the new values, and its Node shows this one.
     UnlessNodeShows(Aspect, String),
+    /// The files may only have recorded the MAC addresses that the VM has.
+    UnlessVmHas(Vec<String>),
 }
 
 /// A value of an object that a script can read back. `Display` gives the script's word for it.
