@@ -2,7 +2,7 @@ name: capvgen review
 description: Check OpenShift vSphere configs, and say what a pull request would do to the running clusters.
 inputs:
   version:
-    description: The release of capvgen to fetch, such as 0.2.0.
+    description: The release of capvgen to fetch, such as 0.3.0.
     required: true
   sha256:
     description: The SHA-256 of that release's archive for this runner.

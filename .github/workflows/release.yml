@@ -1,4 +1,4 @@
-# A tag such as v0.2.0 makes a draft release. Nothing is sent to PyPI, crates.io or a registry.
+# A tag such as v0.3.0 makes a draft release. Nothing is sent to PyPI, crates.io or a registry.
 name: Release
 on:
   push:

@@ -39,7 +39,7 @@ fn the_workflow_passes_actionlint_and_its_steps_work() {
     let sandbox = committed();
     // With the action in the repository, its inputs are checked too.
     sandbox.copy("action.yml", "action.yml");
-    sandbox.edit(".github/workflows/manifests.yaml", "OWNER/capvgen@v0.2.0", "./");
+    sandbox.edit(".github/workflows/manifests.yaml", "OWNER/capvgen@v0.3.0", "./");
     sandbox.shell("actionlint").ok();
     let workflow = yaml(&sandbox.read(".github/workflows/manifests.yaml"));
     let last_step = workflow["jobs"]["review"]["steps"][2]["run"].as_str().unwrap();
