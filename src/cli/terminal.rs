@@ -65,7 +65,7 @@ pub fn store_error(error: &StoreError) -> Exit {
 
 /// Writes files that are the user's from now on, and says so.
 pub fn create(path: &Path, project: &NewProject) -> Outcome {
-    store::create(path, &project.files).map_err(|error| store_error(&error))?;
+    store::create(path, &project.files, &project.schemas).map_err(|error| store_error(&error))?;
     let names = words::list(project.files.iter().map(|(name, _)| name), "and");
     let notes: String =
         project.notes.iter().map(|note| format!("{}\n", words::printable(note))).collect();

@@ -13,7 +13,12 @@ use super::StoreError;
 use super::staging::Staging;
 use crate::input::{config, project};
 
-pub fn create(folder: &Path, files: &[(&str, String)]) -> Result<(), StoreError> {
+/// Each of the `extras` is left out if it exists, or if a link or a file has its folder's name.
+pub fn create(
+    folder: &Path,
+    files: &[(&str, String)],
+    extras: &[(&str, String)],
+) -> Result<(), StoreError> {
     let is_resuming = Staging::is_left_in(folder);
     let mut missing = Vec::new();
     for (name, text) in files {
@@ -27,6 +32,8 @@ pub fn create(folder: &Path, files: &[(&str, String)]) -> Result<(), StoreError>
             return Err(StoreError::Exists(path));
         }
     }
+    let extras = extras.iter().filter(|(name, _)| is_free(&folder.join(name)));
+    missing.extend(extras.map(|(name, text)| (*name, text)));
     // The project file comes first, since it is invalid without the files that it names. The
     // config comes last, since it would be valid alone.
     missing.sort_by_key(|(name, _)| (*name == config::FILE_NAME, *name != project::FILE_NAME));
@@ -41,6 +48,11 @@ pub fn create(folder: &Path, files: &[(&str, String)]) -> Result<(), StoreError>
         staged.push((file.map_err(StoreError::io("write", &path))?, path));
     }
     place_all(staged)
+}
+
+fn is_free(path: &Path) -> bool {
+    let parent = path.parent().and_then(|parent| parent.symlink_metadata().ok());
+    parent.is_none_or(|parent| parent.is_dir()) && path.symlink_metadata().is_err()
 }
 
 fn place_all(staged: Vec<(NamedTempFile, PathBuf)>) -> Result<(), StoreError> {

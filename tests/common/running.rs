@@ -89,7 +89,9 @@ impl Sandbox {
     #[track_caller]
     pub fn adopt(&self) -> String {
         let said = self.run("import saved.json -o adopted").ok().stdout;
-        let files = Vec::from_iter(self.tree("adopted").into_values()).concat();
+        let mut files = self.tree("adopted");
+        files.retain(|path, _| !path.starts_with(".schemas/"));
+        let files = String::from_iter(files.into_values());
         for command in
             ["validate adopted", "diff adopted --cluster saved.json", "generate adopted --stdout"]
         {

@@ -58,9 +58,9 @@ fn the_files_are_what_a_person_would_have_written() {
     find(&mut live, "MachineSet", "worker-2")["spec"]["replicas"] = 5.into();
     find(&mut live, "Machine", "master-1")["metadata"]["name"] = "demo-x7k2p-master-w8k2d-1".into();
     let (sandbox, said) = adopted(&live);
-    insta::assert_snapshot!(
-        said + &Vec::from_iter(sandbox.tree("adopted").into_values()).join("\n")
-    );
+    let files = ["capvgen.yaml", "install-config.yaml", "pools.yaml"];
+    let files = files.map(|name| sandbox.read(&format!("adopted/{name}")));
+    insta::assert_snapshot!(said + &files.join("\n"));
 }
 
 #[test]

@@ -25,8 +25,9 @@ fn validate_lists_what_is_left_and_nothing_is_replaced() {
     );
     sandbox.write("new/capvgen.yaml", "mine");
     std::fs::remove_file(sandbox.path("new/install-config.yaml")).unwrap();
+    let before = sandbox.tree("new");
     sandbox.run(INIT).exits(4);
-    assert_eq!(Vec::from_iter(sandbox.tree("new").into_values()), ["mine"]);
+    assert!(sandbox.tree("new") == before);
     sandbox.run("init other --name Demo --base-domain example.com").exits(2).says("`demo`");
 }
 

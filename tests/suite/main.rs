@@ -17,6 +17,7 @@ mod docs;
 mod drift;
 mod drift_fleet;
 mod drift_recorded;
+mod editors;
 mod effects;
 #[cfg(unix)]
 mod explain;

@@ -2,6 +2,7 @@
 
 use std::path::{MAIN_SEPARATOR, Path};
 
+use super::editors;
 use crate::diagnostic::{Diagnostic, Policy, Report};
 use crate::import::Start;
 use crate::input::project::context;
@@ -36,8 +37,10 @@ impl Workspace<'_> {
             context: context.as_deref(),
             context_path: relative.map(|path| path.to_string_lossy().replace(MAIN_SEPARATOR, "/")),
         };
-        let project = (!report.has_errors(&policy))
-            .then(|| NewProject { files: start.files(), notes: Vec::new() });
+        let project = (!report.has_errors(&policy)).then(|| {
+            let files = editors::with_schema_lines(start.files());
+            NewProject { schemas: editors::schemas(&files), files, notes: Vec::new() }
+        });
         (report.diagnostics(&policy), project)
     }
 }

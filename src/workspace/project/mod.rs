@@ -1,5 +1,6 @@
 //! Makes or corrects the user's own files.
 
+pub(super) mod editors;
 pub(super) mod fixes;
 pub(super) mod init;
 pub(super) mod scaffold;

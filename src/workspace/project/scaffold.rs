@@ -18,6 +18,7 @@ impl Scaffold {
             Self::Ansible => scaffold::ANSIBLE,
         };
         NewProject {
+            schemas: Vec::new(),
             files: files.iter().map(|(name, text)| (*name, (*text).to_owned())).collect(),
             notes: Vec::new(),
         }

@@ -14,6 +14,8 @@ use crate::yaml::limits::DUMP_BYTES;
 /// The files of a new project, and what their reader should know.
 pub struct NewProject {
     pub files: Vec<NewFile>,
+    /// These are for editors. One that exists already is kept, and stops nothing.
+    pub schemas: Vec<NewFile>,
     pub notes: Vec<String>,
 }
 

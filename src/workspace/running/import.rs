@@ -10,6 +10,7 @@ use crate::import::{Adoption, Draft, PoolImport, Progress};
 use crate::model::{Include, Set};
 use crate::workspace::load::target::Target;
 use crate::workspace::memory::{Memory, Overlay};
+use crate::workspace::project::editors;
 use crate::workspace::{Choices, LoadedCluster, Workspace};
 
 /// A round adds the patches, or corrects one kind of thing, and a cluster has few such kinds.
@@ -149,7 +150,7 @@ fn adopt(
 ) -> Result<NewProject, Problem> {
     let mut adoption = Adoption::new(running, is_must_gather)?;
     for _ in 0..MOST_ROUNDS {
-        let files = adoption.files();
+        let files = editors::with_schema_lines(adoption.files());
         let policy = Policy { checks_whole_config: true, ..Policy::default() };
         let memory = Memory::folder(&files);
         let workspace = Workspace::new(&memory, Choices { policy, ..Choices::default() });
@@ -168,7 +169,7 @@ fn adopt(
             }));
         }
         report.include(findings.errors.into_iter().map(|error| error.diagnostic).collect());
-        return Ok(NewProject { files: files.into(), notes });
+        return Ok(NewProject { schemas: editors::schemas(&files), files, notes });
     }
     Err(unproven())
 }
