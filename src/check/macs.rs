@@ -153,7 +153,7 @@ pub fn none_is_reserved_by_vmware(subject: &Subject<'_>, report: &mut Report) {
         let Some(first) = within.next() else { continue };
         let others = if within.next().is_some() { ", as do others like it" } else { "" };
         let message = format!(
-            "{} reaches into {reserved}, which {owner} keeps for the addresses that it draws{others}",
+            "{} reaches into {reserved}, which {owner} keeps for the addresses that it assigns{others}",
             first.range
         );
         let help = format!("stay within {}, or a VM may not power on", MacRange::FOR_MANUAL_USE);

@@ -104,7 +104,7 @@ pub fn no_machine_is_left_behind(
     let foreign: Vec<&str> = paths().filter(is_foreign).collect();
     if !foreign.is_empty() {
         let message = format!(
-            "the installer will wait for machines that are not of the infra ID `{infra_id}`: {}",
+            "the installer will wait for machines that do not have the infra ID `{infra_id}`: {}",
             words::some_of(foreign.iter().map(|path| format!("`{path}`")), MOST_TO_DELETE)
         );
         let help = "delete these files: capvgen did not write them, and so leaves them alone";

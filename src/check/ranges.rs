@@ -244,8 +244,9 @@ pub fn each_zone_has_one_range_of_a_family(subject: &Subject<'_>, report: &mut R
                 };
                 let message =
                     format!("the machines of `{}` in `{zone}` have no {what}{on}", pool.name);
-                let help =
-                    format!("add an entry with `zones: [{zone}]`, or take the zone from the pool");
+                let help = format!(
+                    "add an entry with `zones: [{zone}]`, or remove the zone from the pool"
+                );
                 report.add(code, entries.place, message, help);
             }
         }
@@ -315,7 +316,7 @@ pub fn retiring_a_host_moves_no_address(subject: &Subject<'_>, report: &mut Repo
         }
         if let Some(OutOfTurn { machine, in_turn, place }) = first {
             let message = format!(
-                "`{}` is pinned out of its turn, `{}`, so retiring it would move the addresses of later machines",
+                "`{}` is pinned away from `{}`, the zone of its turn, so retiring it would move the addresses of later machines",
                 machine.name, in_turn.name
             );
             let help = "give each host its own `networkDevice`, with the address that it has now, in the place of `addresses`; or, for new machines, put them in turn by the order of `hosts` and with `retired`";

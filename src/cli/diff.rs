@@ -20,14 +20,14 @@ use crate::workspace::{Choices, Failure, Other, Review};
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
-    /// Compare with another folder of manifests, or another install-config, instead of the output
+    /// Compare with another cluster's folder, an install-config or a folder of manifests
     #[arg(long, value_name = "PATH", conflicts_with = "output")]
     against: Option<PathBuf>,
-    /// Compare each cluster with itself at this git revision, config against config
+    /// Compare each cluster with itself at this git revision
     #[arg(long, value_name = "REV", conflicts_with_all = ["output", "against"])]
     base: Option<String>,
 
-    /// Compare with saved output of `oc get` or `govc vm.info -json`, or a must-gather; give INPUT before these. With -r, a folder with one file or folder for each cluster
+    /// Find drift: compare with saved output of `oc get` or `govc vm.info -json`, or a must-gather. Give INPUT first. With -r, a folder with one file or folder for each cluster
     #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with_all = ["output", "against", "base"])]
     cluster: Vec<PathBuf>,
 
@@ -37,16 +37,16 @@ pub struct Args {
     /// Add the ordered steps that carry the change out on the running cluster
     #[arg(long)]
     steps: bool,
-    /// Also replace the machines that a MachineSet has, if they lag it
+    /// Also replace a MachineSet's existing machines, which otherwise keep their old settings
     #[arg(long)]
     replace_lagging: bool,
     /// Exit 5 if the change has one of these effects or hazards, or `replaces-vm`
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     fail_on: Vec<Guard>,
-    /// Let one of those through for this run, even if `failOn` names it
+    /// Let this effect or hazard through for one run, even if `failOn` names it
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     permit: Vec<Guard>,
-    /// `markdown` is ready to post on a pull request; `script` is one cluster's steps, for bash
+    /// How to print the review; `markdown` is ready to post on a pull request; `script` is one cluster's steps, for bash
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]

@@ -67,18 +67,18 @@ struct Machines {
     #[command(flatten)]
     input: OneInput,
 
-    /// Only this pool, of which `bootstrap` is one; repeatable
+    /// Export only this pool; `bootstrap` counts as a pool; repeatable
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pool: Vec<String>,
 }
 
 #[derive(clap::Args)]
 struct ForDns {
-    /// The PTR records instead
+    /// Print the reverse (PTR) records instead
     #[arg(long)]
     reverse: bool,
 
-    /// `csv` has both kinds of record
+    /// How to print the records; `csv` has both forward and reverse ones
     #[arg(long, value_enum, default_value_t)]
     format: DnsFormat,
 
@@ -98,11 +98,11 @@ struct ForDhcp {
     #[command(flatten)]
     machines: Machines,
 
-    /// The server that is to read it
+    /// The DHCP server that will read it
     #[arg(long, value_enum)]
     server: DhcpServer,
 
-    /// The reservations alone, to include in a configuration that has the subnets
+    /// Print only the reservations, to include in a configuration that has the subnets
     #[arg(long)]
     fragment: bool,
 
@@ -145,7 +145,7 @@ struct ForNetwork {
     #[command(flatten)]
     machines: Machines,
 
-    /// The load balancer's address, in the place of `loadBalancer` or the VIPs; one for each family
+    /// The load balancer's address, instead of `loadBalancer` or the VIPs; give it twice for dual stack
     #[arg(long, value_name = "ADDRESS", value_delimiter = ',')]
     load_balancer: Vec<IpAddr>,
 
@@ -157,7 +157,7 @@ struct ForNetwork {
 struct ForTool {
     #[command(flatten)]
     machines: Machines,
-    /// The name or path of the RHCOS template, in the place of each failure domain's
+    /// The name or path of the RHCOS template, for each pool that names none of its own
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     template: Option<String>,
     /// The folder of the .ign files, as seen from where the tool will run
@@ -172,7 +172,7 @@ struct ForTool {
 
 #[derive(clap::Args)]
 struct SingleMachines {
-    /// Only this machine; repeatable. No other is changed, or taken out of a DRS rule
+    /// Export only this machine; repeatable. No other machine is changed, or taken out of a DRS rule
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     machine: Vec<String>,
 }

@@ -13,16 +13,14 @@ use crate::workspace::{self, Choices, Workspace};
 
 #[derive(clap::Args)]
 pub struct OneInput {
-    /// An install-config, `-` for standard input, or a folder with one, a capvgen.yaml or the
-    /// installer's state
+    /// A cluster's folder, the installer's folder, an install-config, or `-` for standard input
     #[arg(value_name = "INPUT", default_value = ".")]
     pub input: PathBuf,
 }
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// Install-configs, `-` for standard input, or folders with one, a capvgen.yaml or the
-    /// installer's state
+    /// Clusters' folders, the installer's folder, install-configs, or `-` for standard input
     #[arg(value_name = "INPUT", default_value = ".")]
     pub paths: Vec<PathBuf>,
 
@@ -35,7 +33,7 @@ pub struct Inputs {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Cluster options")]
 pub struct Flags {
-    /// The release whose installer to match, 4.17 to 4.23 or 5.0 [default: 4.22]
+    /// The OpenShift release that installs, or installed, the cluster: 4.17 to 4.23 or 5.0 [default: 4.22]
     #[arg(long, value_name = "RELEASE")]
     pub openshift: Option<Release>,
     /// The release that the cluster runs now [default: the one that installed it]
@@ -45,7 +43,7 @@ pub struct Flags {
     #[arg(long, value_name = "METHOD")]
     #[arg(value_parser = PossibleValuesParser::new(Install::VARIANTS).try_map(|name| name.parse::<Install>()))]
     pub install: Option<Install>,
-    /// The prefix of every name [default: derived from the cluster's name and domain]
+    /// The infraID of the installer's metadata.json, which starts every name [default: derived from the cluster's name and domain]
     #[arg(long, value_name = "ID")]
     pub infra_id: Option<InfraId>,
     /// A file of machine pools; repeatable
@@ -57,15 +55,15 @@ pub struct Flags {
     /// A file of what exists in vCenter, to resolve and check names against
     #[arg(long, value_name = "FILE")]
     pub context: Option<PathBuf>,
-    /// The sets of manifests; `all` is every set but `credentials` and `gitops` [default: machines]
+    /// The sets of manifests to write or compare; `all` is every set but `credentials` and `gitops` [default: machines]
     #[arg(long, value_name = "SET", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(Include::names()).try_map(|name| name.parse::<Include>()))]
     pub include: Vec<Include>,
-    /// Of Cluster API and its vSphere provider [default: v1beta1]
+    /// The API version of Cluster API and its vSphere provider [default: v1beta1]
     #[arg(long, value_name = "VERSION")]
     #[arg(value_parser = PossibleValuesParser::new(ApiVersion::VARIANTS).try_map(|name| name.parse::<ApiVersion>()))]
     pub api_version: Option<ApiVersion>,
-    /// For every Cluster API object, in a management cluster [default: the installer's]
+    /// The namespace of every Cluster API object, in a management cluster [default: the installer's]
     #[arg(long, value_name = "NAME")]
     pub namespace: Option<Namespace>,
 

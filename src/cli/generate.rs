@@ -26,7 +26,7 @@ pub struct Args {
     /// Print the manifests, and write no file
     #[arg(long, conflicts_with_all = ["output", "force"])]
     stdout: bool,
-    /// Also replace or remove files that were edited by hand, or that capvgen did not write for this cluster; and only warn of a stale set or a moved MachineSet
+    /// Replace or remove even files that were edited by hand, or that capvgen did not write for this cluster. Also go on if a set of manifests would be left stale, or a MachineSet would change zone
     #[arg(long)]
     force: bool,
     #[command(flatten)]

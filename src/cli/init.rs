@@ -23,11 +23,11 @@ pub struct Args {
     #[arg(long, value_parser = parsed::<ClusterName>)]
     name: ClusterName,
 
-    /// The DNS domain below which it has that name
+    /// The base domain; the cluster's API is at api.NAME.DOMAIN
     #[arg(long, value_name = "DOMAIN", value_parser = parsed::<BaseDomain>)]
     base_domain: BaseDomain,
 
-    /// A file of what exists in vCenter, to fill in what has one candidate
+    /// A file of what exists in vCenter, to fill in each value for which it has only one choice
     #[arg(long, value_name = "FILE")]
     context: Option<PathBuf>,
 

@@ -27,7 +27,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Write the OpenShift installer's vSphere machine manifests, byte for byte, without vCenter.
+/// Plan, check and review the machines of OpenShift clusters on vSphere, without vCenter.
 #[derive(Parser)]
 #[command(name = "capvgen", version)]
 #[command(after_help = "Examples:
@@ -46,29 +46,29 @@ struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
-    /// Start a cluster: write a commented config and capvgen.yaml, with placeholders for what is left to do
+    /// Start a cluster: write an install-config and capvgen.yaml to fill in, and .schemas for editors
     Init(init::Args),
-    /// Write the manifests
+    /// Write the machine manifests, byte for byte as the OpenShift installer does
     Generate(generate::Args),
-    /// Report every mistake that the installer would refuse, or the cluster fail on
+    /// Find the mistakes that would stop the installer or break the cluster
     Validate(validate::Args),
     /// Show every machine, with the endpoints, and totals for each failure domain and datastore
     Plan(plan::Args),
-    /// Show every option, config value and pool key that takes effect, with the file and line that gave it
+    /// Show each setting of a cluster, with the file and line that it comes from
     Show(show::Args),
     /// Show what would change, and what that does to a running cluster; exit 1 if anything would
     Diff(diff::Args),
-    /// Write the config, pools and capvgen.yaml of a running cluster, from saved output
+    /// Adopt a running cluster: write its install-config, pools, capvgen.yaml and .schemas from saved `oc get` output
     Import(import::Args),
-    /// Make a pool file from MachineSets that are kept in git
+    /// Make a pool file from existing MachineSets, or from an agent-config.yaml
     Pools(pools::Args),
-    /// Print the plan for another tool
+    /// Print the files for a UPI or agent install: VMs, DNS, DHCP, load balancer and the installer's configs
     Export(export::Args),
     /// Write the Terraform module or the Ansible playbook that an export is for
     Scaffold(scaffold::Args),
     /// Make a vCenter context file
     Context(context::Args),
-    /// Check saved `oc get` output for the planned cluster, installed and stable
+    /// Check that an install is complete and as planned, from saved `oc get` output
     Verify(verify::Args),
     /// Remove what `generate` wrote, and nothing else
     ///

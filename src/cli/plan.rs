@@ -14,7 +14,7 @@ use crate::workspace::{self, LoadedCluster, Purpose};
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
-    /// `markdown` includes a Mermaid picture
+    /// How to print the plan; `markdown` includes a Mermaid picture
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]

@@ -21,15 +21,14 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Print a pool file that gives back the MachineSets that are kept in these files, or the hosts of
-    /// an agent-config.yaml
+    /// Print a pool file for existing MachineSets, or for the hosts of an agent-config.yaml
     #[command(after_help = EXAMPLES)]
     Import {
         /// Files or folders of MachineSets, their MachineAutoscalers and static Machines; `-` for
         /// standard input. Or one agent-config.yaml
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
-        /// Their cluster's install-config, or a folder with one or with a capvgen.yaml
+        /// Their cluster's folder, or its install-config
         #[arg(long, value_name = "INPUT")]
         config: PathBuf,
     },

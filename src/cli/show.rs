@@ -14,7 +14,7 @@ use crate::input::values::EffectiveValue;
 pub struct Args {
     #[command(flatten)]
     input: OneInput,
-    /// `json` has a list of `values`, each with its `path`, `value`, `file` and `line`
+    /// How to print the values
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]

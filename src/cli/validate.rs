@@ -16,7 +16,7 @@ use crate::workspace::{self, Files, FindingsForm, LoadedCluster, Purpose, Rewrit
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
-    /// Findings go to standard error as `human`, and otherwise to standard output
+    /// How to print the findings; `human` goes to standard error, and the others to standard output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Correct, in the input files, each mistake whose meaning is certain; report the rest

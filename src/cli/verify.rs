@@ -14,7 +14,7 @@ use super::{Exit, Outcome, terminal};
 pub struct Args {
     #[command(flatten)]
     input: OneInput,
-    /// Saved output of `oc get ... -o json` or `-o yaml`, or a must-gather; give INPUT before these
+    /// Saved output of `oc get ... -o json` or `-o yaml`, or a must-gather. Give INPUT first
     #[arg(long, value_name = "PATH", required = true, num_args = 1..)]
     cluster: Vec<PathBuf>,
     /// When the output was saved, as in 2026-03-01T12:00:00Z [default: now]

@@ -294,7 +294,7 @@ fn title(plan: &Plan, what: &str) -> String {
 fn require_real_infra_id(plan: &Plan, report: &mut Report) {
     if plan.infra_id_is_derived && plan.install != Install::Agent {
         let message = format!(
-            "the infra ID `{}` is derived, and the installer will draw another",
+            "the infra ID `{}` is derived, and the installer will choose another at random",
             plan.infra_id
         );
         let help = "set `infraID` in `capvgen.yaml` to that of the installer's `metadata.json`, or export from the installer's folder";

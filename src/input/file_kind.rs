@@ -102,7 +102,7 @@ impl FileKind {
             let message =
                 format!("a second document starts here, but {} is one document", self.noun());
             let help =
-                "delete the `---` or `...` that parts them, or move the rest to its own file";
+                "delete the `---` or `...` that separates them, or move the rest to its own file";
             report.add(Code::ExtraDocument, place, message, help);
         }
         None

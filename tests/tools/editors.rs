@@ -1,5 +1,7 @@
 //! The schemas and completions, read by what reads them for users.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use crate::common::*;
@@ -48,6 +50,43 @@ fn the_schemas_accept_valid_files_and_refuse_a_misspelt_key() {
         assert_eq!(errors(name, &example), "");
         assert_ne!(errors(name, &format!("{example}colour: red\n")), "");
     }
+}
+
+#[test]
+#[ignore = "needs Python's jsonschema"]
+fn the_schemas_accept_every_yaml_file_in_examples() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("examples", ".");
+    let mut by_schema = BTreeMap::<&str, Vec<String>>::new();
+    for (path, text) in sandbox.tree(".").into_iter().filter(|(path, _)| path.ends_with(".yaml")) {
+        let name = match path.rsplit('/').next().unwrap() {
+            "capvgen.yaml" => "project",
+            "pools.yaml" => "machine-pool",
+            "install-config.yaml" if !path.starts_with("fleet/") => "install-config",
+            "install-config.yaml" | "config.yaml" => "partial-config",
+            _ => "parent",
+        };
+        by_schema.entry(name).or_default().push(text);
+    }
+    assert_eq!(by_schema.len(), 5);
+    for (name, texts) in by_schema {
+        assert_eq!(errors(name, &texts.join("\n---\n")), "", "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python's jsonschema"]
+fn the_example_of_each_key_fits_that_key() {
+    const CHECK: &str = "import json, sys, jsonschema
+def check(schema):
+    for example in schema.get('examples', []):
+        jsonschema.Draft7Validator(schema).validate(example)
+        print('fits')
+    return schema
+json.load(sys.stdin, object_hook=check)";
+    let schemas = json!([schema("project"), schema("machine-pool")]).to_string();
+    let run = Run::of(Sandbox::new().command("python").args(["-c", CHECK]), &schemas).ok();
+    assert!(run.stdout.lines().count() > 100);
 }
 
 /// Every way to change one value of a document, or the case of one key.

@@ -1,7 +1,7 @@
 - code: invalid-cidr
-  summary: A network is not written as a network.
+  summary: A network is not in CIDR form.
   why: |
-    It is the first address and a prefix length, with no host bits set.
+    Write the network's first address and its prefix length, with no host bits set.
   file: install-config.yaml
   wrong: |2
       - cidr: 192.168.10.1/24
@@ -33,7 +33,7 @@
             ipAddrs: [192.168.10.21/24]
 
 - code: vip-family
-  summary: Two VIPs of one kind are of the same address family.
+  summary: Both API VIPs, or both ingress VIPs, are of the same address family.
   why: |
     A second VIP is for dual stack only.
   file: install-config.yaml
@@ -43,7 +43,7 @@
         apiVIPs: [192.168.10.5]
 
 - code: duplicate-address
-  summary: An address has two owners.
+  summary: An IP address is used twice.
   why: |
     The installer accepts a host with the address of another host, a VIP or the gateway. The
     machines then boot, answer for each other, and the install times out.
@@ -124,11 +124,11 @@
     - ranges: [192.168.10.40-192.168.10.49]
 
 - code: range-overlap
-  summary: A range covers an address that has another owner.
+  summary: A range covers an address that is already in use.
   why: |
-    That may be a VIP, a gateway, a nameserver, a listed host or another range. Skipping it
-    would need state, or would move machines when it changes; so even the unused part of a range
-    must be free.
+    The address may be a VIP, a gateway, a nameserver, a listed host or part of another range. Even the
+    unused part of a range must be free: capvgen keeps no state, so skipping an address would move
+    machines whenever that address changed.
   file: pools.yaml
   wrong: |
     - ranges: [192.168.10.23-192.168.10.49]
@@ -149,7 +149,7 @@
 - code: zone-without-range
   summary: Machines land in a zone that no entry of `addresses` serves.
   why: |
-    An entry with `zones` serves those alone.
+    An entry of `addresses` that lists `zones` gives addresses only to the machines in those zones.
   file: running/pools.yaml
   command: capvgen validate running
   wrong: |2
@@ -194,9 +194,9 @@
 - code: unstable-addresses
   summary: Retiring this pinned host would move the addresses of others.
   why: |
-    A retired number keeps an address of the zone whose turn it is. Its host is no longer listed, so
-    if that had named another zone, the machines after it would move up in one range and down in the
-    other. Give such hosts their own `networkDevice`.
+    Machines take the zones in turn, and a retired number keeps an address in the zone of its turn. This
+    host is pinned to another zone. Once it is retired that pin is gone, so later machines would get
+    other addresses in both zones. Give such hosts their own `networkDevice`.
   file: running/pools.yaml
   command: capvgen validate running
   wrong: |
@@ -255,7 +255,7 @@
     capvgen validate dhcp --machine-pool db.yaml
 
 - code: reserved-mac
-  summary: A MAC address is among those that VMware draws for itself.
+  summary: A MAC address is in a range that VMware assigns automatically.
   why: |
     vCenter keeps `00:50:56:40:00:00` and above, and an ESXi host keeps `00:0c:29`. Set by hand, such
     an address may clash with another VM's, or stop the VM from powering on. One that is recorded

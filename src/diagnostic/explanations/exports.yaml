@@ -41,10 +41,11 @@
     macRanges: ['00:50:56:00:1e:00-00:50:56:00:1e:0f']
 
 - code: invalid-rendezvous
-  summary: The agent installer's machines would have no control-plane machine to meet at.
+  summary: The agent installer's rendezvous IP is not a control-plane machine's address.
   why: |
     The machine that has `rendezvousIP` runs the install, and the others wait for it. The installer does
-    not check that any has. By default it is the first control-plane machine's planned address.
+    not check that any machine has that address. By default it is the first control-plane machine's
+    planned address.
   file: agent/capvgen.yaml
   command: capvgen validate agent
   wrong: |
@@ -143,12 +144,12 @@
     capvgen export powercli dhcp --infra-id demo-x7k2p --template rhcos --machine-pool pool.yaml
 
 - code: path-not-exported
-  summary: A tool may take another object than a path says, or cannot create the path.
+  summary: A tool may pick the wrong object of the same name, or cannot create a path.
   why: |
-    Ansible takes the first datacenter, cluster, resource pool, datastore or network of a name, and
-    PowerCLI knows the last two by name alone. The namesake is in the plan or the vCenter context.
-    Terraform creates only the last part of a folder's or resource pool's path, and the context
-    lacks its parent. Once it is allowed, you see to each VM's place yourself.
+    Ansible takes the first datacenter, cluster, resource pool, datastore or network that has a name,
+    and PowerCLI does so for datastores and networks. The plan or the vCenter context has two of that
+    name. Terraform creates only the last part of a folder's or resource pool's path, and the context
+    lacks its parent. If you allow this, check each VM's place yourself.
   wrong: |
     echo '{name: worker, topology: {datastore: /dc-east/datastore/slow/ssd-1}}' > pool.yaml
     capvgen export powercli dhcp --infra-id demo-x7k2p --template rhcos --machine-pool pool.yaml

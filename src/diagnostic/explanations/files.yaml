@@ -107,8 +107,8 @@
 - code: extends-cycle
   summary: A project file extends itself, directly or through its parents.
   why: |
-    Each file lies over the files that it extends, so those cannot also lie over it. A file that
-    two parents extend is no cycle, and counts once.
+    A file inherits from its parents, so they cannot also inherit from it. Two parents may extend the
+    same file: that is no cycle, and the file counts once.
   file: layered/site.yaml
   command: capvgen validate layered
   wrong: |
@@ -143,9 +143,9 @@
 - code: unknown-key
   summary: A key is misspelt, misplaced, or unknown to this release.
   why: |
-    From 4.22 the installer refuses an unknown key, as capvgen does in its own kinds of file, and
-    `allow` does not lift that. Earlier installers ignore it. There, a slip for a key that decides a
-    machine is an error that `allow` lifts, and any other unknown key is a warning.
+    The installer refuses an unknown key from 4.22, and so does capvgen in its own files; `allow` does
+    not lift that. Earlier installers ignore the key. For those releases, a misspelling of a key that
+    affects a machine is an error that `allow` lifts, and any other unknown key is a warning.
   file: install-config.yaml
   wrong: |2
           memoryMiB: 32768
@@ -326,8 +326,8 @@
 - code: conflicting-fields
   summary: Two fields are set that rule each other out.
   why: |
-    These pairs do: `template` and `clusterOSImage`; a pool's `hosts` and `addresses`; an old
-    single VIP and a list that lacks it; `provisionedBy: user` and a key that only the Machine API takes.
+    The pairs are: `template` and `clusterOSImage`; a pool's `hosts` and `addresses`; an old single VIP
+    and a list that lacks it; `provisionedBy: user` and a key that only the Machine API takes.
   file: install-config.yaml
   wrong: |2
         apiVIPs: [192.168.10.5]

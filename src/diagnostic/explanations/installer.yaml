@@ -369,7 +369,7 @@
       vsphere: {cpus: 2, coresPerSocket: 1, zones: [east-2]}
 
 - code: not-in-cluster-api
-  summary: A management cluster would make these machines without something that can be added later.
+  summary: Machines in a management cluster would lack a label, a tag or a disk type.
   why: |
     Machine labels reach only the Machine API, and a clone has the disk type of its template. Tags are
     written only with a `namespace`, since the installer's own manifests have none.
@@ -454,7 +454,7 @@
     capvgen generate installed
 
 - code: foreign-state
-  summary: The installer's state in this folder is of another cluster than the config.
+  summary: The installer's state in this folder belongs to another cluster.
   why: |
     The infra ID is taken from the state, so the machines would be named for that other cluster.
     The installer, too, needs a fresh folder for each install.

@@ -1,9 +1,9 @@
 - code: stale-file
   summary: A file that capvgen wrote would be left wrong, because its set is not included.
   why: |
-    A run changes only the sets that it includes. After a new infra ID, API version or number of
-    replicas, the files of any other set would still describe the cluster as it was, and whatever
-    applies the folder would mix the two. `generate` exits 4; with `--force`, and in `diff`, it is a warning.
+    A run changes only the sets of manifests that it includes. After a new infra ID, API version or
+    number of replicas, the other sets would still describe the old cluster, and applying the folder
+    would mix old and new. `generate` exits 4; with `--force`, and in `diff`, it is a warning.
   wrong: |
     capvgen generate -o again --include all; capvgen generate -o again --infra-id demo-other
   right: |

@@ -1,5 +1,5 @@
 - code: pool-name
-  summary: A pool has a name that it cannot have there.
+  summary: A pool's name is reserved, or is not one that the installer knows.
   why: |
     The installer knows one compute pool, `worker`. Others go in machine-pool files, where
     `bootstrap` and `control-plane` are reserved.
@@ -105,9 +105,9 @@
     kind: MachinePool
 
 - code: pool-left-out
-  summary: A Hive MachinePool beside the config is of another cluster.
+  summary: A Hive MachinePool beside the config belongs to another cluster.
   why: |
-    It is of another ClusterDeployment, or in another namespace.
+    It belongs to another ClusterDeployment, or is in another namespace.
   file: hive.yaml
   command: capvgen validate - < hive.yaml
   wrong: |2
@@ -176,8 +176,9 @@
 - code: unpinned-replacement
   summary: A replacement would land beside another control-plane machine, and leave a zone with fewer.
   why: |
-    Machine 3 takes its turn in the zone of machine 0. If that zone then fails, etcd loses its
-    quorum. Retire 3 as well, so that 4 takes the zone of 1; or pin the new machine in `hosts`.
+    Machines take the zones in turn, so with three zones machine 3 lands beside machine 0. If that zone
+    then fails, etcd loses its quorum. To replace machine 1, pin the new machine to its zone in `hosts`;
+    or retire 3 as well, so that machine 4 lands there.
   file: running/pools.yaml
   command: capvgen validate running
   wrong: |
@@ -198,7 +199,7 @@
     retired: [1, 3]
 
 - code: undone-by-set
-  summary: A pool file makes the control-plane machines differ, under an active ControlPlaneMachineSet.
+  summary: An active ControlPlaneMachineSet would replace a machine that a pool file makes different.
   why: |
     The set has one template for all its machines, and replaces each that differs from it: in size, place,
     tags, nameservers or the number of its addresses. If the cluster has no active set, say so with `install` or `controlPlaneMachineSet`.
@@ -210,11 +211,12 @@
     capvgen validate dhcp --machine-pool pool.yaml
 
 - code: differs-from-set
-  summary: The config's control-plane machines differ in something that their set gives to all alike.
+  summary: The config's control-plane machines differ, so their ControlPlaneMachineSet would replace them.
   why: |
-    The installer makes the ControlPlaneMachineSet from the last machine, and the set compares tags,
-    nameservers and address claims too. So it replaces each other machine at once, even at install: with one
-    that lacks its zone's tag, or one that waits for ever for an address. `generate` still writes the installer's files.
+    The installer makes the ControlPlaneMachineSet from the last machine. The set replaces each machine
+    whose tags, nameservers or address claims differ from that one's, even during the install. The
+    replacement then lacks its zone's tag, or waits for ever for an address. `generate` still writes the
+    installer's files.
   file: install-config.yaml
   wrong: |2
           zones: [east-1, east-2]
@@ -237,8 +239,9 @@
 - code: patch-overrides-key
   summary: A `patch` sets a name, count, size or address, or hides the value of a key.
   why: |
-    The plan, the exports and the other checks go by the keys, so they would be wrong, and an edit of the key
-    would come to nothing. A patch may spell the same place in another way, and remove a default.
+    The plan, the exports and the checks read the keys and not the patch. They would be wrong, and
+    editing the key would have no effect. A patch may spell the same place in another way, and remove a
+    default.
   wrong: |
     echo '{name: db, patch: {spec: {template: {spec: {providerSpec: {value: {memoryMiB: 32768}}}}}}}' > pool.yaml
     capvgen validate dhcp --machine-pool pool.yaml --include gitops --infra-id demo-x7k2p

@@ -61,7 +61,7 @@
     capvgen verify installed --cluster cluster.json route.json
 
 - code: cannot-import
-  summary: No pool gives back a MachineSet exactly.
+  summary: A MachineSet cannot be described exactly by a pool.
   why: |
     `pools import` prints a pool file only if `gitops` then holds every object as it was given. A set
     must be in one of the config's failure domains, of the same cluster, and have a count.
@@ -71,7 +71,7 @@
     capvgen generate running > /dev/null 2>&1; capvgen pools import running/gitops --config running
 
 - code: not-imported
-  summary: An `agent-config.yaml` has something that no key of a pool can say.
+  summary: An `agent-config.yaml` has a setting for which a pool has no key.
   why: |
     A pool has each host's name, MAC addresses, addresses, default routes and nameservers. It has no bond,
     VLAN, MTU, other route or root device hint. The pool file lists what it lacks, at its top.

@@ -153,6 +153,7 @@ pub struct Pool {
 #[schemars(extend("x-opaque" = {OTHER_PLATFORMS: "Another platform, which cannot stand beside `vsphere`."}))]
 pub struct PoolPlatform<T> {
     /// The size and zones of these machines in vSphere. Zero or empty means not set.
+    #[schemars(example = serde_json::json!({"cpus": 8}))]
     pub vsphere: Block<T>,
     #[serde(flatten)]
     #[schemars(skip)]

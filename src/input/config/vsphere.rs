@@ -110,10 +110,10 @@ pub struct FailureDomain {
     #[schemars(extend("x-required" = "name the failure domain, as in `name: east-1`"))]
     pub name: Field<String>,
     /// A tag of the category `openshift-region`.
-    #[schemars(extend("x-required" = "give its tag of the category `openshift-region`"))]
+    #[schemars(extend("x-required" = "give the name of its vCenter tag in the category `openshift-region`"))]
     pub region: Field<String>,
     /// A tag of the category `openshift-zone`.
-    #[schemars(extend("x-required" = "give its tag of the category `openshift-zone`"))]
+    #[schemars(extend("x-required" = "give the name of its vCenter tag in the category `openshift-zone`"))]
     pub zone: Field<String>,
     /// The `server` of one of the `vcenters`.
     pub server: Field<ServerReference>,
@@ -181,14 +181,17 @@ pub struct StaticHost {
 #[serde(rename_all = "camelCase")]
 pub struct NetworkDevice {
     /// Addresses with their prefix length, such as `192.168.10.21/24`.
+    #[schemars(example = ["192.168.10.21/24"])]
     #[schemars(extend("x-required" = "list an address, such as `192.168.10.21/24`"))]
     pub ip_addrs: List<Field<HostAddress>>,
     /// The address of the default router, in one of those subnets.
+    #[schemars(example = &"192.168.10.1")]
     pub gateway: Field<Ip>,
     /// A row of a host table may have a gateway for each family.
     #[serde(skip)]
     pub second_gateway: Option<Box<Field<Ip>>>,
     /// The addresses of up to three DNS servers.
+    #[schemars(example = ["192.168.10.2"])]
     #[schemars(length(max = MOST_NAMESERVERS))]
     pub nameservers: List<Field<Ip>>,
 }

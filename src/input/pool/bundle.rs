@@ -68,7 +68,7 @@ impl Bundle<'_> {
             object.kind() == Some("ClusterDeployment")
                 && text_at(object, &["metadata", "name"]) == owner
         });
-        let message = "this pool is left out: it is of another ClusterDeployment";
+        let message = "this pool is left out: it belongs to another ClusterDeployment";
         match owner.and_then(|owner| words::closest(owner, ours.iter().copied())) {
             Some(meant) if !is_declared => {
                 let help = format!("did you mean `{meant}` as its `clusterDeploymentRef`?");

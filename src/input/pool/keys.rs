@@ -30,30 +30,44 @@ pub type PoolFile = Block<Pool>;
 pub struct Pool {
     /// `master` or `worker` overrides that pool of the install-config; another name adds a pool.
     #[schemars(extend("x-required" = "name the pool, as in `name: infra`"))]
+    #[schemars(example = &"infra")]
     pub name: Field<PoolName>,
-    /// Who makes its VMs. The default is `machine-api` under `install: ipi`, and for a pool with
-    /// `machineSets` or `autoscaling`; otherwise it is `user`.
+    /// Who makes the pool's VMs: the Machine API, or you. The default is `machine-api` under
+    /// `install: ipi`, and for a Hive pool or one with `machineSets` or `autoscaling`; otherwise it
+    /// is `user`.
     #[schemars(example = &"user")]
     pub provisioned_by: Field<ProvisionedBy>,
-    /// For a new pool: as many as `hosts` lists, or else 3.
+    /// The number of machines. A new pool has by default as many as `hosts` lists, or else 3.
+    #[schemars(example = 3)]
     pub replicas: Field<u64>,
-    /// Numbers that no machine has. Each keeps its turn of zone and address, so that no other
-    /// machine moves. `replicas` and `hosts` count the living.
+    /// The numbers of machines that were removed. Each number keeps its zone and address, so that no
+    /// other machine moves. `replicas` and `hosts` do not count them.
     #[schemars(length(max = limits::MACHINES), inner(range(max = 1_000_000)))]
+    #[schemars(example = [1])]
     pub retired: List<Field<u64>>,
-    /// What comes before each machine's number, in the place of `<infra-id>-<pool>-`.
+    /// What comes before each machine's number in the names of its objects, VM and host; by default
+    /// `<infra-id>-<pool>-`.
+    #[schemars(example = &"ams-w-")]
     pub name_prefix: Field<NamePrefix>,
-    /// In the place of `replicas`. Both bounds are spread over the zones as replicas are.
+    /// The bounds for the cluster autoscaler, instead of `replicas`. Both are spread over the zones.
+    /// Not with static addresses.
+    #[schemars(example = serde_json::json!({"minReplicas": 3, "maxReplicas": 9}))]
     pub autoscaling: Block<Autoscaling>,
-    /// In the place of `replicas` and `zones`: each MachineSet, by name.
+    /// Each MachineSet by name, instead of `replicas` and `zones`.
+    #[schemars(example = serde_json::json!([{"name": "infra-a", "zone": "east-1", "replicas": 2}]))]
     pub machine_sets: List<Block<MachineSet>>,
-    /// In the place of these parts of each failure domain's `topology`.
+    /// Where the pool's VMs go in vCenter. Each key overrides that of the failure domain.
+    #[schemars(example = serde_json::json!({"datastore": "nvme-1"}))]
     pub topology: Block<Topology>,
     /// The size and zones of the machines.
+    #[schemars(example = serde_json::json!({"vsphere": {"cpus": 8, "memoryMB": 32768}}))]
     pub platform: Block<PoolPlatform<MachinePlatform>>,
-    /// One for each machine, in order. In `master`, one more may come first, for bootstrap.
+    /// One entry for each machine, in order. In `master`, one more may come first, for bootstrap.
+    #[schemars(example = serde_json::json!([{"name": "infra-0"}, {"name": "infra-1"}]))]
     pub hosts: List<Block<Host>>,
-    /// Static addresses from ranges. A machine takes one from each entry that serves its zone.
+    /// Static IP addresses from ranges. Each machine takes one address from every entry that serves
+    /// its zone, so dual stack needs two entries.
+    #[schemars(example = serde_json::json!([{"ranges": ["192.168.10.40-192.168.10.49"], "prefix": 24}]))]
     pub addresses: List<Block<Addresses>>,
     /// A range of MAC addresses for each network adapter of a `user` pool. Machines take them by
     /// number, as they do addresses.
@@ -67,34 +81,45 @@ pub struct Pool {
     /// each compute cluster.
     #[schemars(example = true)]
     pub anti_affinity: Field<bool>,
-    /// The IPAM pools from which the pool's MachineSets claim an address for each new machine.
+    /// The IPAM pools from which the pool's MachineSets claim an address for each new machine. Not
+    /// with `addresses`.
     #[schemars(example = serde_json::json!([{"group": "ipam.example.com", "resource": "IPPool", "name": "nodes"}]))]
     pub addresses_from_pools: List<Block<AddressPool>>,
-    /// For the machines that take their addresses from `addresses` or `addressesFromPools`.
+    /// Up to three DNS servers, for the machines that take their addresses from `addresses` or
+    /// `addressesFromPools`.
     #[schemars(length(max = MOST_NAMESERVERS))]
+    #[schemars(example = ["192.168.10.2"])]
     pub nameservers: List<Field<Ip>>,
     /// Labels for the pool's nodes.
+    #[schemars(example = serde_json::json!({"node-role.kubernetes.io/infra": ""}))]
     pub labels: Labels,
     /// Labels for the pool's Machine API Machines.
+    #[schemars(example = serde_json::json!({"example.com/team": "web"}))]
     pub machine_labels: Labels,
     /// Taints for the pool's nodes, which keep off pods that do not tolerate them.
+    #[schemars(example = serde_json::json!([{"key": "gpu", "effect": "NoSchedule"}]))]
     pub taints: List<Block<Taint>>,
     /// The role and type labels of its Machine API Machines; by default the pool's name.
+    #[schemars(example = &"worker")]
     pub machine_role: Field<LabelValue>,
-    /// The Secret that those Machines boot from; by default `worker-user-data` or `master-user-data`.
+    /// The Secret with the Ignition that its Machines boot from; by default `worker-user-data` or
+    /// `master-user-data`.
+    #[schemars(example = &"infra-user-data")]
     pub user_data_secret: Field<SetName>,
     /// Which machine each of its MachineSets deletes when it is scaled down; `Random` by default.
     #[schemars(example = &"Newest")]
     pub delete_policy: Field<DeletePolicy>,
-    /// A JSON merge patch, for all that no key says: on each of its MachineSets, on each Machine
-    /// if it is static, or for `master` on the ControlPlaneMachineSet. `devices` merge by position.
+    /// A JSON merge patch, for any field that has no key here. It applies to each of the pool's
+    /// MachineSets, to each static Machine, and for `master` to the ControlPlaneMachineSet.
     #[schemars(example = serde_json::json!({"metadata": {"annotations": {"argocd.argoproj.io/sync-wave": "2"}}}))]
     pub patch: Field<Patch>,
     /// The processor's architecture. It takes effect only in the install-config's own pool.
     #[schemars(extend("x-installer-only" = Code::InvalidOption.name()))]
+    #[schemars(example = &"amd64")]
     pub architecture: Field<Architecture>,
     /// Simultaneous multithreading. It takes effect only in the install-config's own pool.
     #[schemars(extend("x-installer-only" = Code::InvalidOption.name()))]
+    #[schemars(example = &"Enabled")]
     pub hyperthreading: Field<Hyperthreading>,
     #[serde(flatten)]
     #[schemars(skip)]
@@ -118,20 +143,24 @@ pub enum RowCount {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Host {
-    /// Of the machine's objects, its VM and its host: a DNS label.
+    /// The name of the machine's objects, its VM and its host: a DNS label.
+    #[schemars(example = &"infra-0")]
     pub name: Field<MachineName>,
     /// Pins the machine to this failure domain.
+    #[schemars(example = &"east-1")]
     pub failure_domain: Field<String>,
-    /// Without one, the machine takes its addresses from `addresses`, or from DHCP.
+    /// The machine's static IP addresses. Without it, they come from `addresses`, or from DHCP.
+    #[schemars(example = serde_json::json!({"ipAddrs": ["192.168.10.21/24"]}))]
     pub network_device: Block<NetworkDevice>,
-    /// The MAC address of each network adapter of this `user` machine, in order.
+    /// The MAC address of each network adapter of this `user` machine, in order. They override
+    /// `macRanges`.
     #[schemars(length(max = limits::NICS), example = ["00:50:56:00:0a:15"])]
     pub mac_addresses: List<Field<Mac>>,
-    /// The size of this static or `user` machine, over that of its pool.
+    /// This static or `user` machine's own size, to resize machines one at a time.
     #[schemars(example = serde_json::json!({"vsphere": {"memoryMB": 32768}}))]
     #[schemars(extend("x-sparse" = true))]
     pub platform: Field<Box<PoolPlatform<MachinePlatform>>>,
-    /// The place of this static or `user` machine, over that of its pool.
+    /// This static or `user` machine's own place in vCenter, as after a Storage vMotion.
     #[schemars(example = serde_json::json!({"datastore": "/dc-east/datastore/nvme-1"}))]
     #[schemars(extend("x-sparse" = true))]
     pub(super) topology: Field<Box<Topology>>,
@@ -143,15 +172,19 @@ pub struct Host {
 #[derive(Deserialize, JsonSchema)]
 pub struct AddressPool {
     /// The port group of the network adapter that gets the address; by default the first.
+    #[schemars(example = &"nfs")]
     pub network: Field<String>,
     /// The API group of the IPAM controller's pools.
     #[schemars(extend("x-required" = "give the pool's API group, as in `group: ipam.example.com`"))]
+    #[schemars(example = &"ipam.example.com")]
     pub group: Field<String>,
     /// The kind of those pools.
     #[schemars(extend("x-required" = "give the pool's kind, as in `resource: IPPool`"))]
+    #[schemars(example = &"IPPool")]
     pub resource: Field<String>,
     /// The name of the pool, in the namespace `openshift-machine-api`.
     #[schemars(extend("x-required" = "name the pool of addresses"))]
+    #[schemars(example = &"nodes")]
     pub name: Field<String>,
 }
 
@@ -159,9 +192,11 @@ pub struct AddressPool {
 #[serde(rename_all = "camelCase")]
 pub struct Autoscaling {
     /// The fewest machines that the autoscaler may leave.
+    #[schemars(example = 3)]
     pub min_replicas: Field<u64>,
     /// The most machines; at least one for each zone.
     #[schemars(range(max = i32::MAX))]
+    #[schemars(example = 9)]
     pub max_replicas: Field<u64>,
 }
 
@@ -169,15 +204,20 @@ pub struct Autoscaling {
 pub struct MachineSet {
     /// The MachineSet's whole name, with no infra ID put before it.
     #[schemars(extend("x-required" = "give the MachineSet's whole name"))]
+    #[schemars(example = &"infra-a")]
     pub name: Field<SetName>,
     /// The name of its failure domain.
     #[schemars(extend("x-required" = "name the failure domain of its machines"))]
+    #[schemars(example = &"east-1")]
     pub zone: Field<String>,
     /// The number of its machines.
+    #[schemars(example = 2)]
     pub replicas: Field<u64>,
-    /// In the place of `replicas`.
+    /// The bounds for the cluster autoscaler, instead of `replicas`.
+    #[schemars(example = serde_json::json!({"minReplicas": 1, "maxReplicas": 3}))]
     pub autoscaling: Block<Autoscaling>,
     /// The name of its MachineAutoscaler; by default the set's own.
+    #[schemars(example = &"infra-a")]
     pub autoscaler: Field<SetName>,
     /// A JSON merge patch on this MachineSet, which is applied after that of the pool.
     #[schemars(example = serde_json::json!({"spec": {"minReadySeconds": 30}}))]
@@ -187,20 +227,26 @@ pub struct MachineSet {
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Topology {
-    /// `/<datacenter>/datastore/<datastore>`, or a bare name.
+    /// The datastore, as `/<datacenter>/datastore/<datastore>` or a bare name.
+    #[schemars(example = &"nvme-1")]
     pub datastore: Field<String>,
     /// A port group for each network adapter.
     #[schemars(length(max = 10))]
+    #[schemars(example = ["ocp-nodes", "nfs"])]
     pub networks: List<Field<String>>,
-    /// `<computeCluster>/Resources/<pool>`
+    /// The resource pool, as `<computeCluster>/Resources/<pool>`.
+    #[schemars(example = &"/dc-east/host/prod/Resources/ocp")]
     pub resource_pool: Field<String>,
-    /// `/<datacenter>/vm/<folder>`, or a bare name.
+    /// The VM folder, as `/<datacenter>/vm/<folder>` or a bare name.
+    #[schemars(example = &"/dc-east/vm/openshift")]
     pub folder: Field<String>,
     /// The name or path of an RHCOS template that exists already.
+    #[schemars(example = &"rhcos")]
     pub template: Field<String>,
     /// The IDs of tags to attach to each VM.
     #[serde(rename = "tagIDs")]
     #[schemars(length(max = 10))]
+    #[schemars(example = ["urn:vmomi:InventoryServiceTag:5736bf56-49f5-4667-b38c-b97e09dc9578:GLOBAL"])]
     pub tag_ids: List<Field<TagId>>,
     /// Write `datastore`, `resourcePool`, `folder` and `template` into the manifests just as they
     /// are typed here, so that a bare name stays bare. By default each becomes a clean path.
@@ -211,6 +257,7 @@ pub struct Topology {
 #[derive(Deserialize, JsonSchema)]
 pub struct Addresses {
     /// The failure domains whose machines it serves; by default all.
+    #[schemars(example = ["east-1"])]
     pub zones: List<Field<String>>,
     /// In a `user` pool, the port group of the network adapter that gets the addresses; by default
     /// the first.
@@ -220,14 +267,17 @@ pub struct Addresses {
     /// or a MAC address.
     #[schemars(example = &"ens224")]
     pub interface: Field<InterfaceName>,
-    /// Such as `192.168.10.40-192.168.10.49`. Machines take the addresses in order.
+    /// Ranges of addresses, which the machines take in the order of their numbers.
     #[schemars(extend("x-required" = "list a range, such as `192.168.10.40-192.168.10.49`"))]
+    #[schemars(example = ["192.168.10.40-192.168.10.49"])]
     pub ranges: List<Field<AddressRange>>,
     /// The prefix length of the subnet.
     #[schemars(range(min = 1, max = 128))]
     #[schemars(extend("x-required" = "give the subnet's prefix length, as in `prefix: 24`"))]
+    #[schemars(example = 24)]
     pub prefix: Field<u8>,
     /// The address of the default router, in that subnet.
+    #[schemars(example = &"192.168.10.1")]
     pub gateway: Field<Ip>,
 }
 
@@ -236,11 +286,14 @@ pub struct Addresses {
 pub struct Taint {
     /// The name that a pod's toleration must match.
     #[schemars(extend("x-required" = "give the taint a key"))]
+    #[schemars(example = &"gpu")]
     pub key: Field<String>,
     /// A value that the toleration may have to match too.
+    #[schemars(example = &"a100")]
     pub value: Field<LabelValue>,
     /// What happens to pods that do not tolerate the taint.
     #[schemars(extend("x-required" = "use `NoSchedule`, `PreferNoSchedule` or `NoExecute`"))]
+    #[schemars(example = &"NoSchedule")]
     pub effect: Field<TaintEffect>,
 }
 

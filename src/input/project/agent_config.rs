@@ -19,9 +19,11 @@ pub struct AgentConfig {
     /// The URL from which a minimal image or PXE fetches its root file system.
     // A URL may hold a login or a token.
     #[serde(rename = "bootArtifactsBaseURL")]
+    #[schemars(example = &"http://boot.example.com/edge")]
     pub boot_artifacts_url: Field<Secret>,
     /// Whether the image leaves out its root file system, from OpenShift 4.18.
     #[serde(rename = "minimalISO")]
+    #[schemars(example = true)]
     pub minimal_iso: Field<bool>,
 }
 

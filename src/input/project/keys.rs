@@ -32,64 +32,87 @@ pub(in crate::input) static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<P
 #[serde(rename_all = "camelCase")]
 #[schemars(title = "capvgen.yaml", extend("x-lone-items" = true))]
 pub struct Project {
-    /// Files of these same keys that this one lies over. A later one lies over an earlier one.
+    /// Parent files, with the same keys, whose settings this file inherits. A later parent overrides
+    /// an earlier one, and this file overrides them all.
     #[schemars(example = &["../../sites/ams/site.yaml"])]
     pub extends: List<Field<String>>,
-    /// Parts of an install-config that lie under the cluster's own, after those of the parents.
+    /// Shared parts of an install-config. They are merged in order, after those of the parents, and
+    /// the cluster's own config overrides them.
     #[schemars(example = &["config.yaml"])]
     pub config_base: List<Field<String>>,
     /// The path of the config; `install-config.yaml` by default.
+    #[schemars(example = &"install-config.yaml")]
     pub install_config: Field<String>,
-    /// The release whose installer to match, such as `4.20`.
+    /// The OpenShift release that installs, or installed, the cluster; 4.22 by default. Leave it
+    /// alone after an upgrade, and set `upgradedTo`.
+    #[schemars(example = &"4.20")]
     pub openshift: Field<Written<Release>>,
-    /// The release that the cluster runs now, which decides what it allows and does by itself;
-    /// `openshift` by default, and never lower.
+    /// The release that the cluster runs now; by default `openshift`, and never lower. It decides
+    /// feature gates, the number of vCenters and the updates of boot images.
     #[schemars(example = &"4.22")]
     pub upgraded_to: Field<Written<Release>>,
-    /// How the cluster is installed; `ipi` by default. Under `upi` and `agent` the user makes the
-    /// VMs, and there is no ControlPlaneMachineSet.
+    /// How the cluster is installed; `ipi` by default. Under `upi` and `agent` you make the VMs,
+    /// unless a pool's `provisionedBy` says otherwise, and there is no ControlPlaneMachineSet.
     #[schemars(example = &"upi")]
     pub install: Field<Written<Install>>,
-    /// The ControlPlaneMachineSet that the running cluster has; by default `active` under `ipi`, and
-    /// otherwise `none`.
+    /// The state of the cluster's ControlPlaneMachineSet; by default `active` under `ipi`, and
+    /// otherwise `none`. With `on-delete` it replaces a machine only once you delete that machine.
     #[schemars(example = &"on-delete")]
     pub control_plane_machine_set: Field<ControlPlaneSet>,
-    /// By default derived from the cluster's name and domain.
+    /// The `infraID` of the installer's `metadata.json`, which starts the name of every machine. By
+    /// default it is derived from the cluster's name and domain.
     #[serde(rename = "infraID")]
+    #[schemars(example = &"demo-x7k2p")]
     pub infra_id: Field<Written<InfraId>>,
     /// Machine-pool files, which override the config's pools or add to them.
+    #[schemars(example = ["pools.yaml"])]
     pub machine_pools: List<Field<String>>,
     /// A spreadsheet, saved as CSV, whose rows are the hosts of the pools: the columns `name` and
     /// `pool`, and any of `cluster`, `zone`, `addresses`, `gateways`, `nameservers` and `macAddresses`.
     #[schemars(example = &"hosts.csv")]
     pub host_table: Field<String>,
-    /// The addresses of your load balancer, one for each family: for the DNS records in the place
-    /// of the VIPs, and for HAProxy to listen on.
+    /// The addresses of your load balancer, at most one IPv4 and one IPv6. The DNS records point to
+    /// them instead of the VIPs, and HAProxy listens on them.
     #[schemars(example = ["192.168.10.4"])]
     pub load_balancer: List<Field<Ip>>,
-    /// Whether bootstrap has done its work. It is then in no export, and no address changes.
+    /// Set this once bootstrap is done, to take it out of every export. No other machine's address
+    /// changes.
     #[schemars(example = true)]
     pub bootstrap_complete: Field<bool>,
     /// Top-level keys for `export agent-config` to add.
+    #[schemars(example = serde_json::json!({"additionalNTPSources": ["ntp.example.com"]}))]
     pub agent_config: Block<AgentConfig>,
-    /// The vCenter context file.
+    /// A file that lists what exists in vCenter, to check names against. `capvgen context import`
+    /// writes one.
+    #[schemars(example = &"context.yaml")]
     pub context: Field<String>,
-    /// The sets of manifests to write; `machines` by default.
+    /// The sets of manifests to write; `machines` by default. `all` is every set but `credentials`
+    /// and `gitops`.
+    #[schemars(example = ["gitops"])]
     pub include: List<Field<Written<Include>>>,
-    /// Of Cluster API and its vSphere provider.
+    /// The API version of Cluster API and its vSphere provider. The installer takes only `v1beta1`,
+    /// the default.
+    #[schemars(example = &"v1beta2")]
     pub api_version: Field<Written<ApiVersion>>,
-    /// For every Cluster API object, in a management cluster that holds several clusters.
+    /// The namespace of every Cluster API object, in a management cluster of your own.
+    #[schemars(example = &"demo")]
     pub namespace: Field<Written<Namespace>>,
     /// The folder to write into; by default that of this file.
+    #[schemars(example = &"manifests")]
     pub output: Field<String>,
-    /// Names of pools, MachineSets and Machines that are kept out of `gitops`, and have no drift.
-    /// `ControlPlaneMachineSet` here means `controlPlaneMachineSet: none`.
+    /// Names of pools, MachineSets, Machines, Nodes, failure domains and vCenters to leave out of
+    /// `gitops` and of drift. `ControlPlaneMachineSet` here means `controlPlaneMachineSet: none`.
+    #[schemars(example = ["made-by-hand"])]
     pub unmanaged: List<Field<String>>,
     /// Whether warnings count as errors.
+    #[schemars(example = true)]
     pub strict: Field<bool>,
-    /// Codes of warnings to silence.
+    /// Codes of warnings to silence, and of errors to lift where `capvgen explain` says that they can
+    /// be.
+    #[schemars(example = ["undersized"])]
     pub allow: List<Field<Written<WarningCode>>>,
-    /// Effects and hazards on which `diff` exits 5; and `replaces-vm`.
+    /// Effects and hazards that make `diff` exit 5. `replaces-vm` stands for any machine that needs a
+    /// new VM or is rolled.
     #[schemars(example = serde_json::json!(["deletes-vm", "risks-quorum"]))]
     pub fail_on: List<Field<Written<Guard>>>,
 }

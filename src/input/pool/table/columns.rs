@@ -191,7 +191,7 @@ impl Columns {
             report.add(
                 Code::IgnoredColumn,
                 place,
-                format!("these columns are left alone: {names}"),
+                format!("these columns are ignored: {names}"),
                 help,
             );
         }
