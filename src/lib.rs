@@ -77,5 +77,5 @@ pub use render::Manifest;
 pub use workspace::request::{Answer, InvalidInput, Output, Request};
 
 #[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct Readme;
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

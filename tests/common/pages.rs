@@ -55,3 +55,14 @@ pub fn follow(page: &str, sandbox: &Sandbox, is_run: fn(&str) -> bool) -> usize 
     }
     commands
 }
+
+/// The short help of a command and of each command below it, with their names.
+pub fn help_texts(command: &str) -> Vec<(String, String)> {
+    let help = Sandbox::new().run(&format!("{command} -h")).ok().stdout;
+    let listed = help.split("Commands:\n").nth(1).unwrap_or_default().lines();
+    let names = listed.map_while(|line| line.split_whitespace().next());
+    let below = names
+        .filter(|name| *name != "help")
+        .flat_map(|name| help_texts(format!("{command} {name}").trim()));
+    [(command.to_owned(), help.clone())].into_iter().chain(below).collect()
+}

@@ -13,6 +13,7 @@ const STAND_INS: [(&str, &str); 10] = [
          getroute) cat fixtures/saved/route.json;;
          get-A) for file in recorded/openshift/* fixtures/saved/*.json; do echo ---; cat $file; done;;
          get*) cat fixtures/saved/infrastructure.json fixtures/saved/cluster.json;;
+         extract-n) echo {};;
          apply-k) test -s \"$3/kustomization.yaml\";;
          esac"),
     ("tofu", "test -s \"${1#-chdir=}/machines.auto.tfvars.json\""),
@@ -66,21 +67,9 @@ fn every_command_prints_what_its_page_shows() {
 }
 
 #[test]
-fn every_example_in_a_help_text_is_accepted_and_every_flag_is_in_the_manual() {
+fn every_example_in_a_help_text_is_accepted() {
     let sandbox = Sandbox::with_case("static-ipv4");
-    let manual = read(repository("docs/commands.md"));
-    let mut commands = vec![String::new()];
-    while let Some(command) = commands.pop() {
-        let help = sandbox.run(&format!("{command} --help")).ok().stdout;
-        let listed = help
-            .split("Commands:\n")
-            .nth(1)
-            .unwrap_or_default()
-            .lines()
-            .take_while(|it| !it.is_empty());
-        let names =
-            listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
-        commands.extend(names.map(|name| format!("{command} {name}")));
+    for (_, help) in help_texts("") {
         for example in help.lines().filter(|line| line.starts_with("  capvgen ")) {
             // The files that it names are not here, which is exit 3 and not exit 2.
             let run = sandbox.shell(example.trim().split("    ").next().unwrap());
@@ -90,10 +79,6 @@ fn every_example_in_a_help_text_is_accepted_and_every_flag_is_in_the_manual() {
                 "{example}"
             );
         }
-        let flags = help
-            .split([' ', ',', '\n'])
-            .filter(|word| word.starts_with("--") && !["--help", "--version"].contains(word));
-        flags.for_each(|flag| assert!(manual.contains(flag), "{flag} is not in docs/commands.md"));
     }
 }
 

@@ -54,6 +54,7 @@ mod properties;
 mod provisioning;
 mod reading;
 mod recordings;
+mod reference;
 mod released;
 mod review;
 mod rules;
