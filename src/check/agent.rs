@@ -59,7 +59,7 @@ pub fn vcenters_are_no_stand_ins(subject: &Subject<'_>, report: &mut Report) {
         subject.vsphere.vcenters.iter().filter_map(|vcenter| vcenter.server.placed_text());
     for (server, place) in servers.filter(|(server, _)| *server == STAND_IN_VCENTER) {
         let message = format!(
-            "`{server}` is no vCenter, but the placeholder that an agent or assisted install leaves"
+            "`{server}` is not a real vCenter, but the placeholder that an agent or assisted install leaves"
         );
         let help = "give the real vCenter and its places; or remove `vcenters` and `failureDomains`, and set `install: agent`";
         report.add(Code::StandInVCenter, place, message, help);

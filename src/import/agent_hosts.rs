@@ -160,7 +160,7 @@ fn name_losses(losses: Vec<Loss>, report: &mut Report) -> String {
             0 => String::new(),
             count => format!(", here and in {}", words::count(count, "other place")),
         };
-        let message = format!("a pool cannot say {what}, so that is left out{elsewhere}");
+        let message = format!("a pool has no key for {what}, so that is left out{elsewhere}");
         let help = "if the machines need it, keep your own `agent-config.yaml`, and use the pools for the other exports";
         report.add(Code::NotImported, *first, message, help);
     }

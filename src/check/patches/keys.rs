@@ -205,7 +205,7 @@ impl Guard<'_> {
             && self.reported.insert(*place)
         {
             let name = field.path.keys().last().unwrap_or_default();
-            let message = format!("this patch {verb} `{name}`, which a key decides");
+            let message = format!("this patch {verb} `{name}`, which has a key of its own");
             self.report
                 .add(Code::PatchOverridesKey, *place, message, help)
                 .unless_faulted([*place]);

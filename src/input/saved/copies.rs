@@ -128,7 +128,7 @@ impl<'a> Copies<'a> {
                 "the {kind} `{name}` is saved twice, here and in `{first_file}`, and the two copies differ"
             );
             let help = format!(
-                "remove the copy that is older, or of another cluster; or save everything again, with `{SAVE_COMMAND}`"
+                "remove the copy that is older, or from another cluster; or save everything again, with `{SAVE_COMMAND}`"
             );
             return Err(Problem::new(Code::ConflictingOutput, message, help));
         }

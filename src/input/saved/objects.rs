@@ -34,7 +34,7 @@ impl Flaw {
     pub fn problem(self) -> Problem {
         let message = match self {
             Self::OtherData | Self::NoData => {
-                "this is not saved objects, but a table, a message or nothing"
+                "this file holds no objects: it is a table or a message, or is empty"
             }
             Self::CutShort => "this List is cut short",
             Self::StrayText => "this List is followed by something else, such as an error message",
