@@ -24,9 +24,16 @@ fn every_document_names_a_schema_that_is_beside_it() {
         for (file, name) in SCHEMAS {
             let text = sandbox.read(&format!("new/{file}"));
             let line = format!("# yaml-language-server: $schema=.schemas/{name}.json\n");
-            for document in text.trim_start_matches("---\n").split("\n---\n") {
-                assert!(document.starts_with(&line), "{text}");
-            }
+            let is_only_comments = |part: &&str| part.lines().all(|line| line.starts_with('#'));
+            let documents = Vec::from_iter(
+                text.split(
+                    "---
+",
+                )
+                .skip_while(is_only_comments),
+            );
+            assert!(documents.iter().all(|document| document.starts_with(&line)), "{text}");
+            assert_eq!(text.matches(&line).count(), documents.len(), "{text}");
             let published = sandbox.run(&format!("schema {name}")).stdout;
             assert!(sandbox.read(&format!("new/.schemas/{name}.json")) == published, "{name}");
         }

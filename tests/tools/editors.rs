@@ -17,7 +17,12 @@ fn schema(name: &str) -> Value {
 }
 
 fn errors(name: &str, text: &str) -> String {
-    let documents = Vec::from_iter(text.split("\n---\n").map(yaml));
+    let documents = Vec::from_iter(text.split("\n---\n").map(|document| {
+        // An editor resolves merge keys before it checks a document.
+        let mut value: serde_yaml::Value = serde_yaml::from_str(document).unwrap();
+        value.apply_merge().unwrap();
+        value
+    }));
     let input = json!([schema(name), documents]).to_string();
     let run = Run::of(Sandbox::new().command("python").args(["-c", VALIDATE]), &input).ok();
     run.stdout.replace(['[', ']', ',', '\n'], "").trim().to_owned()

@@ -25,7 +25,8 @@ pub fn schemas(files: &[NewFile]) -> Vec<NewFile> {
 pub fn with_schema_lines(files: impl IntoIterator<Item = NewFile>) -> Vec<NewFile> {
     let with_lines = |(name, text): NewFile| {
         let comment = format!("# yaml-language-server: $schema={}\n", schema_of(name).1);
-        let mut marked = if text.starts_with("---\n") { String::new() } else { comment.clone() };
+        let starts_with_marker = text.lines().find(|line| !line.starts_with('#')) == Some("---");
+        let mut marked = if starts_with_marker { String::new() } else { comment.clone() };
         for line in text.split_inclusive('\n') {
             marked += line;
             if line == "---\n" {
