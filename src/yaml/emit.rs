@@ -5,7 +5,7 @@ use std::fmt::Write;
 use libyaml_safer::{Emitter, Encoding, Event, MappingStyle, ScalarStyle, SequenceStyle};
 use serde_json::Value;
 
-use super::{order, plain};
+use super::{order, plain, simple};
 use crate::diagnostic::words;
 
 /// The width of `\U0001F600`.
@@ -25,7 +25,8 @@ const GO: Format<'static> = Format { key: string, value: &string, leading: &[], 
 
 /// One YAML document, as `sigs.k8s.io/yaml` would write it.
 pub fn to_string(object: &Value) -> String {
-    document(object, &GO)
+    simple::document(object, GO.width.unsigned_abs() as usize)
+        .unwrap_or_else(|| document(object, &GO))
 }
 
 /// One YAML document for people: no line is folded, and nothing invisible is left unescaped.
@@ -151,4 +152,46 @@ fn escape_astral(widened: &str) -> String {
         }
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    fn text() -> impl Strategy<Value = String> {
+        prop_oneof![
+            20 => "[a-bnyN0-1/][a-b0-1/._-]{0,6}",
+            4 => "[ab0/._: -]{0,4}",
+            2 => "a{60,80} b{1,4}",
+            1 => "a{126,130}",
+            1 => "[ -~]{0,3}",
+        ]
+    }
+
+    fn value() -> impl Strategy<Value = Value> {
+        let leaf = prop_oneof![
+            6 => text().prop_map(Value::from),
+            1 => any::<i64>().prop_map(Value::from),
+            1 => any::<Option<bool>>().prop_map(Value::from),
+        ];
+        leaf.prop_recursive(4, 12, 3, |inner| {
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from),
+                prop::collection::vec((text(), inner), 0..3).prop_map(Value::from_iter),
+            ]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(4096))]
+
+        #[test]
+        fn a_simple_document_has_the_bytes_that_libyaml_writes(key in text(), value in value()) {
+            let object = json!({ key: value });
+            prop_assert_eq!(to_string(&object), document(&object, &GO));
+        }
+    }
 }

@@ -11,6 +11,7 @@ mod parse;
 mod plain;
 #[cfg(test)]
 mod round_trip;
+mod simple;
 mod splice;
 #[cfg(test)]
 mod tests;
