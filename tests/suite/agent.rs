@@ -294,5 +294,5 @@ fn the_placeholder_that_such_a_cluster_has_is_no_vcenter() {
         "install-config.yaml",
         config.replace("vcenter-a.example.com", "vcenterplaceholder"),
     );
-    sandbox.run("validate --allow stand-in-vcenter").exits(3).says("is no vCenter");
+    sandbox.run("validate --allow stand-in-vcenter").exits(3).says("is not a real vCenter");
 }
