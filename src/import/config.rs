@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::document::Pool;
+use super::project::POOL_FILE;
 use super::recorded::Recorded;
 use super::secrets;
 use super::text::{comment, entry, section};
@@ -15,7 +16,6 @@ use crate::cluster::infrastructure::{Infrastructure, Typed};
 use crate::input::config::DiskType;
 use crate::input::{Field, List};
 use crate::model::{Ip, names};
-use crate::plan::DEFAULT_REPLICAS;
 
 const USER_MANAGED: &str = "UserManaged";
 const DEFAULT_PORT: u64 = 443;
@@ -40,20 +40,28 @@ struct VCenter<'a> {
     datacenters: IndexSet<&'a str>,
 }
 
-/// Takes from the pool of this name what a config can say of it, unless that is all defaults.
+/// Takes from the pool of this name what a config can say of it. Defaults are written out too, so
+/// that whoever resizes the pool finds the keys.
 fn take_block<'a>(pools: &mut [Pool<'a>], name: &str) -> Option<Pool<'a>> {
     let has_other_compute = pools.iter().any(|pool| !pool.is_known_to_installer());
     let pool = pools.iter_mut().find(|pool| pool.name == name)?;
     let mut block = Pool { name: name.to_owned(), ..Pool::default() };
     // A config without workers says that pods run on the control plane.
     if pool.count.replicas != Some(0) || !has_other_compute {
-        block.count.replicas =
-            pool.count.replicas.take().filter(|count| *count != DEFAULT_REPLICAS);
+        block.count.replicas = pool.count.replicas.take();
     }
     // The config is held to the installer's rules, which know of no patch and no upgrade.
     let is_patched = !pool.patch.is_empty() || pool.hosts.iter().any(|host| !host.patch.is_empty());
     if !is_patched && pool.platform.vsphere.data_disks.is_empty() {
         block.platform = std::mem::take(&mut pool.platform);
+    }
+    // Workers that need the pool file anyway are described there alone.
+    if name == names::WORKER && block.count.replicas != Some(0) && !pool.to_yaml().is_empty() {
+        pool.count.replicas = pool.count.replicas.or(block.count.replicas);
+        if block.platform != Default::default() {
+            pool.platform = block.platform;
+        }
+        return None;
     }
     (block.count.replicas.is_some() || block.platform != Default::default()).then_some(block)
 }
@@ -87,7 +95,8 @@ fn vcenters<'a>(infrastructure: &'a Infrastructure, zones: &'a [Zone]) -> Vec<VC
     by_server.into_values().collect()
 }
 
-/// Moves the counts and sizes of `master` and `worker` out of their pools, and into the config.
+/// Moves the counts and sizes of `master` and `worker` out of their pools, and into the config,
+/// where it can hold them.
 pub fn write(
     infrastructure: &Infrastructure,
     recorded: &Recorded,
@@ -111,14 +120,15 @@ pub fn write(
     let domain = infrastructure.domain().unwrap_or_default();
     let (name, base_domain) = domain.split_once('.').unwrap_or((domain, ""));
     [
-        comment(
-            "The cluster as it was when it was imported. It holds no secret: capvgen needs none.",
-        ),
+        comment("Edit this file to change the cluster. It holds no secret: capvgen needs none."),
         entry("", "apiVersion", "v1"),
         entry("", "baseDomain", base_domain),
         entry("", "metadata", BTreeMap::from([("name", name)])),
         entry("", "controlPlane", take_block(pools, names::MASTER)),
-        entry("", "compute", take_block(pools, names::WORKER).as_slice()),
+        match take_block(pools, names::WORKER) {
+            Some(workers) => entry("", "compute", [workers]),
+            None => comment(&format!("The compute pools are in {POOL_FILE}.")),
+        },
         entry("", "networking", recorded.networking()),
         entry("", "platform", BTreeMap::from([("vsphere", vsphere)])),
         section(

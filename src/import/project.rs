@@ -24,6 +24,8 @@ pub struct Project<'a> {
 pub struct Releases {
     pub installed: Release,
     pub running: Release,
+    /// The numbers of the release that really installed it, if we do not know that one.
+    unknown_installer: Option<(u32, u32)>,
 }
 
 /// The major and the minor number of a version.
@@ -50,15 +52,26 @@ impl Releases {
             no_newer.last().or(Release::all().next()).unwrap_or_default()
         });
         let is_known = |release: Release, wanted| numbers(&release.to_string()) == Some(wanted);
-        if !is_known(installed, oldest) {
-            let (major, minor) = oldest;
+        let unknown_installer = (!is_known(installed, oldest)).then_some(oldest);
+        if let Some((major, minor)) = unknown_installer {
             notes.push(format!("OpenShift {major}.{minor} installed this cluster. The nearest release that capvgen knows is {installed}."));
         }
         if newest != oldest && !is_known(running, newest) {
             let (major, minor) = newest;
             notes.push(format!("The cluster runs OpenShift {major}.{minor}. The nearest release that capvgen knows is {running}."));
         }
-        Ok(Self { installed, running })
+        Ok(Self { installed, running, unknown_installer })
+    }
+
+    /// The comment above `openshift`.
+    fn remark(self) -> String {
+        let Some(real @ (major, minor)) = self.unknown_installer else {
+            return "The release that installed the cluster, since the names of templates follow it."
+                .to_owned();
+        };
+        let known = self.installed.to_string();
+        let which = if Some(real) < numbers(&known) { "oldest" } else { "nearest" };
+        format!("Installed by {major}.{minor}; {known} is the {which} that capvgen knows.")
     }
 }
 
@@ -75,15 +88,11 @@ fn with_reasons(remark: &str, key: &str, items: &BTreeMap<&str, String>) -> Stri
 
 impl Project<'_> {
     pub fn to_yaml(&self) -> String {
-        let Releases { installed, running } = self.releases;
+        let Releases { installed, running, .. } = self.releases;
         let upgraded_to = (running > installed).then(|| running.to_string());
         let install = (self.install != Install::Ipi).then(|| self.install.to_string());
         [
-            entry(
-                "The release that installed the cluster, since the names of templates follow it.",
-                "openshift",
-                installed.to_string(),
-            ),
+            entry(&self.releases.remark(), "openshift", installed.to_string()),
             entry(
                 "The release that it runs now. Raise this one after an upgrade.",
                 "upgradedTo",

@@ -28,7 +28,7 @@ pub use networks::{Networks, Subnet, Vip};
 pub use nics::Nic;
 pub use setting::{Layer, Setting};
 pub use size::{DataDisk, Size};
-pub use sources::{DEFAULT_REPLICAS, Demand, Host, PoolSource, PoolSources};
+pub use sources::{Demand, Host, PoolSource, PoolSources};
 
 use crate::input::Input;
 use crate::model::{ApiVersion, ControlPlaneSet, Feature, InfraId, Install, Kind, Options};

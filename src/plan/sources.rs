@@ -10,7 +10,7 @@ use crate::input::{Block, Field, Input, List, pool};
 use crate::model::names::{MASTER, WORKER};
 use crate::model::{Addressing, Install, Mac, Patch, ProvisionedBy, Role, limits};
 
-pub const DEFAULT_REPLICAS: u64 = 3;
+const DEFAULT_REPLICAS: u64 = 3;
 
 pub struct PoolSource<'a> {
     pub name: &'a str,

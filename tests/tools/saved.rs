@@ -37,7 +37,7 @@ fn a_real_must_gather_is_adopted_has_no_drift_and_verifies() {
         assert_eq!(ours.pointer(pointer), theirs.pointer(pointer));
     }
 
-    sandbox.edit("install-config.yaml", "coresPerSocket: 1", "coresPerSocket: 1\n      cpus: 16");
+    sandbox.edit("install-config.yaml", "cpus: 4", "cpus: 16");
     sandbox.run(&format!("verify --cluster {gather}")).exits(6).says("has 4 CPUs");
     Sandbox::with_case("minimal")
         .run(&format!("verify --cluster {gather}"))

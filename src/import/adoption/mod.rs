@@ -30,6 +30,8 @@ use crate::model::{ControlPlaneSet, InfraId, Install, Kind, ProvisionedBy, Role,
 const NO_WORKERS: &str =
     "Every config has this pool. Without `provisionedBy: user`, it would get MachineSets.";
 
+const BARE_NAMES: &str = "Its `topology` keeps names as the cluster spells them. It wins over the config's, so edit it here.";
+
 /// The files are written, checked and written again, until they give back the cluster's objects.
 pub struct Adoption<'a> {
     infrastructure: &'a Infrastructure,
@@ -150,7 +152,8 @@ impl<'a> Adoption<'a> {
             infra_id: &self.infra_id,
             install: self.install,
             zones: Some(zones.iter().map(|zone| zone.name.as_str()).collect()),
-            size: Size::installers(),
+            // Every size is written out, so that it can be edited in place.
+            size: Size::default(),
             control_plane: &self.control_plane,
             idle_sets: &survey.idle_sets,
             taken: &taken,
@@ -242,9 +245,12 @@ impl<'a> Adoption<'a> {
 fn pool_file(pools: &mut [Pool<'_>]) -> String {
     let mut documents = String::new();
     for pool in pools {
-        // A new pool counts its hosts. The config has the count of `master` and `worker`.
-        if !pool.hosts.is_empty() {
+        // A new pool counts its hosts, whereas `worker` would take the config's count.
+        if !pool.hosts.is_empty() && pool.name != names::WORKER {
             pool.count.replicas = None;
+        }
+        if pool.topology.verbatim && pool.remark.is_empty() {
+            pool.remark = BARE_NAMES;
         }
         documents += &pool.to_yaml();
     }
