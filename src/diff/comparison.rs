@@ -60,6 +60,8 @@ pub struct Comparison {
     pub infra_id: Option<IdChange>,
     /// What was compared, as a sentence, if that was not everything.
     pub scope: Option<String>,
+    /// The pools that have no manifest in the compared sets, so that an edit of one is not seen.
+    pub unseen_pools: Vec<String>,
     /// What else a reader must know, as sentences.
     pub notes: Vec<String>,
     /// The other side has errors, so it cannot be said to be the same.

@@ -8,7 +8,7 @@ use super::comparison::{Breach, Comparison, Diff, IdChange, SettingChange, Whole
 use super::effect::Verb;
 use super::runbook::{self, WordedStep};
 use super::steps::Capacity;
-use super::words::hazards;
+use super::words::{hazards, headline};
 use crate::cluster::{Datum, Field, KIB_IN_A_GIB};
 use crate::model::{Effect, Hazard, Kind};
 
@@ -27,7 +27,7 @@ struct Report<'a> {
     #[serde(rename = "infraID", skip_serializing_if = "Option::is_none")]
     infra_id: Option<&'a IdChange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    notes: Vec<OfInput<'a, Note<'a>>>,
+    notes: Vec<OfInput<'a, Note>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     failed: &'a [String],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -74,8 +74,8 @@ struct Warning {
 }
 
 #[derive(Serialize)]
-struct Note<'a> {
-    message: &'a str,
+struct Note {
+    message: String,
 }
 
 #[derive(Serialize)]
@@ -114,7 +114,8 @@ impl Serialize for Diff {
             // An ID is set aside only when a single input is compared with another.
             infra_id: self.comparisons.iter().find_map(|cluster| cluster.infra_id.as_ref()),
             notes: of_each_input(self, |cluster| {
-                cluster.notes.iter().map(|message| Note { message })
+                let unseen = headline::unseen(std::slice::from_ref(cluster));
+                cluster.notes.iter().cloned().chain(unseen).map(|message| Note { message })
             }),
             failed: &self.failed,
             unmatched: &self.unmatched,

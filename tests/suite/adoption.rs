@@ -190,6 +190,59 @@ fn an_edit_of_a_static_pool_is_drift_of_its_machines_alone() {
     assert_eq!(kinds, ["Machine", "Machine"]);
 }
 
+#[test]
+fn sizes_and_counts_are_written_out_though_they_are_the_defaults() {
+    let (sandbox, _) = adopted(&live("minimal", ""));
+    let config = yaml(&sandbox.read("adopted/install-config.yaml"));
+    let size = yaml("{cpus: 4, coresPerSocket: 4, memoryMB: 16384, osDisk: {diskSizeGB: 120}}");
+    for pool in [&config["controlPlane"], &config["compute"][0]] {
+        assert_eq!(pool["replicas"], 3);
+        assert_eq!(pool["platform"]["vsphere"], size);
+    }
+}
+
+#[test]
+fn workers_that_need_the_pool_file_are_described_there_alone() {
+    let mut live = live("minimal", "");
+    provider(find(&mut live, "MachineSet", "worker-0"))["workspace"]["datastore"] = "ssd-1".into();
+    let (sandbox, _) = adopted(&live);
+    assert!(yaml(&sandbox.read("adopted/install-config.yaml"))["compute"].is_null());
+    let pools = sandbox.read("adopted/pools.yaml");
+    assert_eq!(yaml(&pools)["replicas"], 3);
+    assert_eq!(yaml(&pools)["platform"]["vsphere"]["memoryMB"], 16384);
+    assert!(pools.contains("so edit it here"), "{pools}");
+}
+
+#[test]
+fn a_release_that_stands_in_for_an_older_one_says_so() {
+    let mut live = live("minimal", "");
+    find(&mut live, "ClusterVersion", "")["status"]["history"] =
+        yaml("[{version: 4.22.3, state: Completed}, {version: 4.8.2, state: Completed}]");
+    let project = adopted(&live).0.read("adopted/capvgen.yaml");
+    assert!(project.contains("# Installed by 4.8; 4.17 is the oldest that capvgen knows.\n"));
+}
+
+#[test]
+fn a_diff_of_the_manifests_names_the_pools_that_have_none() {
+    let (sandbox, _) = adopted(&live("minimal", ""));
+    sandbox.run("generate adopted").ok();
+    let config = sandbox.read("adopted/install-config.yaml");
+    sandbox.write("adopted/install-config.yaml", config.replacen("cpus: 4", "cpus: 8", 1));
+    let headline = "No changes, but the control plane could not be compared.";
+    sandbox.run("diff adopted").ok().says(headline).says("`diff --base HEAD`");
+    sandbox.run("diff adopted --format markdown").ok().says(headline);
+    let report = sandbox.run("diff adopted --format json").ok().json();
+    assert!(report["notes"][0]["message"].as_str().unwrap().contains("the control plane"));
+
+    // A change that is seen must not hide the one that is not.
+    sandbox.write("adopted/install-config.yaml", config.replace("cpus: 4", "cpus: 8"));
+    sandbox.run("diff adopted").exits(1).says("No compared manifest shows the control plane.");
+
+    let (sandbox, _) = adopted(&made_by_hand());
+    sandbox.run("generate adopted").ok();
+    sandbox.run("diff adopted").ok().says("but the control plane and the pools ");
+}
+
 fn node(name: &str, role: &str, address: u8, cpus: u8, memory_kib: u64) -> Value {
     json!({
         "apiVersion": "v1", "kind": "Node",

@@ -26,7 +26,7 @@ fn one_change_to_many_machines_is_shown_once() {
             "fields": [{"path": "spec.memoryMiB", "old": 16384, "new": 32768, "effect": "new-vm", "needsReplacement": true}]})
     );
     sandbox.run("generate").ok();
-    sandbox.run("diff").ok().says("No changes.\n");
+    sandbox.run("diff").ok().says("No changes, but the pool worker could not be compared.\n");
 }
 
 #[test]

@@ -82,7 +82,8 @@ fn each_cluster_succeeds_or_fails_alone_and_reports_come_in_input_order() {
     sandbox
         .run("diff c1 c7 c2")
         .exits(3)
-        .says("No changes in 2 clusters; 1 other cluster could not be compared: c7.");
+        .says("No changes in 2 clusters")
+        .says("; 1 other cluster could not be compared: c7.");
     sandbox.run("diff c1 c9").exits(1).says("c9:\n");
 }
 

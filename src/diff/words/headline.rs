@@ -8,14 +8,17 @@ use crate::diagnostic::words;
 use crate::diff::changes::Change;
 use crate::diff::comparison::{Breach, Comparison, Diff, WholeCluster};
 use crate::diff::effect::Verb;
-use crate::model::{Effect, Hazard};
+use crate::model::{Effect, Hazard, names};
 
 /// `escape` makes the user's own text safe.
 pub fn headline(diff: &Diff, escape: fn(&str) -> String) -> String {
     let is_drift = diff.comparisons.iter().any(|cluster| cluster.is_drift);
     let mut headline = if is_drift { drift::summary(diff) } else { worst_changes(diff).join("; ") };
+    // A headline that tells of no harm is true only of the pools that were compared.
+    let mut unseen = None;
     if headline.is_empty() {
         headline = lesser_changes(diff);
+        unseen = name_unseen(&diff.comparisons);
     }
 
     let one_sided = diff.added.len() + diff.removed.len();
@@ -24,6 +27,9 @@ pub fn headline(diff: &Diff, escape: fn(&str) -> String) -> String {
         _ if all == 1 => {}
         0 => headline += &format!(" in {all} clusters"),
         changed => headline += &format!(", in {changed} of {all} clusters"),
+    }
+    if let Some(unseen) = unseen {
+        headline += &format!(", but {} could not be compared", escape(&unseen));
     }
     if !diff.failed.is_empty() {
         let count = words::count(diff.failed.len(), "other cluster");
@@ -34,6 +40,26 @@ pub fn headline(diff: &Diff, escape: fn(&str) -> String) -> String {
     }
     let (first, rest) = headline.split_at(1);
     format!("{}{rest}.", first.to_uppercase())
+}
+
+/// Names the pools that no compared manifest shows, if there are any.
+fn name_unseen(clusters: &[Comparison]) -> Option<String> {
+    let mut pools: IndexSet<&str> =
+        clusters.iter().flat_map(|cluster| &cluster.unseen_pools).map(String::as_str).collect();
+    let control_plane = pools.shift_remove(names::MASTER).then(|| "the control plane".to_owned());
+    let others = (!pools.is_empty()).then(|| {
+        let noun = if pools.len() == 1 { "pool" } else { "pools" };
+        format!("the {noun} {}", words::some_of(&pools, 5))
+    });
+    let all = Vec::from_iter(control_plane.into_iter().chain(others));
+    (!all.is_empty()).then(|| all.join(" and "))
+}
+
+/// Says which pools were left out, and how to compare them.
+pub fn unseen(clusters: &[Comparison]) -> Option<String> {
+    name_unseen(clusters).map(|pools| {
+        format!("No compared manifest shows {pools}. To see every edit, use `diff --base HEAD`.")
+    })
 }
 
 /// Counts each machine and set once, under its worst effect.
@@ -126,7 +152,11 @@ pub fn scopes(diff: &Diff) -> IndexSet<String> {
         }
         scope => scope.clone(),
     };
-    unchanged.filter_map(scope).chain(drift::unmatched(diff)).collect()
+    unchanged
+        .filter_map(scope)
+        .chain(unseen(&diff.comparisons))
+        .chain(drift::unmatched(diff))
+        .collect()
 }
 
 /// A line for each cluster that only one side has, or that has moved, with its verb.

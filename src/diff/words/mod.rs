@@ -5,7 +5,7 @@ mod drift;
 mod entries;
 pub(super) mod facts;
 pub(super) mod hazards;
-mod headline;
+pub(super) mod headline;
 mod hints;
 mod human;
 mod markdown;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::base::{Base, Pairing};
 use super::compared::{Compared, Failure, as_other_side, name_sets, other_invalid};
 use super::configs;
-use super::sides::{Differing, is_covered, manifest_of};
+use super::sides::{Differing, is_covered, is_written, manifest_of};
 use crate::cluster::{self, Member, View};
 use crate::diagnostic::{Code, Diagnostic, Problem, Report, tell_once, words};
 use crate::diff::gate::{self, Fate};
@@ -65,7 +65,13 @@ struct ReviewedInput {
 enum Outcome {
     /// The base does not have the cluster.
     New(WholeCluster),
-    Compared(Compared),
+    Compared(Box<Compared>),
+}
+
+impl From<Compared> for Outcome {
+    fn from(compared: Compared) -> Self {
+        Self::Compared(Box::new(compared))
+    }
 }
 
 /// Compares manifests on disk with those of a plan. `place` names their folder in a sentence.
@@ -101,6 +107,8 @@ fn compare_manifests(
         };
         comparison = Comparison::new(sides.changes(before.members(), &new), &sides);
     }
+    let unseen = plan.pools().filter(|pool| pool.most_machines() > 0 && !is_written(plan, pool));
+    comparison.unseen_pools = unseen.map(|pool| pool.name.clone()).collect();
     let sets = name_sets(&plan.sets);
     comparison.scope = Some(format!(
         "Compared: {sets} in {place}. Settings that reach no manifest, such as VIPs, were not."
@@ -153,17 +161,15 @@ impl Workspace<'_> {
                 fail_on.extend(self.fail_on_at(path));
             }
             let outcome = match (other, &base, old) {
-                _ if cluster.plan().is_none() => Outcome::Compared(Err(Failure::Invalid)),
-                (_, Some(base), Some(old)) => {
-                    Outcome::Compared(Ok(base.compare(old, &mut cluster)))
-                }
+                _ if cluster.plan().is_none() => Outcome::from(Err(Failure::Invalid)),
+                (_, Some(base), Some(old)) => Outcome::from(Ok(base.compare(old, &mut cluster))),
                 (_, Some(_), None) => {
                     Outcome::New(WholeCluster::new(cluster.label.clone(), cluster.draft()))
                 }
-                (Other::Path(path), ..) => Outcome::Compared(self.with_path(&mut cluster, path)),
-                (Other::Running(saved), ..) => Outcome::Compared(self.drift(&mut cluster, saved)),
-                (Other::RunningFleet(_), ..) => Outcome::Compared(fleet.take(&mut cluster)),
-                _ => Outcome::Compared(self.with_output(&mut cluster)),
+                (Other::Path(path), ..) => Outcome::from(self.with_path(&mut cluster, path)),
+                (Other::Running(saved), ..) => Outcome::from(self.drift(&mut cluster, saved)),
+                (Other::RunningFleet(_), ..) => Outcome::from(fleet.take(&mut cluster)),
+                _ => Outcome::from(self.with_output(&mut cluster)),
             };
             let findings = earlier.unwrap_or_else(|| cluster.diagnostics());
             let is_layered = cluster.settings.is_layered();
@@ -175,18 +181,22 @@ impl Workspace<'_> {
         for ReviewedInput { label, findings, outcome, fail_on, .. } in outcomes {
             let fate = match &outcome {
                 Outcome::New(_) => Fate::Added,
-                Outcome::Compared(Ok(comparison)) => Fate::Compared(comparison),
-                Outcome::Compared(Err(_)) => Fate::NotCompared,
+                Outcome::Compared(compared) => match &**compared {
+                    Ok(comparison) => Fate::Compared(comparison),
+                    Err(_) => Fate::NotCompared,
+                },
             };
             review.diff.breaches.extend(gate::check(&label, fate, &self.guards(fail_on)));
             let mut failure = None;
             match outcome {
                 Outcome::New(cluster) => review.diff.added.push(cluster),
-                Outcome::Compared(Ok(comparison)) => review.diff.comparisons.push(comparison),
-                Outcome::Compared(Err(why)) => {
-                    review.diff.failed.push(label);
-                    failure = Some(why);
-                }
+                Outcome::Compared(compared) => match *compared {
+                    Ok(comparison) => review.diff.comparisons.push(comparison),
+                    Err(why) => {
+                        review.diff.failed.push(label);
+                        failure = Some(why);
+                    }
+                },
             }
             review.inputs.push((findings, failure));
         }

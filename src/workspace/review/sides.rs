@@ -9,8 +9,8 @@ use crate::diagnostic::{Code, Policy, Problem, Report, words};
 use crate::input::saved::{self, Manifest};
 use crate::model::layout::{self, FOLDERS};
 use crate::model::lock::Lock;
-use crate::model::{Kind, Set, names};
-use crate::plan::Plan;
+use crate::model::{Kind, Role, Set, names};
+use crate::plan::{Plan, Pool};
 use crate::render::{self, Pending};
 use crate::workspace::{Found, LoadedCluster, Workspace, files, parallel};
 use crate::yaml::{self, limits::DUMP_BYTES};
@@ -51,6 +51,20 @@ pub(crate) fn is_covered(manifest: &Manifest, plan: &Plan, included: &BTreeSet<S
         _ => kind.sets(),
     };
     sets.iter().any(|set| included.contains(set))
+}
+
+/// Whether an included set has manifests of this pool, without which no edit of it can be seen.
+pub(crate) fn is_written(plan: &Plan, pool: &Pool) -> bool {
+    let is_managed = |name: &str| plan.manages(&pool.name, name);
+    let has_managed = if pool.is_made_by_sets() {
+        pool.machine_sets.iter().any(|set| is_managed(&set.name))
+    } else {
+        pool.machines.iter().any(|machine| is_managed(&machine.name))
+    };
+    let is_in_gitops =
+        plan.sets.contains(&Set::Gitops) && pool.role == Role::Compute && has_managed;
+    pool.cluster_api_set(&plan.sets).is_some()
+        || !pool.is_made_by_user() && (is_in_gitops || plan.sets.contains(&Set::MachineApi))
 }
 
 fn passed_over(paths: &[String], why: &str) -> Option<String> {
