@@ -22,7 +22,10 @@ pub fn splice(bytes: &[u8], edits: &[Edit]) -> (Vec<u8>, usize) {
     let mut made = 0;
     for (offset, mut edits) in by_offset.into_iter().rev() {
         edits.dedup();
-        if let [edit] = edits[..] {
+        // An edit further on may overlap this one, and have changed its text.
+        if let [edit] = edits[..]
+            && text.get(offset..).is_some_and(|rest| rest.starts_with(&edit.replaced))
+        {
             text.replace_range(offset..offset + edit.replaced.len(), &edit.replacement);
             made += 1;
         }
