@@ -85,12 +85,12 @@ struct Interface<'a> {
     mac_address: Option<Mac>,
 }
 
-pub fn agent_config(plan: &Plan, report: &mut Report) -> String {
+pub fn agent_config(plan: &Plan, report: &mut Report) -> Option<String> {
     if plan.install != Install::Agent || !plan.control_plane.is_made_by_user() {
         let message = "`agent-config.yaml` is for a cluster that the agent installer installs";
         let help = "set `install: agent`, with a control plane that you make; to add nodes to a running cluster, export `nodes-config`";
         report.add(Code::CannotExport, plan.name_place, message, help);
-        return String::new();
+        return None;
     }
     let machines = Vec::from_iter(plan.machines().filter(|(pool, _)| pool.is_made_by_user()));
     // The installer needs no hosts for machines that DHCP names and addresses.
@@ -121,14 +121,14 @@ pub fn agent_config(plan: &Plan, report: &mut Report) -> String {
         minimal_iso: settings.minimal_iso.map(|(is_minimal, _)| is_minimal),
         hosts,
     };
-    document(plan, "the agent installer's hosts", &config)
+    Some(document(plan, "the agent installer's hosts", &config))
 }
 
-pub fn nodes_config(plan: &Plan, export: &Export, report: &mut Report) -> String {
+pub fn nodes_config(plan: &Plan, export: &Export, report: &mut Report) -> Option<String> {
     if !export.is_narrowed() {
         let message = "`nodes-config.yaml` may hold only machines that are not nodes yet";
         report.add(Code::CannotExport, plan.name_place, message, "choose a pool, or machines");
-        return String::new();
+        return None;
     }
     batch::require_pools_of_the_user(plan, export, report);
     let machines = export.chosen_machines(plan);
@@ -142,7 +142,7 @@ pub fn nodes_config(plan: &Plan, export: &Export, report: &mut Report) -> String
     }
     let hosts = machines.iter().map(|(pool, machine)| Host::new(plan, pool, machine, report));
     let config = NodesConfig { hosts: hosts.collect() };
-    document(plan, &words::count(machines.len(), "new node"), &config)
+    Some(document(plan, &words::count(machines.len(), "new node"), &config))
 }
 
 fn document(plan: &Plan, what: &str, config: &impl Serialize) -> String {

@@ -49,15 +49,15 @@ pub enum Tool {
     Installer,
     /// The address records of the API, the ingress and each static machine, for a zone file.
     Dns,
-    /// The PTR records, likewise.
+    /// The PTR records of the planned addresses, for a reverse zone file.
     ReverseDns,
-    /// Both kinds of record, as CSV.
+    /// The address records and the PTR records, as CSV.
     DnsCsv,
     /// A configuration for Kea's DHCPv4 server, which reserves each address for its MAC address.
     Kea,
-    /// The same for dnsmasq.
+    /// The DHCP reservations, for dnsmasq.
     Dnsmasq,
-    /// The same for ISC's dhcpd.
+    /// The DHCP reservations, for ISC's dhcpd.
     Dhcpd,
     /// A whole configuration for HAProxy.
     Haproxy,
@@ -67,8 +67,8 @@ pub enum Tool {
     NodesConfig,
 }
 
-/// What to export, and for which tool. [`Tool::Installer`] and [`Tool::AgentConfig`] take no
-/// choice but that.
+/// What to export, and for which tool. [`Tool::Installer`] and [`Tool::AgentConfig`] always cover
+/// the whole cluster, and need nothing but [`Export::new`].
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Export {
@@ -268,8 +268,8 @@ impl Export {
                 return Some(dhcp::configuration(plan, self, report));
             }
             Tool::Haproxy => return Some(haproxy::configuration(plan, self, report)),
-            Tool::AgentConfig => return Some(agent::agent_config(plan, report)),
-            Tool::NodesConfig => return Some(agent::nodes_config(plan, self, report)),
+            Tool::AgentConfig => return agent::agent_config(plan, report),
+            Tool::NodesConfig => return agent::nodes_config(plan, self, report),
             Tool::Installer => {
                 let whole =
                     crate::input::config::as_json(texts.config?, &texts.config_bases, report)?;
