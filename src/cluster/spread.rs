@@ -30,7 +30,10 @@ impl Cluster {
         for (master, kept) in masters.iter().zip(kept_zones(&current, &planned)) {
             let zone = masters.iter().map(|other| &other.zone).find(|zone| zone.name == kept);
             let member = self.members.get_mut(&Key::planned(Class::Machine, &master.name));
-            if let (Some(zone), Some(member), true) = (zone, member, kept != master.zone.name) {
+            if kept != master.zone.name
+                && let Some(zone) = zone
+                && let Some(member) = member
+            {
                 member.spec = plan::moved_to(member.spec.clone(), zone);
                 self.kept_zones.insert(master.name.clone(), kept.to_owned());
             }
@@ -75,7 +78,9 @@ pub fn kept_zones<'a>(current: &[Option<&str>], planned: &[&'a str]) -> Vec<&'a 
         let mut free = seats.iter().zip(&is_seated);
         if let Some(seat) = free.position(|(seat, is_taken)| !is_taken && Some(*seat) == *zone) {
             seats.swap(index, seat);
-            is_seated.iter_mut().skip(index).take(1).for_each(|is_taken| *is_taken = true);
+            if let Some(is_taken) = is_seated.get_mut(index) {
+                *is_taken = true;
+            }
         }
     }
 
@@ -85,8 +90,9 @@ pub fn kept_zones<'a>(current: &[Option<&str>], planned: &[&'a str]) -> Vec<&'a 
     for (index, (seat, is_seated)) in seats.into_iter().zip(is_seated).enumerate() {
         let own = kept.get(index).copied().flatten();
         let is_crowded = kept.iter().filter(|zone| **zone == own).count() > most_in_a_zone;
-        if let (Some(zone), false) = (kept.get_mut(index), is_seated)
+        if !is_seated
             && (own.is_none() || is_crowded)
+            && let Some(zone) = kept.get_mut(index)
         {
             *zone = Some(seat);
         }

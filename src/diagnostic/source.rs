@@ -49,8 +49,8 @@ struct Source {
     origin: Origin,
     /// The start and end of each span that an excerpt may show. The rest is masked.
     shown: BTreeMap<usize, usize>,
-    /// The values that an alias repeats elsewhere.
-    aliased: Vec<Span>,
+    /// The spans in which no fix may be made.
+    unfixable: Vec<Span>,
 }
 
 struct Spot {
@@ -105,7 +105,7 @@ impl Sources {
             text,
             origin,
             shown: BTreeMap::new(),
-            aliased: Vec::new(),
+            unfixable: Vec::new(),
         });
         SourceId::new(self.files.len() - 1)
     }
@@ -141,11 +141,10 @@ impl Sources {
         }
     }
 
-    /// Declares values that an alias repeats. No fix is made in them, since it would change the
-    /// alias too.
-    pub fn set_aliased(&mut self, source: SourceId, spans: Vec<Span>) {
+    /// Declares spans in which no fix may be made, such as a value that an alias repeats.
+    pub fn forbid_fixes(&mut self, source: SourceId, spans: Vec<Span>) {
         if let Some(file) = self.files.get_mut(source.index()) {
-            file.aliased = spans;
+            file.unfixable = spans;
         }
     }
 
@@ -267,7 +266,7 @@ impl Sources {
     pub(super) fn edit(&self, place: Place, fix: &Fix) -> Option<Edit> {
         let Found { spot, file, .. } = self.find(place)?;
         let span = spot.span.filter(|span| file.shown.get(&span.start) == Some(&span.end))?;
-        if file.aliased.iter().any(|aliased| aliased.contains(span)) {
+        if file.unfixable.iter().any(|unfixable| unfixable.contains(span)) {
             return None;
         }
         let written = span.of(&file.text);

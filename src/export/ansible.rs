@@ -61,8 +61,7 @@ struct Host<'a> {
     vm_server: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     vm_port: Option<u64>,
-    /// The playbook of 0.2.0 would drop tags and host groups, and start a node that was stopped. It
-    /// reads this variable under another name, and so stops before it reaches vCenter.
+    /// The end of the names of the environment variables that hold this vCenter's own login.
     vm_vcenter_suffix: String,
     vm_datacenter: String,
     vm_cluster: &'a str,

@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use super::Secret;
 use crate::diagnostic::Place;
 
-/// Each value comes with its line, unless it was lent by another config's project.
+/// Each value comes with its line, unless it comes from another config's project.
 #[derive(Clone, Default)]
 pub struct AgentSettings {
     pub rendezvous_ip: Option<(IpAddr, Option<Place>)>,

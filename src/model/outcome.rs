@@ -8,7 +8,7 @@ use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::ParseError;
 
-/// The worst comes first.
+/// The variants go from worst to mildest, so the least is the worst.
 #[derive(
     Clone,
     Copy,

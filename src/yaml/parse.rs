@@ -63,7 +63,7 @@ impl Parsed {
 
     /// The documents, with every span in the source that this report has for the text.
     pub fn documents(&self, source: SourceId, report: &mut Report) -> Vec<Document> {
-        report.sources.set_aliased(source, self.aliased.clone());
+        report.sources.forbid_fixes(source, self.aliased.clone());
         let placed = |Document { marker, root }: &Document| Document {
             marker: marker.in_source(source),
             root: root.in_source(source),
@@ -103,7 +103,7 @@ fn parse(
     };
     let fault = match parsed {
         Ok(()) => {
-            report.sources.set_aliased(source, builder.aliased.into_iter().collect());
+            report.sources.forbid_fixes(source, builder.aliased.into_iter().collect());
             return Some(());
         }
         Err(fault) => fault,

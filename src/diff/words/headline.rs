@@ -38,8 +38,9 @@ pub fn headline(diff: &Diff, escape: fn(&str) -> String) -> String {
             escape(&words::some_of(&diff.failed, 5))
         );
     }
-    let (first, rest) = headline.split_at(1);
-    format!("{}{rest}.", first.to_uppercase())
+    let mut chars = headline.chars();
+    let first = String::from_iter(chars.next().into_iter().flat_map(char::to_uppercase));
+    format!("{first}{}.", chars.as_str())
 }
 
 /// Names the pools that no compared manifest shows, if there are any.

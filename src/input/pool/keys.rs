@@ -124,7 +124,7 @@ pub struct Pool {
     #[serde(flatten)]
     #[schemars(skip)]
     pub unread: config::Unread,
-    /// Of a Hive pool, as it was written.
+    /// The `spec` of the Hive MachinePool that this pool was read from, as it was written.
     #[serde(skip)]
     pub hive_spec: Option<serde_json::Value>,
     /// This is given if its `hosts` and `replicas` come from the rows of the host table.

@@ -20,7 +20,7 @@ pub fn decode(name: &str, bytes: &[u8], report: &mut Report) -> SourceId {
     let whole = Span { start: 0, end: text.len(), line: 1, column: 1, source: None };
     let source = report.sources.add(name, text.into(), Origin::File);
     // A fix is written as YAML, and the next save of the spreadsheet would undo it.
-    report.sources.set_aliased(source, vec![whole]);
+    report.sources.forbid_fixes(source, vec![whole]);
     source
 }
 

@@ -9,6 +9,10 @@ use crate::input::{Block, Field};
 use crate::model::names::{MASTER, WORKER};
 use crate::model::{Install, Role};
 
+/// Each new pool's name is compared with those of the pool files. The limit keeps that work from
+/// growing with the square of the input.
+const MOST_NAMES_COMPARED: usize = 100;
+
 pub fn add(
     Listed { pools: mut listed, lacks_rows }: Listed,
     install: Install,
@@ -24,7 +28,6 @@ pub fn add(
     let named = pools.iter().enumerate().filter_map(|(index, pool)| Some((pool.name()?, index)));
     let indexes: HashMap<String, usize> =
         named.rev().map(|(name, index)| (name.to_owned(), index)).collect();
-    // A slip in one row would make a pool of default machines, beside the one that a file describes.
     let described = Vec::from_iter(pools.iter().filter_map(|pool| pool.name()).map(str::to_owned));
     for (name, rows) in listed {
         let first = if name == MASTER { bootstrap.take() } else { None };
@@ -32,8 +35,10 @@ pub fn add(
             give_hosts(pool, first, rows, count, report);
             continue;
         }
+        // A slip in one row would make a pool of default machines, beside the one that a file describes.
         if !report.is_full()
-            && let Some(meant) = described.iter().take(100).find(|meant| is_slip_for(&name, meant))
+            && let Some(meant) =
+                described.iter().take(MOST_NAMES_COMPARED).find(|meant| is_slip_for(&name, meant))
         {
             let message = format!("`{name}` adds a compute pool, and leaves `{meant}` as it is");
             let help = format!("to add to that pool, write `{meant}`");
@@ -105,28 +110,28 @@ fn give_hosts(
             .add(Code::IgnoredField, stated, message, "remove it")
             .related(place, "its first row");
     }
-    // MachineSets count their own machines, and the rows are then held to that number.
+    // MachineSets count their own machines, and the rows are then checked against that number.
     if pool.machine_sets.is_unset() && pool.autoscaling.is_absent() {
         pool.replicas = Field::given(place, count as u64);
         pool.row_count = Some(row_count);
     }
     pool.hosts = Block::given(place, bootstrap.into_iter().chain(rows.hosts).collect());
-    lend_nameservers(pool);
+    inherit_nameservers(pool);
 }
 
 /// A row with addresses and no nameservers takes those of its pool.
-fn lend_nameservers(pool: &mut Pool) {
+fn inherit_nameservers(pool: &mut Pool) {
     if pool.nameservers.is_unset() {
         return;
     }
-    let mut is_lent = false;
+    let mut is_inherited = false;
     for device in pool.hosts.iter_mut().map(|host| &mut host.network_device) {
         if device.is_given() && device.nameservers.is_absent() {
             device.nameservers = pool.nameservers.clone();
-            is_lent = true;
+            is_inherited = true;
         }
     }
-    if is_lent {
+    if is_inherited {
         pool.nameservers = none(pool.nameservers.place);
     }
 }
