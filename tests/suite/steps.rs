@@ -337,3 +337,22 @@ fn users_text_stays_text_in_the_script_and_in_the_commands() {
     run(&format!("{functions}\napply_object machineset/demo-x7k2p-app-0"));
     assert_eq!(change.review("--steps --format markdown").stdout.matches("\n````").count(), 2);
 }
+
+#[test]
+fn a_pasted_step_stops_at_the_first_command_that_fails() {
+    let change = Sandbox::with_change("static-middle-host-dropped");
+    let report = change.review("--steps").stdout;
+    let step = report.lines().skip_while(|line| !line.contains(". Delete the machine")).skip(1);
+    let paste = Vec::from_iter(step.take_while(|line| line.starts_with("    "))).join("\n");
+    for (failing, deletes) in [("infrastructure/cluster", false), ("nodes", false), ("none", true)]
+    {
+        let oc = format!("oc() {{ echo \"$*\"; [ \"$2\" != {failing} ]; }}\n{paste}");
+        let output = std::process::Command::new("bash").args(["-c", &oc]).output().unwrap();
+        assert_eq!(
+            String::from_utf8_lossy(&output.stdout).contains(" delete "),
+            deletes,
+            "{failing}"
+        );
+        assert_eq!(output.status.success(), deletes, "{failing}");
+    }
+}

@@ -217,7 +217,7 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
         )],
         Action::AwaitMaster { index, start, claims } => {
             let master = Target::Master(*index);
-            let by_deleting = if *start == Start::ByOperator { "" } else { "by-deleting" };
+            let by_deleting = if *start == Start::Operator { "" } else { "by-deleting" };
             let replaces_one = procedure
                 .expected
                 .iter()

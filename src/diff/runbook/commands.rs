@@ -26,11 +26,20 @@ struct Operation {
 pub fn of_step(step: &Step, procedure: &Procedure) -> Vec<String> {
     match step {
         Step::Run { actions, .. } => {
-            actions.iter().flat_map(|action| of_action(action, procedure)).collect()
+            let commands = actions.iter().flat_map(|action| of_action(action, procedure));
+            [check_cluster(procedure)].into_iter().chain(commands).collect()
         }
         Step::Manual(task) => manual::instructions(task),
-        Step::Remark(_) => Vec::new(),
+        Step::Remark(remark) => manual::advice_on(remark),
     }
+}
+
+/// Fails in any other cluster.
+fn check_cluster(procedure: &Procedure) -> String {
+    format!(
+        "oc wait infrastructure/cluster --for=jsonpath='{{.status.infrastructureName}}'={} --timeout=5s",
+        quote(&procedure.infra_id)
+    )
 }
 
 /// The names of the control-plane Machines with this index, the oldest first.
@@ -67,8 +76,21 @@ fn replicas_of(set: &str) -> String {
     format!("$({OC} get {set} -o jsonpath='{{.spec.replicas}}')")
 }
 
-fn await_replicas(set: &str, count: &str) -> String {
-    format!("{OC} wait {set} --for=jsonpath='{{.status.readyReplicas}}'={count} {WAIT}")
+/// Waits for the Nodes of these Machines, as `oc get` selects them.
+fn await_nodes(machines: &str) -> String {
+    format!(
+        "oc wait node $({OC} get {machines} -o jsonpath='{{..nodeRef.name}}') --for=condition=Ready {WAIT}"
+    )
+}
+
+/// A set's `readyReplicas` may lag behind its Nodes, so this asks the Machines.
+fn await_replicas(set: &str, count: &str) -> [String; 2] {
+    let machines = format!("{MACHINE} -l {}", quote(&format!("{}={set}", names::SET_LABEL)));
+    let with_nodes = format!("{OC} get {machines} -o jsonpath='{{..nodeRef.name}}' | wc -w");
+    [
+        format!(r#"until [ "$({with_nodes})" -ge {count} ]; do sleep 10; done"#),
+        await_nodes(&machines),
+    ]
 }
 
 fn suspend(autoscaler: &str, count: &str) -> String {
@@ -87,7 +109,9 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
             let (object, patch) = (object(target), quote_json(patch));
             let command = format!("{OC} patch {object} --type=merge -p {patch}");
             vec![if *is_optional {
-                format!("if {OC} get {object}; then {command}; fi")
+                format!(
+                    r#"if [ -n "$({OC} get {object} --ignore-not-found -o name)" ]; then {command}; fi"#
+                )
             } else {
                 command
             }]
@@ -108,6 +132,7 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
             commands.push(format!(
                 "{OC} wait {machine} --for=jsonpath='{{.status.phase}}'=Running {WAIT}"
             ));
+            commands.push(await_nodes(&machine));
             commands
         }
         Action::DeleteMachine { target, .. } => {
@@ -116,15 +141,20 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
         Action::EditMachines { target, patch, edits } => {
             edit_machines(target, patch.as_ref(), edits)
         }
-        Action::Grow { set, replicas, autoscaler } => {
-            let set = object(&Target::MachineSet(set.clone()));
+        Action::Grow { set: name, replicas, autoscaler } => {
+            let set = object(&Target::MachineSet(name.clone()));
             let scale = format!("{OC} scale {set} --replicas={replicas}");
             match autoscaler {
                 _ if *replicas == 0 => Vec::new(),
                 Some(_) => {
-                    vec![format!(r#"[ "{}" -ge {replicas} ] || {scale}"#, replicas_of(&set))]
+                    vec![format!(
+                        r#"if [ "{}" -lt {replicas} ]; then {scale}; fi"#,
+                        replicas_of(&set)
+                    )]
                 }
-                None => vec![scale, await_replicas(&set, &replicas.to_string())],
+                None => {
+                    [scale].into_iter().chain(await_replicas(name, &replicas.to_string())).collect()
+                }
             }
         }
         Action::Shrink { set, replicas, .. } => shrink(set, *replicas),
@@ -243,9 +273,9 @@ fn edit_machines(target: &Target, patch: Option<&Value>, edits: &[NodeEdit]) -> 
     let commands = Vec::from_iter(patch.into_iter().chain(edits));
     match target {
         Target::MachineSet(set) => vec![format!(
-            "for machine in $({}); do {}; done",
+            "(for machine in $({}); do {} || exit; done)",
             machines_of_set(set),
-            commands.join("; ")
+            commands.join(" && ")
         )],
         Target::Master(_) => {
             [format!("machine={}", object(target))].into_iter().chain(commands).collect()
@@ -265,7 +295,7 @@ fn shrink(name: &str, replicas: u64) -> Vec<String> {
         commands.push(comment("To choose the machine that goes, first annotate it with machine.openshift.io/delete-machine=true."));
     }
     commands.push(format!(
-        r#"for ((count = {} - 1; count >= {replicas}; count--)); do {OC} scale {set} --replicas="$count" || break; {await_deletion}; done"#,
+        r#"(size={} && for ((count = size - 1; count >= {replicas}; count--)); do {OC} scale {set} --replicas="$count" || exit; {await_deletion}; done)"#,
         replicas_of(&set)
     ));
     commands
@@ -282,15 +312,13 @@ fn replace_in_set(name: &str, machine: Option<&str>, autoscaler: Option<&str>) -
         suspension.into_iter().chain([format!(r#"{OC} scale {set} --replicas="{count}""#)])
     };
     let body = scale("$((count + 1))")
-        .chain([
-            await_replicas(&set, r#""$((count + 1))""#),
-            format!(r#"{OC} annotate "$machine" machine.openshift.io/delete-machine=true"#),
-        ])
+        .chain(await_replicas(name, r#""$((count + 1))""#))
+        .chain([format!(r#"{OC} annotate "$machine" machine.openshift.io/delete-machine=true"#)])
         .chain(scale("$count"))
         .chain([format!(r#"{OC} wait "$machine" --for=delete {WAIT}"#)]);
     let body = Vec::from_iter(body).join(" && ");
     vec![format!(
-        "count={} && for machine in {machines}; do {body} || break; done",
+        "(count={} && for machine in {machines}; do {body} || exit; done)",
         replicas_of(&set)
     )]
 }
@@ -302,10 +330,15 @@ fn await_master(
     procedure: &Procedure,
 ) -> Vec<String> {
     let (old, mut commands) = (format!("old_{index}"), Vec::new());
-    if start == Start::ByDeleting {
+    if start == Start::Deletion {
         commands.extend(await_health(None, true));
         commands.push(format!("{old}={}", object(&Target::Master(index))));
         commands.push(format!(r#"{OC} delete "${old}" --wait=false"#));
+    }
+    let is_remembered = |action: &Action| matches!(action, Action::ConfirmRoll(masters) if masters.contains(&Target::Master(index)));
+    if start != Start::Deletion && procedure.actions().any(is_remembered) {
+        // Another shell would take the old Machine for the new one.
+        commands.push(format!(r#": "${{{old}:?use the shell that started the roll}}""#));
     }
     commands.push(format!(
         r#"until new=$({} | grep -vxF "${{{old}-}}"); do sleep 10; done"#,
@@ -313,7 +346,10 @@ fn await_master(
     ));
     commands.extend(bind(claims, procedure));
     commands.push(format!(r#"{OC} wait "$new" --for=jsonpath='{{.status.phase}}'=Running {WAIT}"#));
-    commands.push(format!(r#"[ -z "${{{old}-}}" ] || {OC} wait "${old}" --for=delete {WAIT}"#));
+    commands.push(format!(
+        r#"if [ -n "${{{old}-}}" ]; then {OC} wait "${old}" --for=delete {WAIT}; fi"#
+    ));
+    commands.extend(await_health(None, true));
     commands
 }
 

@@ -3,7 +3,7 @@
 use super::shell::{comment, quote, quote_all};
 use crate::diff::cause::Need;
 use crate::diff::setting::Holder;
-use crate::diff::steps::{NewDomain, Task, Vm};
+use crate::diff::steps::{NewDomain, Remark, Task, TemplateHome, Vm};
 use crate::model::ControlPlaneSet;
 
 pub const OC: &str = "oc -n openshift-machine-api";
@@ -22,6 +22,7 @@ pub fn instructions(task: &Task) -> Vec<String> {
             comment("Copy the backup off that node, which may be replaced."),
         ],
         Task::Provide(Need::Template { .. }) => advice("Import the release's RHCOS OVA under that name, or clone a template that the cluster has, and mark it as a template. A Machine that is made without it fails for good."),
+        Task::MakeTemplate { name, server, home } => make_template(name, server, home),
         Task::Provide(Need::Secret(name)) => vec![
             comment("user-data.ign holds the Ignition that these machines boot with."),
             format!("{OC} create secret generic {} --from-file=userData=user-data.ign --from-literal=disableTemplating=true", quote(name)),
@@ -76,17 +77,45 @@ pub fn instructions(task: &Task) -> Vec<String> {
     }
 }
 
+pub fn advice_on(remark: &Remark) -> Vec<String> {
+    let text = match remark {
+        Remark::ResumeArgoCd => {
+            "First run `capvgen generate`, and commit what it writes: Argo CD applies those files."
+        }
+        Remark::Lagging(_) => {
+            "Once this change is merged, only a review with --cluster still sees them."
+        }
+        Remark::Unplanned(_) | Remark::Unmanaged(_) | Remark::InstallOnly(_) => return Vec::new(),
+    };
+    vec![comment(text)]
+}
+
+fn make_template(name: &str, server: &str, home: &TemplateHome) -> Vec<String> {
+    let TemplateHome { datacenter, folder, datastore, resource_pool } = home;
+    let govc = |verb: &str| format!("govc {verb} -u {} -dc {}", quote(server), quote(datacenter));
+    let options = ["-folder", folder, "-ds", datastore, "-pool", resource_pool, "-name", name];
+    vec![
+        comment("A Machine that is made without it fails for good."),
+        comment(
+            "rhcos.ova is the release's, from `openshift-install coreos print-stream-json`. govc reads GOVC_USERNAME and GOVC_PASSWORD.",
+        ),
+        format!("{} {} rhcos.ova", govc("import.ova"), quote_all(options)),
+        format!("{} {}", govc("vm.markastemplate"), quote(&format!("{folder}/{name}"))),
+    ]
+}
+
 fn prepare_domain(domain: &NewDomain) -> Vec<String> {
     let govc = |verb: &str| format!("govc {verb} -u {}", quote(&domain.server));
     let tag = |category: &str, tag: &str, holder: Option<&str>| {
+        let create_category = format!("{} {category}", govc("tags.category.create"));
         let create = format!("{} -c {category} {}", govc("tags.create"), quote(tag));
         let attach = holder.map(|path| {
             format!("{} -c {category} {}", govc("tags.attach"), quote_all([tag, path]))
         });
-        [create].into_iter().chain(attach)
+        [create_category, create].into_iter().chain(attach)
     };
     let mut lines = vec![comment(
-        "Leave out what vCenter has already. The VIPs must stay on one layer 2 network.",
+        "Leave out what vCenter has already. govc reads GOVC_USERNAME and GOVC_PASSWORD. The VIPs must stay on one layer 2 network.",
     )];
     lines.extend(tag("openshift-region", &domain.region, Some(&domain.region_holder)));
     lines.extend(tag(
@@ -97,7 +126,9 @@ fn prepare_domain(domain: &NewDomain) -> Vec<String> {
     if let Some(group) = &domain.host_group {
         lines.push(comment(&format!("Attach that tag to each host of the group {group}, and give the zone its VM group and its rule.")));
     }
-    lines.push(format!("{} {}", govc("folder.create"), quote(&domain.folder)));
+    lines.extend(
+        domain.folder.iter().map(|folder| format!("{} {}", govc("folder.create"), quote(folder))),
+    );
     lines
 }
 

@@ -19,6 +19,19 @@ pub struct WordedStep {
     pub manual: bool,
 }
 
+impl WordedStep {
+    /// The commands as one paste, which stops at the first that fails: a check then guards what
+    /// follows it. A person picks from those of a manual step.
+    pub fn to_paste(&self) -> impl Iterator<Item = String> {
+        let is_command = |line: &String| !line.starts_with('#');
+        let last = self.commands.iter().rposition(is_command).unwrap_or_default();
+        self.commands.iter().enumerate().map(move |(index, line)| {
+            let is_chained = !self.manual && index < last && is_command(line);
+            format!("{line}{}", if is_chained { " &&" } else { "" })
+        })
+    }
+}
+
 /// The steps of one cluster. If they are refused, what a person must do about each reason.
 pub fn worded(comparison: &Comparison) -> Vec<WordedStep> {
     let Some(procedure) = &comparison.procedure else { return Vec::new() };
@@ -39,9 +52,12 @@ pub fn worded(comparison: &Comparison) -> Vec<WordedStep> {
 pub fn frame(comparison: &Comparison) -> Option<(&'static str, Option<String>)> {
     let procedure = comparison.procedure.as_ref()?;
     if !procedure.refusals.is_empty() {
-        Some(("There are no steps, and the script refuses to run:", None))
+        Some(("There are no steps, and the script refuses to run, until you do this:", None))
     } else if !procedure.steps.is_empty() {
-        Some(("Steps, in this order:", Some(titles::capacity(procedure.capacity))))
+        Some((
+            "Steps, in this order. Paste each once, in one shell, and stop at the first error:",
+            Some(titles::capacity(procedure.capacity)),
+        ))
     } else {
         comparison.has_changes().then_some(("No step is needed on the running cluster.", None))
     }

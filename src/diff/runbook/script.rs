@@ -73,7 +73,7 @@ fn runbook(procedure: &Procedure) -> String {
         body += &indented(calls::of_step(step, procedure), "    ");
         body += "  fi\n";
     }
-    body += "}\n\n# Nothing is changed until all of these pass.\ncheck_objects() {\n";
+    body += "}\n\n# Nothing is changed until all of these pass. `expect` holds an object to `sides`; with\n# `or-absent` or `to-go`, the cluster may lack it.\ncheck_objects() {\n";
     let checks = calls::checks(procedure);
     body += &if checks.is_empty() { "  :\n".to_owned() } else { indented(checks, "  ") };
     body += "}\n";
@@ -97,7 +97,7 @@ fn runbook(procedure: &Procedure) -> String {
     // bash runs nothing until it has read the last line, so a copy that was cut short does no harm.
     let main = "{\n  read_arguments \"$@\"\n  check_cluster\n  check_and_record\n  run_steps\n  finish\n  exit\n}\n";
     format!(
-        "#\n{capacity}\n{USAGE}\n{constants}\n{body}\n{}\n{main}",
+        "#\n{capacity}\n{USAGE}\n{constants}\n{body}\n# Nothing below is particular to this change.\n\n{}\n{main}",
         functions(procedure).join("\n")
     )
 }

@@ -89,7 +89,7 @@ fn how_replaced(name: &str, actions: &[Action]) -> String {
         }
         Action::ReplaceInSet { .. } => Some(": its set makes another first".to_owned()),
         Action::AwaitMaster { start, claims, .. } => {
-            let start = if *start == Start::ByDeleting {
+            let start = if *start == Start::Deletion {
                 "delete it, and its set makes another"
             } else {
                 "wait for its set"
@@ -112,7 +112,8 @@ fn of_task(task: &Task) -> String {
             "If Argo CD syncs these objects, pause its sync before merging".to_owned()
         }
         Task::BackUpEtcd => "Back up etcd".to_owned(),
-        Task::Provide(Need::Template { name, server }) => {
+        Task::Provide(Need::Template { name, server })
+        | Task::MakeTemplate { name, server, .. } => {
             format!("Make the template {name} in {server}")
         }
         Task::Provide(Need::Secret(name)) => format!("Create the user-data Secret {name}"),
@@ -218,5 +219,5 @@ fn hardware(amount @ Hardware { cpus, memory_mib, disk_gib }: Hardware) -> Strin
 }
 
 pub fn capacity(Capacity { net, peak }: Capacity) -> String {
-    format!("Net change: {}. Most needed at one time: {}.", hardware(net), hardware(peak))
+    format!("Net change: {}. Peak on the way: {}.", hardware(net), hardware(peak))
 }

@@ -154,7 +154,7 @@ fn under_set(builder: &mut Builder<'_>, masters: &[&MachineWork<'_>], infrastruc
         builder.run(
             Goal::AddMachine,
             &new.item.name,
-            vec![Action::AwaitMaster { index, start: Start::ByOperator, claims }],
+            vec![Action::AwaitMaster { index, start: Start::Operator, claims }],
         );
     }
     replaced.into_iter().for_each(|master| replace_by_set(builder, master));
@@ -166,9 +166,9 @@ fn replace_by_set(builder: &mut Builder<'_>, master: &MachineWork<'_>) {
     let moves = master.change.all_changes().any(|change| change.field.is_placement());
     let expected = doomed(master).without(|aspect| aspect.is_placement() && !moves);
     let start = match (master.is_rolled(), expected.tells_the_sides_apart(master.change)) {
-        (false, _) => Start::ByDeleting,
-        (true, true) => Start::ByOperatorUnlessEdited,
-        (true, false) => Start::ByOperator,
+        (false, _) => Start::Deletion,
+        (true, true) => Start::OperatorUnlessEdited,
+        (true, false) => Start::Operator,
     };
     let claims = bindings(new.item);
     builder.expect(Expected { claims: claims.clone(), stranding: Vec::new(), ..expected });

@@ -47,9 +47,14 @@ impl Edits {
         let added = Vec::from_iter(
             self.new.domains.iter().filter(|new| self.old_domain(&new.name).is_none()),
         );
-        let zones = builder.work.plan.zones.iter();
-        for zone in zones.filter(|zone| added.iter().any(|domain| domain.name == zone.name)) {
-            builder.manual(Task::PrepareDomain(Box::new(new_domain(zone))));
+        let is_added = |zone: &Zone| added.iter().any(|domain| domain.name == zone.name);
+        let (new_zones, old_zones): (Vec<_>, Vec<_>) =
+            builder.work.plan.zones.iter().partition(|zone| is_added(zone));
+        for zone in new_zones {
+            let has_folder = old_zones
+                .iter()
+                .any(|old| old.server == zone.server && old.folder.path == zone.folder.path);
+            builder.manual(Task::PrepareDomain(Box::new(new_domain(zone, has_folder))));
         }
 
         let mut datacenters = Vec::new();
@@ -212,7 +217,7 @@ fn aspects(Domain { server, topology, .. }: &Domain) -> Vec<(Aspect, String)> {
     ]
 }
 
-fn new_domain(zone: &Zone) -> NewDomain {
+fn new_domain(zone: &Zone, has_folder: bool) -> NewDomain {
     let is_of_cluster = zone
         .host_group
         .as_ref()
@@ -226,6 +231,6 @@ fn new_domain(zone: &Zone) -> NewDomain {
         zone: zone.zone.clone(),
         cluster: zone.cluster.to_string(),
         host_group: zone.host_group.as_ref().map(|group| group.name.clone()),
-        folder: zone.folder.path.to_string(),
+        folder: (!has_folder).then(|| zone.folder.path.to_string()),
     }
 }

@@ -25,8 +25,9 @@ use super::changes::OldSide;
 use super::hazards::Finding;
 use super::setting::{self, AfterInstall};
 use super::work::Work;
-use crate::cluster::{Field, Reach};
+use crate::cluster::{Field, Reach, spelling};
 use crate::model::{Effect, Kind, Set};
+use crate::plan::{Plan, Zone};
 
 pub fn plan(work: &Work<'_>, hazards: &[Finding]) -> Procedure {
     let refusals = refusals(work, hazards);
@@ -39,7 +40,7 @@ pub fn plan(work: &Work<'_>, hazards: &[Finding]) -> Procedure {
     infrastructure.add_new_entries(&mut builder);
     for finding in hazards {
         if let Cause::Lacks(need @ (Need::Template { .. } | Need::Secret(_))) = &finding.cause {
-            builder.manual(Task::Provide(need.clone()));
+            builder.manual(provide(need, work.plan));
         }
     }
     sets::add_and_grow(&mut builder);
@@ -56,6 +57,23 @@ pub fn plan(work: &Work<'_>, hazards: &[Finding]) -> Procedure {
         procedure.steps.push(Step::Remark(Remark::ResumeArgoCd));
     }
     procedure
+}
+
+fn provide(need: &Need, plan: &Plan) -> Task {
+    let Need::Template { name, server } = need else { return Task::Provide(need.clone()) };
+    let has_it =
+        |zone: &Zone| zone.server == *server && spelling::bare_name(&zone.template) == name;
+    let Some(zone) = plan.zones.iter().find(|zone| has_it(zone)) else {
+        return Task::Provide(need.clone());
+    };
+    let stated_folder = zone.template.rsplit_once('/').map(|(folder, _)| folder.to_owned());
+    let home = TemplateHome {
+        datacenter: zone.datacenter.path.to_string(),
+        folder: stated_folder.unwrap_or_else(|| zone.folder.path.to_string()),
+        datastore: zone.datastore.to_string(),
+        resource_pool: zone.resource_pool.to_string(),
+    };
+    Task::MakeTemplate { name: name.clone(), server: server.clone(), home: Box::new(home) }
 }
 
 fn refusals(work: &Work<'_>, hazards: &[Finding]) -> Vec<Refusal> {
@@ -123,11 +141,13 @@ fn is_more_than_an_apply(procedure: &Procedure) -> bool {
         | Action::Grow { .. } => false,
         Action::AddMachine { .. } | Action::ConfirmRoll(_) | Action::EditMachines { .. } => false,
         Action::AwaitMaster { start, claims, .. } => {
-            *start == Start::ByDeleting || !claims.is_empty()
+            *start == Start::Deletion || !claims.is_empty()
         }
         _ => true,
     };
-    let has_a_need =
-        procedure.steps.iter().any(|step| matches!(step, Step::Manual(Task::Provide(_))));
+    let has_a_need = procedure
+        .steps
+        .iter()
+        .any(|step| matches!(step, Step::Manual(Task::Provide(_) | Task::MakeTemplate { .. })));
     procedure.objects().next().is_some() && (has_a_need || procedure.actions().any(is_more))
 }

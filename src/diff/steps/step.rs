@@ -86,6 +86,12 @@ pub enum Task {
     PauseArgoCd,
     BackUpEtcd,
     Provide(Need),
+    /// A template that is needed, and whose place a failure domain tells.
+    MakeTemplate {
+        name: String,
+        server: String,
+        home: Box<TemplateHome>,
+    },
     /// vCenter needs the tags and the folder of a new failure domain.
     PrepareDomain(Box<NewDomain>),
     /// The cloud provider's config must list these datacenters, each with its vCenter, or name the zone tags.
@@ -151,7 +157,16 @@ pub struct NewDomain {
     pub zone: String,
     pub cluster: String,
     pub host_group: Option<String>,
+    /// It is absent if the cluster has its VMs there already.
+    pub folder: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TemplateHome {
+    pub datacenter: String,
     pub folder: String,
+    pub datastore: String,
+    pub resource_pool: String,
 }
 
 /// What an action is done to.
@@ -262,10 +277,10 @@ pub enum Action {
 /// What starts the replacement of a control-plane machine under its set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Start {
-    ByOperator,
+    Operator,
     /// The operator sees nothing to do if someone has given the old Machine the new values.
-    ByOperatorUnlessEdited,
-    ByDeleting,
+    OperatorUnlessEdited,
+    Deletion,
 }
 
 #[derive(Clone, Debug)]

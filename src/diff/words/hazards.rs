@@ -94,7 +94,7 @@ pub fn worded(comparison: &Comparison) -> Vec<Worded> {
 fn message(first: &Finding, group: &[&Finding], names: &str) -> String {
     match &first.cause {
         Cause::NoExecuteTaint => format!("The NoExecute taint reaches {names} at once, and evicts every pod there that does not tolerate it. Give those pods a toleration or another node first."),
-        Cause::UnboundClaim => format!("A new master claims its static address, and waits for ever, since nothing binds that claim. For {names}, the steps make an IPAddress and bind it."),
+        Cause::UnboundClaim => format!("A new master claims its static address, and nothing in the cluster binds that claim. For {names}, the steps do; without them it waits for ever."),
         Cause::OtherDatacenter => format!("Delete {names} before this is applied. The Machine API seeks a VM in the datacenter that its Machine names, so the old VM would keep running, with its address. Pause Argo CD before merging."),
         Cause::FewerDisks => format!("Delete {names} before this is applied. The Machine API never destroys a VM that has more disks than its Machine names. Pause Argo CD before merging."),
         Cause::SeveralMasters => format!("Done at once, this takes {names} together, and etcd may lose its quorum. Back up etcd, and go one machine at a time, as the steps do."),
@@ -107,7 +107,7 @@ fn message(first: &Finding, group: &[&Finding], names: &str) -> String {
                 _ => None,
             });
             let remedy = if *is_freed {
-                "Delete the holder first, as the steps do, or two running VMs have one address. Pause Argo CD before merging."
+                "Keep to the order of the steps, which free each address first, or two running VMs have one address. Pause Argo CD before merging."
             } else {
                 "No step can free it in time, and two running VMs would have one address. Choose a free one."
             };

@@ -11,7 +11,7 @@ use crate::diff::comparison::Comparison;
 use crate::diff::effect::Verb;
 use crate::model::{Effect, Kind};
 
-const SET_ALONE: &str = "Apply the ControlPlaneMachineSet alone: if its Machines are changed too, nothing rolls and no VM changes. Never apply them after a roll either: they would replace all the masters at once.";
+const SET_ALONE: &str = "Change only the ControlPlaneMachineSet. Never `oc apply` the masters' Machines: before a roll, that keeps it from starting, and after one it replaces them all at once.";
 const INFRASTRUCTURE_TOO: &str = "New control-plane machines take their place from the failure domains of the cluster's Infrastructure object. Change it too, with `oc edit infrastructure cluster`, or they get the old values.";
 const NODES_KEEP_THEM: &str = "No controller takes a label or a taint off a Node that exists, or changes a taint's value. The steps do, without a new VM.";
 const SETS_KEEP_THEM: &str = "A MachineSet gives its labels and taints to new machines alone. The steps also bring its running Nodes into line, unless a NoExecute taint is added.";
@@ -155,7 +155,7 @@ fn name_in_another_zone(pool: &str, members: &[&MemberChange]) -> Option<String>
         }
     })?;
     Some(format!(
-        "The name {} passes to another zone, and its machines stay where they are. To keep each set's name with its zone, list them as the `machineSets` of `{pool}`.",
+        "The name {} passes to another zone, and its machines stay where they are. `generate` refuses to write that into `gitops`. Before any step, list the sets as the `machineSets` of `{pool}`, each name with the zone that it has, and a new name for a new zone.",
         moved.subject.name
     ))
 }

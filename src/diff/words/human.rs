@@ -78,7 +78,7 @@ impl Diff {
                     step.title,
                     if step.manual { " (manual)" } else { "" }
                 ));
-                lines.extend(step.commands.iter().map(|command| format!("    {command}")));
+                lines.extend(step.to_paste().map(|command| format!("    {command}")));
             }
             paragraphs.extend([lines, Vec::from_iter(below)]);
         }

@@ -135,7 +135,7 @@ fn steps(comparison: &Comparison, is_of_several: bool) -> Option<Piece<'_>> {
     for (number, step) in (1..).zip(runbook::worded(comparison)) {
         let manual = if step.manual { " (manual)" } else { "" };
         text += &format!("**{number}.** {}{manual}\n\n", cell(&step.title.replace('`', "")));
-        text += &fenced("sh", step.commands.iter().map(String::as_str));
+        text += &fenced("sh", Vec::from_iter(step.to_paste()).iter().map(String::as_str));
     }
     text.extend(below.map(|line| format!("{line}\n\n")));
     Some(Piece { text, clusters: vec![&comparison.input], is_change: false })
