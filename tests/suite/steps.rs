@@ -316,7 +316,7 @@ fn users_text_stays_text_in_the_script_and_in_the_commands() {
         "a'b\"c $(touch hacked) `touch hacked` \\ \u{202e}\nEND_OF_OBJECT\ntouch hacked\n```";
     let patch = json!({"metadata": {"annotations": {"example.com/note": text}}});
     let change = Sandbox::with_pools("", "name: master", &json!({"name": "app", "replicas": 1, "patch": patch, "platform": {"vsphere": {"zones": ["east-1"]}}}).to_string());
-    change.write_program("oc", "#!/bin/sh\ncase \"$*\" in *'-f -'*) cat >> applied.yaml;; esac\n");
+    change.write_program("oc", "#!/bin/sh\ncase \"$*\" in *'-f -'*) cat >> applied.yaml;; *nodeRef*) echo node;; esac\n");
     let run = |script: &str| {
         change.write("applied.yaml", "");
         Run::of(change.command("bash").args(["-ec", script]), "").ok();

@@ -219,5 +219,5 @@ fn hardware(amount @ Hardware { cpus, memory_mib, disk_gib }: Hardware) -> Strin
 }
 
 pub fn capacity(Capacity { net, peak }: Capacity) -> String {
-    format!("Net change: {}. Peak on the way: {}.", hardware(net), hardware(peak))
+    format!("Net change: {}. Peak during the steps: {}.", hardware(net), hardware(peak))
 }
