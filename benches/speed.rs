@@ -1,7 +1,8 @@
 //! Times the release binary as a whole process, beside `cp -r` of the same output.
 //!
 //! It works in the system's temporary folder, and needs git, and GNU `time` for peak memory. The
-//! variable `CAPVGEN_BINARY` names another binary to time, such as the archive's.
+//! variable `CAPVGEN_BINARY` names another binary to time, such as the archive's. Arguments
+//! name the tables to print, as in `cargo bench -- copies fleets`.
 
 use std::ffi::OsStr;
 use std::fmt::Write;
@@ -65,6 +66,12 @@ fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2]
 }
 
+fn with_quartiles(mut ratios: Vec<f64>) -> String {
+    ratios.sort_by(f64::total_cmp);
+    let [low, middle, high] = [1, 2, 3].map(|quarter| ratios[(ratios.len() - 1) * quarter / 4]);
+    format!("{middle:.2} ({low:.2} to {high:.2})")
+}
+
 fn peak_mib(folder: &Path, arguments: &[String]) -> f64 {
     let output = command(folder, "time", &["-f", "%M", &BINARY])
         .args(arguments)
@@ -100,7 +107,7 @@ fn prepare(folder: &Path, clusters: usize, workers: u32, is_static: bool) -> Vec
 /// The two take turns, so that a change in the machine's load falls on both. Nothing is deleted
 /// until the end, because ext4 is slow to reuse what was just freed.
 fn against_copy(root: &Path, label: &str, clusters: usize, workers: u32, runs: usize) {
-    let [(ours, copy), (ours_unsynced, copy_unsynced)] = [true, false].map(|syncs| {
+    let [(ours, copy, ratio), (_, _, ratio_unsynced)] = [true, false].map(|syncs| {
         let time = |command: Command| {
             assert!(!syncs || Command::new("sync").status().unwrap().success());
             milliseconds(command)
@@ -111,16 +118,16 @@ fn against_copy(root: &Path, label: &str, clusters: usize, workers: u32, runs: u
             let ours = time(command(&folder, &BINARY, &arguments));
             (ours, time(command(&folder, "cp", &["-r", "out", "copy"])))
         };
-        let (ours, copies) = (0..runs).map(pair).unzip();
-        (median(ours), median(copies))
+        let (ours, copies): (Vec<f64>, Vec<f64>) = (0..runs).map(pair).unzip();
+        let ratio =
+            with_quartiles(ours.iter().zip(&copies).map(|(ours, copy)| ours / copy).collect());
+        (median(ours), median(copies), ratio)
     });
     let folder = root.join(format!("{clusters}-{workers}-memory"));
     let peak = peak_mib(&folder, &prepare(&folder, clusters, workers, false));
     println!(
-        "| {label} | {} | {ours:.1} ms | {copy:.1} ms | {:.2} | {:.2} | {peak:.1} MiB |",
+        "| {label} | {} | {ours:.1} ms | {copy:.1} ms | {ratio} | {ratio_unsynced} | {peak:.1} MiB |",
         count_files(&folder.join("out")),
-        ours / copy,
-        ours_unsynced / copy_unsynced
     );
 }
 
@@ -637,22 +644,36 @@ fn tables(root: &Path) {
     }
 }
 
-fn main() {
-    let root = tempfile::tempdir().unwrap();
+fn copies(root: &Path) {
     println!(
         "| `generate --include all` | Files | capvgen | `cp -r` | Ratio | With no `sync` | Peak memory |\n|---|---|---|---|---|---|---|"
     );
-    against_copy(root.path(), "3 masters, 3 workers, 3 zones", 1, 3, 101);
-    against_copy(root.path(), "500 workers", 1, 500, 21);
-    against_copy(root.path(), "5,000 workers", 1, 5000, 7);
-    against_copy(root.path(), "1,000 clusters like the first", 1000, 3, 5);
-    growth(root.path());
-    products(root.path());
-    reviews(root.path());
-    steps(root.path());
-    fleets(root.path());
-    running(root.path());
-    imports(root.path());
-    drift(root.path());
-    tables(root.path());
+    against_copy(root, "3 masters, 3 workers, 3 zones", 1, 3, 101);
+    against_copy(root, "500 workers", 1, 500, 21);
+    against_copy(root, "5,000 workers", 1, 5000, 7);
+    against_copy(root, "1,000 clusters like the first", 1000, 3, 5);
+}
+
+type Table = fn(&Path);
+
+fn main() {
+    let tables: [(&str, Table); 10] = [
+        ("copies", copies),
+        ("growth", growth),
+        ("products", products),
+        ("reviews", reviews),
+        ("steps", steps),
+        ("fleets", fleets),
+        ("running", running),
+        ("imports", imports),
+        ("drift", drift),
+        ("tables", tables),
+    ];
+    let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
+    let root = tempfile::tempdir().unwrap();
+    for (name, print) in tables {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            print(root.path());
+        }
+    }
 }
