@@ -249,6 +249,15 @@ impl Comparison {
         self.refuse_steps(Refusal::OtherInfraId);
     }
 
+    /// Steps from a stale `gitops` would replace machines that are right already.
+    pub fn note_stale_gitops(&mut self) {
+        self.refuse_steps(Refusal::StaleGitops);
+        self.notes.push(
+            "The old side's `gitops` is not what its config gives, and both were compared."
+                .to_owned(),
+        );
+    }
+
     /// Gives their new names to the objects that were compared under the old infra ID.
     pub fn rename(&mut self, old: &InfraId, new: &InfraId) {
         let members = self.objects.iter_mut().chain(&mut self.subjects);

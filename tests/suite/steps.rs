@@ -316,7 +316,10 @@ fn users_text_stays_text_in_the_script_and_in_the_commands() {
         "a'b\"c $(touch hacked) `touch hacked` \\ \u{202e}\nEND_OF_OBJECT\ntouch hacked\n```";
     let patch = json!({"metadata": {"annotations": {"example.com/note": text}}});
     let change = Sandbox::with_pools("", "name: master", &json!({"name": "app", "replicas": 1, "patch": patch, "platform": {"vsphere": {"zones": ["east-1"]}}}).to_string());
-    change.write_program("oc", "#!/bin/sh\ncase \"$*\" in *'-f -'*) cat >> applied.yaml;; *nodeRef*) echo node;; esac\n");
+    change.write_program(
+        "oc",
+        "#!/bin/sh\ncase \"$*\" in *'-f -'*) cat >> applied.yaml;; *nodeRef*) echo node;; esac\n",
+    );
     let run = |script: &str| {
         change.write("applied.yaml", "");
         Run::of(change.command("bash").args(["-ec", script]), "").ok();
@@ -355,4 +358,35 @@ fn a_pasted_step_stops_at_the_first_command_that_fails() {
         );
         assert_eq!(output.status.success(), deletes, "{failing}");
     }
+}
+
+#[test]
+fn a_stale_gitops_on_the_old_side_gives_no_steps() {
+    let pool = |cpus: u8| {
+        format!("{{name: app, replicas: 1, platform: {{vsphere: {{cpus: {cpus}}}}}, {STATIC}}}")
+    };
+    let change = Sandbox::with_pools("", &pool(4), &pool(8));
+    change.run("generate before").ok();
+    assert!(story(&change, "").contains("Replace the machine"));
+    change.edit("before/pools.yaml", "cpus: 4", "cpus: 8");
+    change.review("").says("is not what its config gives");
+    change.assert_script_is_refused("");
+}
+
+#[test]
+fn pasted_steps_replace_only_the_machines_that_a_set_had_before_its_update() {
+    let pool = |cpus: u8| {
+        format!(
+            "{{name: app, replicas: {}, platform: {{vsphere: {{cpus: {cpus}, zones: [east-1]}}}}}}",
+            cpus / 4
+        )
+    };
+    let change = Sandbox::with_pools("", &pool(4), &pool(8));
+    change.write("machines", "old\n");
+    let oc = "#!/bin/sh\ncase \"$*\" in *' scale '*) echo new >> machines;; *nodeRef*) seq 9;; *replicas}*) echo 2;; *'-o name') cat machines;; *annotate*) echo \"$4\";; esac\n";
+    change.write_program("oc", oc);
+    let all = steps(&change, "--replace-lagging");
+    let commands = all.iter().flat_map(|step| step["commands"].as_array().unwrap());
+    let paste = Vec::from_iter(commands.map(|command| command.as_str().unwrap())).join("\n");
+    assert_eq!(Run::of(change.command("bash").args(["-ec", &paste]), "").ok().stdout, "old\n");
 }

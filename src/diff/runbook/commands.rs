@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::manual::{self, OC, govc};
 use super::shell::{comment, quote, quote_all, quote_json};
 use crate::diff::steps::{
-    Action, Binding, ListEdit, Manifest, NodeEdit, Procedure, Start, Step, Target, Vm,
+    Action, Binding, Goal, ListEdit, Manifest, NodeEdit, Procedure, Start, Step, Target, Vm,
 };
 use crate::model::names;
 
@@ -25,13 +25,22 @@ struct Operation {
 
 pub fn of_step(step: &Step, procedure: &Procedure) -> Vec<String> {
     match step {
-        Step::Run { actions, .. } => {
+        Step::Run { goal, subject, actions } => {
+            let is_replaced = |action: &Action| matches!(action, Action::ReplaceInSet { set, machine: None, .. } if set == subject);
+            // Machines that the set makes from here on have the new values, and are to stay.
+            let record = (*goal == Goal::UpdateSet && procedure.actions().any(is_replaced))
+                .then(|| format!("{}=$({})", lagging(subject), machines_of_set(subject)));
             let commands = actions.iter().flat_map(|action| of_action(action, procedure));
-            [check_cluster(procedure)].into_iter().chain(commands).collect()
+            [check_cluster(procedure)].into_iter().chain(record).chain(commands).collect()
         }
         Step::Manual(task) => manual::instructions(task),
         Step::Remark(remark) => manual::advice_on(remark),
     }
+}
+
+/// The variable that has the machines of a set from before its update.
+fn lagging(set: &str) -> String {
+    format!("old_{}", set.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
 }
 
 /// Fails in any other cluster.
@@ -159,7 +168,17 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
         }
         Action::Shrink { set, replicas, .. } => shrink(set, *replicas),
         Action::ReplaceInSet { set, machine, autoscaler } => {
-            replace_in_set(set, machine.as_deref(), autoscaler.as_deref())
+            let updates = |step: &Step| matches!(step, Step::Run { goal: Goal::UpdateSet, subject, .. } if subject == set);
+            let machines = match machine {
+                Some(name) => object(&Target::Machine(name.clone())),
+                None if procedure.steps.iter().any(updates) => format!(
+                    r#"$({} | grep -xF "${{{}?use the shell that updated the set}}")"#,
+                    machines_of_set(set),
+                    lagging(set)
+                ),
+                None => format!("$({})", machines_of_set(set)),
+            };
+            replace_in_set(set, &machines, autoscaler.as_deref())
         }
         Action::ConfirmRoll(masters) => {
             let remember = |master: &Target| match master {
@@ -301,12 +320,8 @@ fn shrink(name: &str, replicas: u64) -> Vec<String> {
     commands
 }
 
-fn replace_in_set(name: &str, machine: Option<&str>, autoscaler: Option<&str>) -> Vec<String> {
+fn replace_in_set(name: &str, machines: &str, autoscaler: Option<&str>) -> Vec<String> {
     let set = object(&Target::MachineSet(name.to_owned()));
-    let machines = machine.map_or_else(
-        || format!("$({})", machines_of_set(name)),
-        |name| object(&Target::Machine(name.to_owned())),
-    );
     let scale = |count: &str| {
         let suspension = autoscaler.map(|autoscaler| suspend(autoscaler, count));
         suspension.into_iter().chain([format!(r#"{OC} scale {set} --replicas="{count}""#)])
@@ -375,7 +390,11 @@ fn bind(claims: &[Binding], procedure: &Procedure) -> Vec<String> {
             ),
         ]
     };
-    claims.iter().enumerate().flat_map(of_claim).collect()
+    // A Machine that has waited long is tried again only after many minutes, or when it changes.
+    let nudges = ["--overwrite capvgen/retry=now", "capvgen/retry-"]
+        .map(|edit| format!(r#"{OC} annotate "$new" {edit}"#));
+    let nudges = nudges.into_iter().filter(|_| !claims.is_empty());
+    claims.iter().enumerate().flat_map(of_claim).chain(nudges).collect()
 }
 
 fn edit_infrastructure(target: &Target, index: usize, edit: &ListEdit) -> String {

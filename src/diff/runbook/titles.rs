@@ -200,6 +200,7 @@ pub fn refusal(refusal: &Refusal) -> String {
         Refusal::UndoneBySet => "The ControlPlaneMachineSet gives all its machines the same tags and nameservers, and would undo this: give all the masters the same".to_owned(),
         Refusal::Doubtful => "The old side has errors, so not all that changes is known: compare with the running cluster instead".to_owned(),
         Refusal::OtherInfraId => "The two sides have different infra IDs, and so are not one cluster: give both the same `infraID`".to_owned(),
+        Refusal::StaleGitops => "The old side's `gitops` and its config disagree, and the cluster may have either: run `capvgen generate` there if the config is right, or compare with the saved cluster".to_owned(),
         Refusal::TooLittleKnown => "The old side lacks the Machine API's objects: compare with the old config, or with the saved cluster".to_owned(),
         Refusal::ManagementCluster => "Cluster API makes these machines, and the steps are for the Machine API: apply the manifests to the management cluster, and delete there each Machine that needs a new VM, one at a time".to_owned(),
         Refusal::ChangesHands(pool) => format!("The VMs of the pool `{pool}` change, and so does who makes them: make these two changes one after the other"),

@@ -39,6 +39,8 @@ pub enum Refusal {
     /// The old side has errors.
     Doubtful,
     OtherInfraId,
+    /// The old side's `gitops` and its config disagree.
+    StaleGitops,
     /// The old side is a folder without the Machine API's objects.
     TooLittleKnown,
     ManagementCluster,

@@ -123,8 +123,12 @@ pub(crate) fn compare(
         options,
     };
     let mut changes = sides.changes(before.members(), after.members());
-    changes.extend(object_changes([old_plan, new_plan], &sets, found, &sides));
+    let is_stale = has_stale_gitops(old_plan, &found);
+    add_object_changes(&mut changes, [old_plan, new_plan], &sets, found, &sides);
     let mut comparison = Comparison::new(changes, &sides);
+    if is_stale {
+        comparison.note_stale_gitops();
+    }
     comparison.note_overridden(&old_leaves, &new_leaves, &sides);
     comparison.input.clone_from(&new.label);
     Some(comparison)
@@ -146,13 +150,31 @@ fn project_options(plan: &Plan, settings: &Settings) -> ProjectOptions {
     }
 }
 
+/// Whether the `gitops` that was found is not what the config beside it gives. Nothing then tells
+/// which of the two the cluster has.
+fn has_stale_gitops(plan: &Plan, found: &[Manifest]) -> bool {
+    let found = found.iter().filter(|manifest| manifest.is_gitops);
+    let found =
+        BTreeMap::from_iter(found.map(|manifest| (Key::of_manifest(manifest), &manifest.json)));
+    if found.is_empty() || !plan.sets.contains(&Set::Gitops) {
+        return false;
+    }
+    let is_found = |pending: &Pending<'_>| {
+        let planned = manifest_of(pending);
+        found.get(&Key::of_manifest(&planned)) == Some(&&planned.json)
+    };
+    let planned = render::to_compare(plan, &BTreeSet::from([Set::Gitops]));
+    planned.len() != found.len() || !planned.iter().all(is_found)
+}
+
 /// Compares the objects of two plans. A set of which any object was `found` is taken from there alone.
-fn object_changes(
+fn add_object_changes(
+    changes: &mut Vec<MemberChange>,
     [old, new]: [&Plan; 2],
     sets: &BTreeSet<Set>,
     mut found: Vec<Manifest>,
     sides: &Sides<'_>,
-) -> Vec<MemberChange> {
+) {
     found.retain(|manifest| is_covered(manifest, old, sets));
     let (mut old, new) = (render::to_compare(old, sets), render::to_compare(new, sets));
     if !found.is_empty() {
@@ -185,11 +207,11 @@ fn object_changes(
         }
     };
     let files = Vec::from_iter(by_path.into_values());
-    let mut changes = Vec::new();
     let mut by_key: BTreeMap<Key, [Option<Side<'_>>; 2]> = BTreeMap::new();
-    for (pair, paired) in
-        files.iter().zip(parallel::map(files.clone(), parallel::MANY_FILES, keys_if_different))
-    {
+    let in_batches = files
+        .chunks(BATCH)
+        .flat_map(|batch| parallel::map(batch.to_vec(), parallel::MANY_FILES, keys_if_different));
+    for (pair, paired) in files.iter().zip(in_batches) {
         match paired {
             Paired::Compared(found) => changes.extend(found),
             Paired::Apart(keys) => {
@@ -207,13 +229,15 @@ fn object_changes(
         let [old, new] = pair.map(|side| side.map(Side::read));
         sides.changes(&old, &new)
     };
-    changes.extend(
-        parallel::map(by_key.into_values().collect(), parallel::MANY_FILES, compare)
-            .into_iter()
-            .flatten(),
-    );
-    changes
+    for batch in Vec::from_iter(by_key.into_values()).chunks(BATCH) {
+        changes.extend(
+            parallel::map(batch.to_vec(), parallel::MANY_FILES, compare).into_iter().flatten(),
+        );
+    }
 }
+
+/// So many objects are compared at a time, since a result takes more memory until it is gathered.
+const BATCH: usize = 2048;
 
 /// What became of the two objects that have one file.
 enum Paired {
