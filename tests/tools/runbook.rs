@@ -228,8 +228,8 @@ fn no_read_that_fails_makes_a_script_change_anything() {
 
     // The answers are recorded once, and then given again with one of them failing.
     let oc = r#"#!/bin/sh
-        answer=answers/$(echo "$*" | cksum | tr -d ' ')
-        echo "$*" >> calls
+        answer=answers/$(printf %s "$*" | cksum | tr -d ' ')
+        printf '%s\n' "$*" >> calls
         [ "$(wc -l < calls)" != "$FAILING" ] || exit 1
         [ -f "$answer" ] || PATH=${PATH#*:} oc "$@" > "$answer"
         cat "$answer""#;

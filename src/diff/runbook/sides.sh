@@ -113,6 +113,7 @@ is_still_done() {
 # Succeeds if Argo CD tracks none of the objects.
 are_untracked() {
   local object marks
+  # shellcheck disable=SC2154 # A script that does not call this has no `objects`.
   for object in ${objects[@]+"${objects[@]}"}; do
     marks=$(field "$object" '{.metadata.annotations.argocd\.argoproj\.io/tracking-id}{.metadata.labels.app\.kubernetes\.io/instance}{.metadata.labels.argocd\.argoproj\.io/instance}')
     [[ -z $marks ]] || return 1
