@@ -32,11 +32,12 @@ pub fn headline(diff: &Diff, escape: fn(&str) -> String) -> String {
         headline += &format!(", but {} could not be compared", escape(&unseen));
     }
     if !diff.failed.is_empty() {
-        let count = words::count(diff.failed.len(), "other cluster");
-        headline += &format!(
-            "; {count} could not be compared: {}",
-            escape(&words::some_of(&diff.failed, 5))
-        );
+        let names = escape(&words::some_of(&diff.failed, 5));
+        let count = |noun: &str| words::count(diff.failed.len(), noun);
+        headline = match all {
+            0 => format!("{} could not be compared: {names}", count("cluster")),
+            _ => format!("{headline}; {} could not be compared: {names}", count("other cluster")),
+        };
     }
     let mut chars = headline.chars();
     let first = String::from_iter(chars.next().into_iter().flat_map(char::to_uppercase));

@@ -117,7 +117,7 @@ fn the_action_fetches_a_release_and_keeps_one_comment_up_to_date() {
     assert_posted("not complete", "");
     sandbox.edit("clusters/east/install-config.yaml", "10.25/24", "10.21/24");
     run(&[]).exits(1).says("::error file=clusters/east/install-config.yaml,line=");
-    assert_posted("not complete", "");
+    assert_posted("1 cluster could not be compared", "");
 
     run(&[("sha256", &"0".repeat(64))]).exits(1).says("was not unpacked");
     assert_eq!(sandbox.read(".cache/PATH"), "");

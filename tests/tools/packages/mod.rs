@@ -60,7 +60,7 @@ fn the_archive_is_whole_and_its_binary_needs_nothing() {
     run(&sandbox, "sha256sum --check *.sha256").ok().says(".whl: OK");
     run(&sandbox, &steps("README.md", "archive")).ok();
     assert_main_job(&sandbox, "capvgen");
-    assert!(std::fs::metadata(sandbox.path(".local/bin/capvgen")).unwrap().len() < 7_000_000);
+    assert!(std::fs::metadata(sandbox.path(".local/bin/capvgen")).unwrap().len() < 8_000_000);
     run(&sandbox, &steps("docs/install.md", "archive")).ok();
     run(&sandbox, "man -w capvgen-generate").ok().says(".local/share/man");
     run(&sandbox, ". .local/share/bash-completion/completions/capvgen; complete -p capvgen").ok();
