@@ -31,7 +31,7 @@ pub struct MachinePlatform {
     #[schemars(length(max = 29), extend("x-gate" = Feature::DataDisks.name()))]
     pub data_disks: List<Block<DataDisk>>,
     /// Names of failure domains, which machines take in turn.
-    #[schemars(example = ["east-1"])]
+    #[schemars(example = serde_json::json!(["east-1"]))]
     pub zones: List<Field<String>>,
 }
 

@@ -181,7 +181,7 @@ pub struct StaticHost {
 #[serde(rename_all = "camelCase")]
 pub struct NetworkDevice {
     /// Addresses with their prefix length, such as `192.168.10.21/24`.
-    #[schemars(example = ["192.168.10.21/24"])]
+    #[schemars(example = serde_json::json!(["192.168.10.21/24"]))]
     #[schemars(extend("x-required" = "list an address, such as `192.168.10.21/24`"))]
     pub ip_addrs: List<Field<HostAddress>>,
     /// The address of the default router, in one of those subnets.
@@ -191,7 +191,7 @@ pub struct NetworkDevice {
     #[serde(skip)]
     pub second_gateway: Option<Box<Field<Ip>>>,
     /// The addresses of up to three DNS servers.
-    #[schemars(example = ["192.168.10.2"])]
+    #[schemars(example = serde_json::json!(["192.168.10.2"]))]
     #[schemars(length(max = MOST_NAMESERVERS))]
     pub nameservers: List<Field<Ip>>,
 }

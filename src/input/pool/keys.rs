@@ -43,7 +43,7 @@ pub struct Pool {
     /// The numbers of machines that were removed. Each number keeps its zone and address, so that no
     /// other machine moves. `replicas` and `hosts` do not count them.
     #[schemars(length(max = limits::MACHINES), inner(range(max = 1_000_000)))]
-    #[schemars(example = [1])]
+    #[schemars(example = serde_json::json!([1]))]
     pub retired: List<Field<u64>>,
     /// What comes before each machine's number in the names of its objects, VM and host; by default
     /// `<infra-id>-<pool>-`.
@@ -71,7 +71,7 @@ pub struct Pool {
     pub addresses: List<Block<Addresses>>,
     /// A range of MAC addresses for each network adapter of a `user` pool. Machines take them by
     /// number, as they do addresses.
-    #[schemars(length(max = limits::NICS), example = ["00:50:56:00:0a:00-00:50:56:00:0a:ff"])]
+    #[schemars(length(max = limits::NICS), example = serde_json::json!(["00:50:56:00:0a:00-00:50:56:00:0a:ff"]))]
     pub mac_ranges: List<Field<MacRange>>,
     /// With `dhcp`, the addresses of a `user` pool are DHCP reservations for its MAC addresses, and
     /// its machines boot without kernel arguments. The default is `static`.
@@ -88,7 +88,7 @@ pub struct Pool {
     /// Up to three DNS servers, for the machines that take their addresses from `addresses` or
     /// `addressesFromPools`.
     #[schemars(length(max = MOST_NAMESERVERS))]
-    #[schemars(example = ["192.168.10.2"])]
+    #[schemars(example = serde_json::json!(["192.168.10.2"]))]
     pub nameservers: List<Field<Ip>>,
     /// Labels for the pool's nodes.
     #[schemars(example = serde_json::json!({"node-role.kubernetes.io/infra": ""}))]
@@ -154,7 +154,7 @@ pub struct Host {
     pub network_device: Block<NetworkDevice>,
     /// The MAC address of each network adapter of this `user` machine, in order. They override
     /// `macRanges`.
-    #[schemars(length(max = limits::NICS), example = ["00:50:56:00:0a:15"])]
+    #[schemars(length(max = limits::NICS), example = serde_json::json!(["00:50:56:00:0a:15"]))]
     pub mac_addresses: List<Field<Mac>>,
     /// This static or `user` machine's own size, to resize machines one at a time.
     #[schemars(example = serde_json::json!({"vsphere": {"memoryMB": 32768}}))]
@@ -232,7 +232,7 @@ pub struct Topology {
     pub datastore: Field<String>,
     /// A port group for each network adapter.
     #[schemars(length(max = 10))]
-    #[schemars(example = ["ocp-nodes", "nfs"])]
+    #[schemars(example = serde_json::json!(["ocp-nodes", "nfs"]))]
     pub networks: List<Field<String>>,
     /// The resource pool, as `<computeCluster>/Resources/<pool>`.
     #[schemars(example = &"/dc-east/host/prod/Resources/ocp")]
@@ -246,7 +246,7 @@ pub struct Topology {
     /// The IDs of tags to attach to each VM.
     #[serde(rename = "tagIDs")]
     #[schemars(length(max = 10))]
-    #[schemars(example = ["urn:vmomi:InventoryServiceTag:5736bf56-49f5-4667-b38c-b97e09dc9578:GLOBAL"])]
+    #[schemars(example = serde_json::json!(["urn:vmomi:InventoryServiceTag:5736bf56-49f5-4667-b38c-b97e09dc9578:GLOBAL"]))]
     pub tag_ids: List<Field<TagId>>,
     /// Write `datastore`, `resourcePool`, `folder` and `template` into the manifests just as they
     /// are typed here, so that a bare name stays bare. By default each becomes a clean path.
@@ -257,7 +257,7 @@ pub struct Topology {
 #[derive(Deserialize, JsonSchema)]
 pub struct Addresses {
     /// The failure domains whose machines it serves; by default all.
-    #[schemars(example = ["east-1"])]
+    #[schemars(example = serde_json::json!(["east-1"]))]
     pub zones: List<Field<String>>,
     /// In a `user` pool, the port group of the network adapter that gets the addresses; by default
     /// the first.
@@ -269,7 +269,7 @@ pub struct Addresses {
     pub interface: Field<InterfaceName>,
     /// Ranges of addresses, which the machines take in the order of their numbers.
     #[schemars(extend("x-required" = "list a range, such as `192.168.10.40-192.168.10.49`"))]
-    #[schemars(example = ["192.168.10.40-192.168.10.49"])]
+    #[schemars(example = serde_json::json!(["192.168.10.40-192.168.10.49"]))]
     pub ranges: List<Field<AddressRange>>,
     /// The prefix length of the subnet.
     #[schemars(range(min = 1, max = 128))]

@@ -14,7 +14,7 @@ pub struct AgentConfig {
     pub rendezvous_ip: Field<Ip>,
     /// Time servers, as addresses or lower-case names.
     #[serde(rename = "additionalNTPSources")]
-    #[schemars(example = ["ntp.example.com"])]
+    #[schemars(example = serde_json::json!(["ntp.example.com"]))]
     pub ntp_sources: List<Field<NtpSource>>,
     /// The URL from which a minimal image or PXE fetches its root file system.
     // A URL may hold a login or a token.

@@ -34,11 +34,11 @@ pub(in crate::input) static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<P
 pub struct Project {
     /// Parent files, with the same keys, whose settings this file inherits. A later parent overrides
     /// an earlier one, and this file overrides them all.
-    #[schemars(example = &["../../sites/ams/site.yaml"])]
+    #[schemars(example = serde_json::json!(["../../sites/ams/site.yaml"]))]
     pub extends: List<Field<String>>,
     /// Shared parts of an install-config. They are merged in order, after those of the parents, and
     /// the cluster's own config overrides them.
-    #[schemars(example = &["config.yaml"])]
+    #[schemars(example = serde_json::json!(["config.yaml"]))]
     pub config_base: List<Field<String>>,
     /// The path of the config; `install-config.yaml` by default.
     #[schemars(example = &"install-config.yaml")]
@@ -65,7 +65,7 @@ pub struct Project {
     #[schemars(example = &"demo-x7k2p")]
     pub infra_id: Field<Written<InfraId>>,
     /// Machine-pool files, which override the config's pools or add to them.
-    #[schemars(example = ["pools.yaml"])]
+    #[schemars(example = serde_json::json!(["pools.yaml"]))]
     pub machine_pools: List<Field<String>>,
     /// A spreadsheet, saved as CSV, whose rows are the hosts of the pools: the columns `name` and
     /// `pool`, and any of `cluster`, `zone`, `addresses`, `gateways`, `nameservers` and `macAddresses`.
@@ -73,7 +73,7 @@ pub struct Project {
     pub host_table: Field<String>,
     /// The addresses of your load balancer, at most one IPv4 and one IPv6. The DNS records point to
     /// them instead of the VIPs, and HAProxy listens on them.
-    #[schemars(example = ["192.168.10.4"])]
+    #[schemars(example = serde_json::json!(["192.168.10.4"]))]
     pub load_balancer: List<Field<Ip>>,
     /// Set this once bootstrap is done, to take it out of every export. No other machine's address
     /// changes.
@@ -88,7 +88,7 @@ pub struct Project {
     pub context: Field<String>,
     /// The sets of manifests to write; `machines` by default. `all` is every set but `credentials`
     /// and `gitops`.
-    #[schemars(example = ["gitops"])]
+    #[schemars(example = serde_json::json!(["gitops"]))]
     pub include: List<Field<Written<Include>>>,
     /// The API version of Cluster API and its vSphere provider. The installer takes only `v1beta1`,
     /// the default.
@@ -102,14 +102,14 @@ pub struct Project {
     pub output: Field<String>,
     /// Names of pools, MachineSets, Machines, Nodes, failure domains and vCenters to leave out of
     /// `gitops` and of drift. `ControlPlaneMachineSet` here means `controlPlaneMachineSet: none`.
-    #[schemars(example = ["made-by-hand"])]
+    #[schemars(example = serde_json::json!(["made-by-hand"]))]
     pub unmanaged: List<Field<String>>,
     /// Whether warnings count as errors.
     #[schemars(example = true)]
     pub strict: Field<bool>,
     /// Codes of warnings to silence, and of errors to lift where `capvgen explain` says that they can
     /// be.
-    #[schemars(example = ["undersized"])]
+    #[schemars(example = serde_json::json!(["undersized"]))]
     pub allow: List<Field<Written<WarningCode>>>,
     /// Effects and hazards that make `diff` exit 5. `replaces-vm` stands for any machine that needs a
     /// new VM or is rolled.
