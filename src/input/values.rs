@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 use super::file_kind::FileKind;
 use super::layers::{LayerFile, merge};
 use super::schema::Shape;
+use super::schema::shapes::{CONFIG_FILE, POOL_FILE, PROJECT_FILE};
 use super::{Texts, config, pool, project};
 use crate::diagnostic::masking::{self, MASK};
 use crate::diagnostic::{FieldPath, Place, Report, SourceId, Sources, Step};
@@ -43,19 +44,18 @@ pub fn of_options(
     replaced: &[&str],
     report: &mut Report,
 ) -> Vec<EffectiveValue> {
-    let documents = projects
-        .iter()
-        .filter_map(|file| file.documents(FileKind::Project, &project::SHAPE, report));
+    let documents =
+        projects.iter().filter_map(|file| file.documents(FileKind::Project, &PROJECT_FILE, report));
     let roots = Vec::from_iter(documents.flatten().map(|document| document.root));
     let merged = roots
         .iter()
         .cloned()
-        .reduce(|far, near| merge(&far, &near, &project::SHAPE, &report.sources));
+        .reduce(|far, near| merge(&far, &near, &PROJECT_FILE, &report.sources));
     let (Some(merged), Some(nearest)) = (merged, projects.last()) else { return Vec::new() };
 
     let mut listing =
         Listing { sources: &mut report.sources, source: nearest.source, values: Vec::new() };
-    for key in project::SHAPE.keys().iter().filter(|key| !replaced.contains(&key.name)) {
+    for key in PROJECT_FILE.keys().iter().filter(|key| !replaced.contains(&key.name)) {
         let path = FieldPath::default().with_key(OPTIONS).with_key(key.name);
         // A project file's empty text or list says nothing, and so leaves its parent's in effect.
         let given = roots.iter().filter_map(|root| root.get(key.name));
@@ -108,10 +108,10 @@ pub fn of_texts(texts: &Texts, options: &Options, report: &mut Report) -> Vec<Ef
     }
 
     let mut listing = Listing { sources: &mut report.sources, source, values: Vec::new() };
-    listing.add(&root, &config::SHAPE, &FieldPath::default().with_key("config"));
+    listing.add(&root, &CONFIG_FILE, &FieldPath::default().with_key("config"));
     for root in &pools {
         let name = root.get("name").and_then(Node::text).unwrap_or_default().to_owned();
-        listing.add(root, &pool::SHAPE, &FieldPath::default().with_key("pools").with_key(name));
+        listing.add(root, &POOL_FILE, &FieldPath::default().with_key("pools").with_key(name));
     }
     listing.values
 }
@@ -142,7 +142,7 @@ impl Listing<'_> {
             }
             (Value::Map(entries), Shape::Object(keys)) => {
                 // The known keys come in one order, whichever layer gave them.
-                for key in keys {
+                for key in *keys {
                     if let Some(value) = node.get(key.name) {
                         self.add_key(value, &key.shape, &path.with_key(key.name));
                     }

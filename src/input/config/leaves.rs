@@ -1,9 +1,10 @@
 //! Lists every value of a config with its path, for the comparison of two configs.
 
-use super::read::{ConfigSource, SHAPE, Tree, convert, tree};
+use super::read::{ConfigSource, Tree, convert, tree};
 use crate::diagnostic::{FieldPath, Report, Step};
 use crate::input::layers::LayerFile;
 use crate::input::schema::Shape;
+use crate::input::schema::shapes::CONFIG_FILE;
 use crate::model;
 use crate::yaml::{Node, Value};
 
@@ -47,7 +48,7 @@ impl Leaf {
 pub fn leaves(source: ConfigSource, bases: &[LayerFile], report: &mut Report) -> Vec<Leaf> {
     let mut leaves = Vec::new();
     if let Some(Tree { root, .. }) = tree(source, bases, report) {
-        add_leaves(&root, &SHAPE, &FieldPath::default(), &mut leaves);
+        add_leaves(&root, &CONFIG_FILE, &FieldPath::default(), &mut leaves);
     }
     leaves
 }

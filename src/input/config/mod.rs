@@ -19,5 +19,5 @@ pub use keys::*;
 pub use leaves::{Exposure, Leaf, leaves};
 pub use machine_platform::*;
 pub use read::{ConfigSource, FILE_NAME, as_json, read};
-pub(super) use read::{SHAPE, Tree, tree};
+pub(super) use read::{Tree, tree};
 pub use vsphere::*;

@@ -1,20 +1,17 @@
 //! Reads an install-config.
 
-use std::sync::LazyLock;
-
 use super::keys::Config;
 use super::{agent, legacy, unread_types, wrapper};
 use crate::diagnostic::{Code, Report, SourceId, Span};
 use crate::input::Block;
 use crate::input::file_kind::FileKind;
 use crate::input::layers::{self, LayerFile};
+use crate::input::schema::shapes::CONFIG_FILE;
 use crate::input::schema::{self, Dialect, Shape};
 use crate::model::{Install, Options};
 use crate::yaml::{self, Document, Node, Value};
 
 pub const FILE_NAME: &str = "install-config.yaml";
-
-pub(in crate::input) static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Config>);
 
 #[derive(Clone, Copy)]
 pub enum ConfigSource {
@@ -52,7 +49,7 @@ pub fn read(
             .is_none(),
         ..Dialect::default()
     };
-    let mut config: Block<Config> = schema::read(&root, source, &SHAPE, dialect, report)?;
+    let mut config: Block<Config> = schema::read(&root, source, &CONFIG_FILE, dialect, report)?;
     if is_typed {
         yaml::check_go_can_read(source, report);
         bases.iter().for_each(|base| base.check_go_can_read(report));
@@ -101,7 +98,8 @@ pub(in crate::input) fn tree(
         Vec::from_iter(bases.iter().map(|base| tree_of_file(base.source, Some(base), report)));
     let (bases, own) = (bases.into_iter().collect::<Option<Vec<Tree>>>()?, own?);
     let layers = bases.into_iter().map(|base| base.root).chain([own.root.in_source(own.source)]);
-    let root = layers.reduce(|far, near| layers::merge(&far, &near, &SHAPE, &report.sources))?;
+    let root =
+        layers.reduce(|far, near| layers::merge(&far, &near, &CONFIG_FILE, &report.sources))?;
     Some(Tree { root, ..own })
 }
 
@@ -115,17 +113,17 @@ fn tree_of_file(
         return None;
     }
     let mut documents = match base {
-        Some(base) => base.documents(FileKind::Config, &SHAPE, report)?,
-        None => FileKind::Config.documents(source, &SHAPE, report)?,
+        Some(base) => base.documents(FileKind::Config, &CONFIG_FILE, report)?,
+        None => FileKind::Config.documents(source, &CONFIG_FILE, report)?,
     };
     let wrapped = wrapper::find(&documents);
     let mut around = Vec::new();
     if !wrapped.is_empty() {
         source = wrapper::open(&wrapped, source, report)?;
-        let inner = FileKind::Config.documents(source, &SHAPE, report)?;
+        let inner = FileKind::Config.documents(source, &CONFIG_FILE, report)?;
         around = std::mem::replace(&mut documents, inner);
     }
-    let root = FileKind::Config.only(&documents, source, &SHAPE, report)?;
+    let root = FileKind::Config.only(&documents, source, &CONFIG_FILE, report)?;
     let is_unwrapped_base = base.is_some() && !around.is_empty();
     let root = if is_unwrapped_base { root.in_source(source) } else { root.clone() };
     Some(Tree { root, source, around })
@@ -155,7 +153,7 @@ pub fn as_json(
     bases: &[LayerFile],
     report: &mut Report,
 ) -> Option<serde_json::Value> {
-    Some(convert(&tree(source, bases, report)?.root, &SHAPE))
+    Some(convert(&tree(source, bases, report)?.root, &CONFIG_FILE))
 }
 
 /// Keeps as text whatever is text in the shape, even `01` or `no`.

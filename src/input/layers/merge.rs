@@ -14,7 +14,7 @@ pub fn merge(far: &Node, near: &Node, shape: &Shape, sources: &Sources) -> Node 
         return near.clone();
     };
     let known = |entry: &Entry| {
-        let keys = if let Shape::Object(keys) = shape { keys.as_slice() } else { &[] };
+        let keys = if let Shape::Object(keys) = shape { *keys } else { &[] };
         keys.iter().find(|key| key.name.eq_ignore_ascii_case(&entry.key))
     };
     // The installer reads a known key in any letter case. A label's name is as it was typed.

@@ -1,20 +1,17 @@
 //! Hive's `MachinePool`, read as a pool of ours.
 
-use std::sync::LazyLock;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::keys::{Autoscaling, Labels, Pool, PoolFile, Taint, Topology};
 use crate::diagnostic::{Code, Problem, Report, SourceId, words};
 use crate::input::config::{MachinePlatform, PoolPlatform, wrapper};
-use crate::input::schema::{self, Block, Dialect, Field, List, Shape};
+use crate::input::schema::shapes::HIVE_POOL_FILE;
+use crate::input::schema::{self, Block, Dialect, Field, List};
 use crate::model::{PoolName, Release, TagId};
 use crate::yaml::{Document, Node};
 
 const KIND: &str = "MachinePool";
-
-static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<HivePool>);
 
 /// A Hive MachinePool.
 #[derive(Deserialize, JsonSchema)]
@@ -117,7 +114,7 @@ pub(super) fn read(
         report.push(place, problem.fixed_by(Some(KIND)));
     }
     let dialect = Dialect { release, ..Dialect::default() };
-    let hive: Block<HivePool> = schema::read(node, source, &SHAPE, dialect, report)?;
+    let hive: Block<HivePool> = schema::read(node, source, &HIVE_POOL_FILE, dialect, report)?;
     let place = hive.spec.place;
     Some(hive.inner.spec.map(|spec| {
         let vsphere = &spec.platform.vsphere;

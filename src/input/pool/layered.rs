@@ -1,26 +1,25 @@
 //! Merges the pools of one name that different layers have.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::hive;
 use super::keys::PoolFile;
-use super::read::{PoolTree, SHAPE, each_tree};
+use super::read::{PoolTree, each_tree};
 use super::rivals::{without, without_rivals};
 use crate::diagnostic::{Report, SourceId, Sources};
 use crate::input::file_kind::FileKind;
 use crate::input::layers::{LayerFile, merge};
-use crate::input::schema::{self, Dialect, Shape};
+use crate::input::schema::shapes::POOL_FILE;
+use crate::input::schema::{self, Dialect, Key, PLAIN, Shape};
 use crate::input::{Block, Field};
 use crate::model::{Patch, Release};
 use crate::yaml::{Document, Entry, Node, Value};
 
-static PATCH_SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<OnlyPatch>);
+static ONLY_PATCH: Shape = Shape::Object(&[Key { name: "patch", shape: Shape::Patch, ..PLAIN }]);
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
 struct OnlyPatch {
     patch: Field<Patch>,
 }
@@ -75,7 +74,7 @@ fn by_name(layers: &[Vec<LayerFile>], report: &mut Report) -> Vec<Namesakes> {
     for layer in layers {
         let mut named_here = Vec::new();
         for file in layer {
-            let documents = file.documents(FileKind::Pool, &SHAPE, report).unwrap_or_default();
+            let documents = file.documents(FileKind::Pool, &POOL_FILE, report).unwrap_or_default();
             each_tree(&documents, file.source, report, |tree, _| {
                 let name = tree.name().map(str::to_owned);
                 let position = name.as_ref().and_then(|name| inherited.remove(name));
@@ -110,7 +109,7 @@ impl Namesakes {
             if has_patch(&near) {
                 patched.push(layer.clone());
             }
-            root = merge(&far, &near, &SHAPE, sources);
+            root = merge(&far, &near, &POOL_FILE, sources);
         }
         Merged { root, patched }
     }
@@ -121,7 +120,8 @@ impl Namesakes {
         }
         let Merged { root, patched } = self.merged(&report.sources);
         let dialect = Dialect { release, ..Dialect::default() };
-        let mut pool: PoolFile = schema::read(&root, self.nearest.source, &SHAPE, dialect, report)?;
+        let mut pool: PoolFile =
+            schema::read(&root, self.nearest.source, &POOL_FILE, dialect, report)?;
         // Hive's own keys are checked as they were written, and its defaults still hold.
         for layer in self.layers().filter(|layer| layer.is_hive) {
             pool.hive_spec = layer.read(release, report).and_then(|hive| hive.inner.hive_spec);
@@ -139,7 +139,7 @@ impl Namesakes {
 
 fn read_patch(pool: &PoolTree, dialect: Dialect, report: &mut Report) -> Option<Patch> {
     let root = with_only(&pool.root, &["patch"]);
-    let read: Block<OnlyPatch> = schema::read(&root, pool.source, &PATCH_SHAPE, dialect, report)?;
+    let read: Block<OnlyPatch> = schema::read(&root, pool.source, &ONLY_PATCH, dialect, report)?;
     read.patch.get().cloned()
 }
 

@@ -9,6 +9,7 @@ mod rivals;
 pub mod table;
 
 pub(super) use bundle::Bundle;
+#[cfg(test)]
+pub use hive::HivePool;
 pub use keys::*;
-pub(super) use read::SHAPE;
 pub use read::{EitherPool, read};

@@ -1,7 +1,6 @@
 //! Reads a machine-pool file, whose documents may be of either shape.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 
@@ -10,11 +9,10 @@ use super::keys::{Pool, PoolFile};
 use crate::diagnostic::{Code, Report, SourceId};
 use crate::input::config::wrapper;
 use crate::input::file_kind::{self, FileKind};
-use crate::input::schema::{self, Dialect, Shape};
+use crate::input::schema::shapes::POOL_FILE;
+use crate::input::schema::{self, Dialect};
 use crate::model::Release;
 use crate::yaml::{Document, Node};
-
-pub(in crate::input) static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Pool>);
 
 /// One document of a machine-pool file.
 pub struct EitherPool;
@@ -54,12 +52,12 @@ impl PoolTree {
             return hive::read(&self.root, self.source, release, report);
         }
         let dialect = Dialect { release, ..Dialect::default() };
-        schema::read(&self.root, self.source, &SHAPE, dialect, report)
+        schema::read(&self.root, self.source, &POOL_FILE, dialect, report)
     }
 }
 
 pub fn read(source: SourceId, release: Release, report: &mut Report) -> Vec<PoolFile> {
-    let documents = FileKind::Pool.documents(source, &SHAPE, report).unwrap_or_default();
+    let documents = FileKind::Pool.documents(source, &POOL_FILE, report).unwrap_or_default();
     let mut pools = Vec::new();
     each_tree(&documents, source, report, |tree, report| pools.extend(tree.read(release, report)));
     pools
@@ -100,7 +98,7 @@ pub(super) fn each_tree(
             _ => vec![root],
         };
         for node in plain {
-            if FileKind::Pool.accepts(node, source, &SHAPE, report) {
+            if FileKind::Pool.accepts(node, source, &POOL_FILE, report) {
                 take(PoolTree { root: node.clone(), source, is_hive: false }, report);
             }
         }

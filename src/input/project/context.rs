@@ -1,18 +1,15 @@
 //! The vCenter context: what the installer would have asked vCenter.
 
-use std::sync::LazyLock;
-
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::diagnostic::{Report, SourceId};
 use crate::input::file_kind::FileKind;
-use crate::input::schema::{Dialect, Shape};
+use crate::input::schema::Dialect;
+use crate::input::schema::shapes::CONTEXT_FILE;
 use crate::input::{Block, Field, List};
 use crate::model::{InventoryPath, Server};
-
-static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Context>);
 
 /// What exists in each vCenter. A list that is left out is not checked.
 #[derive(Deserialize, JsonSchema)]
@@ -65,5 +62,5 @@ pub fn read(source: SourceId, report: &mut Report) -> Option<Block<Context>> {
         typed: false,
         ..Dialect::default()
     };
-    FileKind::Context.read_file(source, &SHAPE, dialect, report)
+    FileKind::Context.read_file(source, &CONTEXT_FILE, dialect, report)
 }

@@ -1,7 +1,5 @@
 //! `capvgen.yaml`, which holds a cluster's options.
 
-use std::sync::LazyLock;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -9,7 +7,8 @@ use super::agent_config::AgentConfig;
 use crate::diagnostic::{Place, Report, SourceId};
 use crate::input::file_kind::FileKind;
 use crate::input::layers::LayerFile;
-use crate::input::schema::{self, Dialect, Shape, Written};
+use crate::input::schema::shapes::PROJECT_FILE;
+use crate::input::schema::{self, Dialect, Written};
 use crate::input::{Block, Field, List};
 use crate::model::{
     ApiVersion, ControlPlaneSet, Guard, Include, InfraId, Install, Ip, Namespace, Release,
@@ -24,8 +23,6 @@ pub const KEYS_OF_ONE_CLUSTER: [&str; 3] = ["infraID", "installConfig", "output"
 /// The lists to which each layer adds. Of any other key, the nearest layer's value wins.
 pub const KEYS_THAT_ADD_UP: [&str; 6] =
     ["extends", "configBase", "machinePools", "allow", "failOn", "unmanaged"];
-
-pub(in crate::input) static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Project>);
 
 /// The options of one cluster. Paths are relative to this file, and flags win.
 #[derive(Deserialize, JsonSchema)]
@@ -135,12 +132,12 @@ fn dialect() -> Dialect {
 
 /// `None` if the file is empty, or has been reported.
 pub fn read(source: SourceId, report: &mut Report) -> Option<Block<Project>> {
-    FileKind::Project.read_file(source, &SHAPE, dialect(), report)
+    FileKind::Project.read_file(source, &PROJECT_FILE, dialect(), report)
 }
 
 /// Reads a file that a project extends, as [`read`] does the project's own.
 pub fn read_parent(file: &LayerFile, report: &mut Report) -> Option<Block<Project>> {
-    let documents = file.documents(FileKind::Project, &SHAPE, report)?;
-    let root = FileKind::Project.only(&documents, file.source, &SHAPE, report)?;
-    schema::read(root, file.source, &SHAPE, dialect(), report)
+    let documents = file.documents(FileKind::Project, &PROJECT_FILE, report)?;
+    let root = FileKind::Project.only(&documents, file.source, &PROJECT_FILE, report)?;
+    schema::read(root, file.source, &PROJECT_FILE, dialect(), report)
 }

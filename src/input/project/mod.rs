@@ -7,5 +7,5 @@ pub mod lock;
 pub mod machine_set;
 mod values;
 
+pub(super) use keys::KEYS_THAT_ADD_UP;
 pub use keys::{FILE_NAME, KEYS_OF_ONE_CLUSTER, Project, read, read_parent};
-pub(super) use keys::{KEYS_THAT_ADD_UP, SHAPE};

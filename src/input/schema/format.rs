@@ -11,6 +11,10 @@ use crate::model::{
 /// Checks text during the walk, which can report a problem; serde, which comes after, cannot.
 pub type Format = fn(&str) -> Result<(), Problem>;
 
+pub fn check<T: Parse>(text: &str) -> Result<(), Problem> {
+    T::parse(text).map(drop)
+}
+
 /// A type of the public interface, as it is written in a file. The wrapper keeps serde and
 /// schemars out of that interface.
 #[derive(Clone)]
@@ -18,13 +22,6 @@ pub struct Written<T>(pub T);
 
 macro_rules! formats {
     ($($type:ty),* $(,)?) => {
-        pub fn format_named(name: &str) -> Option<Format> {
-            $(if name == stringify!($type) {
-                return Some(|text| <$type>::parse(text).map(drop));
-            })*
-            None
-        }
-
         $(impl<'de> serde::Deserialize<'de> for $type {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 Self::parse(&String::deserialize(deserializer)?)

@@ -22,11 +22,15 @@ mod patch;
 mod publish;
 mod scalar;
 mod shape;
+#[rustfmt::skip]
+pub(super) mod shapes;
 mod stray_key;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 pub use field::{Block, Field, List, Presence};
 pub use format::Written;
 pub use publish::{json_schema, partial_json_schema};
-pub use shape::{Shape, naming_key_of};
+pub use shape::{Key, PLAIN, Shape, naming_key_of};
 pub use walk::{Dialect, read};

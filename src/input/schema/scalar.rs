@@ -51,7 +51,7 @@ pub fn convert(text: &str, style: Style, shape: &Shape) -> Result<Json, Problem>
             Err(Problem::new(Code::InvalidValue, "this value holds a NUL character", "remove it"))
         }
         (Shape::Text(Some(format)), _) => format(text).map(|()| text.into()),
-        (Shape::Choice(choices), _) if !choices.iter().any(|choice| choice == text) => {
+        (Shape::Choice(choices), _) if !choices.contains(&text) => {
             Err(unknown_choice(text, choices))
         }
         (Shape::Integer { .. }, Plain::Integer(_)) | (Shape::Boolean, Plain::Bool(_))
@@ -102,7 +102,7 @@ fn within(value: i128, min: u64, max: u64) -> Result<Json, Problem> {
     Err(Problem::new(Code::OutOfRange, format!("{value} is {message}"), help))
 }
 
-fn unknown_choice(text: &str, choices: &[String]) -> Problem {
+fn unknown_choice(text: &str, choices: &[&str]) -> Problem {
     let meant = match text {
         "master" => "control-plane",
         "worker" => "compute",
@@ -113,12 +113,9 @@ fn unknown_choice(text: &str, choices: &[String]) -> Problem {
     let letters = |name: &str| {
         name.to_ascii_lowercase().replace(['-', '_'], "").trim_start_matches('v').to_owned()
     };
-    let certain = choices.iter().find(|choice| letters(choice) == letters(meant));
-    let help = words::did_you_mean(
-        certain.map_or(meant, String::as_str),
-        choices.iter().map(String::as_str),
-    )
-    .unwrap_or_else(|| format!("use {}", words::quoted_list(choices, "or")));
+    let certain = choices.iter().copied().find(|choice| letters(choice) == letters(meant));
+    let help = words::did_you_mean(certain.unwrap_or(meant), choices.iter().copied())
+        .unwrap_or_else(|| format!("use {}", words::quoted_list(choices, "or")));
     Problem::new(Code::InvalidValue, format!("`{text}` is not a value of this field"), help)
         .fixed_by(certain)
 }
