@@ -12,7 +12,11 @@ enum Piece<'a> {
 
 /// Compares character by character, but runs of digits by their value.
 pub fn natural(a: &str, b: &str) -> Ordering {
-    pieces(a).cmp(pieces(b))
+    match a.bytes().zip(b.bytes()).find(|(a, b)| a != b) {
+        // Most keys first differ in a letter, and then the pieces need not be made.
+        Some((a, b)) if a.is_ascii_alphabetic() && b.is_ascii_alphabetic() => a.cmp(&b),
+        _ => pieces(a).cmp(pieces(b)),
+    }
 }
 
 fn pieces(mut rest: &str) -> impl Iterator<Item = Piece<'_>> {

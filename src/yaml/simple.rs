@@ -12,9 +12,11 @@ const LONGEST_KEY: usize = 128;
 
 /// What Go writes if it folds lines at `width`, or `None` if the document is not simple.
 pub fn document(value: &Value, width: usize) -> Option<String> {
-    let mut writer = Writer { text: String::new(), width };
+    let mut writer = Writer { text: String::with_capacity(1024), width };
     writer.mapping(value.as_object().filter(|map| !map.is_empty())?, 0)?;
-    Some(writer.text + "\n")
+    writer.text.push('\n');
+    writer.text.shrink_to_fit();
+    Some(writer.text)
 }
 
 /// Each method starts where the text ends, and leaves its last line open.
@@ -84,8 +86,9 @@ impl Writer {
 
 /// Whether no character of the text can be read as YAML's syntax.
 fn has_no_indicator(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/.-_: ".contains(&byte))
-        && !text.starts_with(['.', '-', ':', ' '])
-        && !text.ends_with([':', ' '])
-        && !text.contains(": ")
+    let is_safe = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/' | b'.' | b'-' | b'_' | b':' | b' ');
+    let bytes = text.as_bytes();
+    bytes.iter().all(is_safe)
+        && !matches!(bytes, [b'.' | b'-' | b':' | b' ', ..] | [.., b':' | b' '])
+        && !(bytes.contains(&b' ') && text.contains(": "))
 }
