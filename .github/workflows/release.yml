@@ -25,6 +25,9 @@ jobs:
           persist-credentials: false
       - name: Hold the tag to the version
         run: grep -Fx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+      - name: Install valgrind, by which the link puts the code in order
+        if: matrix.runner == 'ubuntu-24.04'
+        run: sudo apt-get update && sudo apt-get install --yes valgrind
       - name: Build
         run: |
           pipx install 'maturin>=1.9,<2'
