@@ -62,6 +62,8 @@ pub struct Comparison {
     pub scope: Option<String>,
     /// The pools that have no manifest in the compared sets, so that an edit of one is not seen.
     pub unseen_pools: Vec<String>,
+    /// The control plane is not as the lock knew it, and no compared manifest shows how.
+    pub has_unseen_edit: bool,
     /// What else a reader must know, as sentences.
     pub notes: Vec<String>,
     /// The other side has errors, so it cannot be said to be the same.
@@ -217,13 +219,29 @@ impl Comparison {
         !self.objects.is_empty() || !self.subjects.is_empty() || !self.settings.is_empty()
     }
 
+    /// Whether something may have changed that the report does not tell.
+    pub(super) fn is_incomplete(&self) -> bool {
+        self.is_doubtful || self.has_unseen_edit
+    }
+
     pub(super) fn differs(&self) -> bool {
-        self.has_changes() || self.is_doubtful || self.moved_from.is_some()
+        self.has_changes() || self.is_incomplete() || self.moved_from.is_some()
     }
 
     /// The machines, sets and other objects that differ.
     pub fn subjects(&self) -> impl Iterator<Item = &Subject> {
         self.subjects.iter().map(|merged| &merged.subject)
+    }
+
+    /// Takes the lock's word on whether the control plane was edited, if no manifest shows it.
+    pub fn note_control_plane(&mut self, is_edited: bool) {
+        if !self.unseen_pools.iter().any(|pool| pool == names::MASTER) {
+            return;
+        }
+        self.has_unseen_edit = is_edited;
+        if !is_edited {
+            self.unseen_pools.retain(|pool| pool != names::MASTER);
+        }
     }
 
     /// Takes the steps back, if there are any.

@@ -23,7 +23,7 @@ pub fn check(input: &str, fate: Fate<'_>, guards: &BTreeSet<Guard>) -> Option<Br
         return None;
     }
     let (outcomes, not_compared) = match fate {
-        Fate::Compared(comparison) => (outcomes(comparison), comparison.is_doubtful),
+        Fate::Compared(comparison) => (outcomes(comparison), comparison.is_incomplete()),
         Fate::Added => (BTreeSet::from([Guard::Effect(Effect::NewVm)]), false),
         Fate::Removed => (BTreeSet::from([Guard::Effect(Effect::DeletesVm)]), false),
         Fate::NotCompared => (BTreeSet::new(), true),

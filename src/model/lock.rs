@@ -14,6 +14,9 @@ pub const FORMAT: u64 = 1;
 pub struct Lock {
     /// A lock of the first release has no owner. A merge conflict whose sides disagree has two.
     pub owners: Vec<Owner>,
+    /// The digest of the control plane as it was planned when `gitops` was written. That set has no
+    /// manifest of it, so nothing else would tell that it has been edited since.
+    pub control_plane: Option<String>,
     /// Each key is a path that a plan could write, and so is inside the output folder.
     pub files: BTreeMap<String, Entry>,
 }

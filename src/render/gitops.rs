@@ -7,7 +7,7 @@ use super::object::{Empty, Metadata, Object, patched};
 use super::provider_spec::ProviderSpec;
 use super::{Pending, machine_api};
 use crate::model::names::{MACHINE_API_NAMESPACE, SYNC_OPTIONS};
-use crate::model::{Action, Kind, Patch, Set, layout};
+use crate::model::{Action, Kind, Patch, Set, layout, lock};
 use crate::plan::{Machine, MachineSet, Plan, Pool};
 
 /// With these sync options, a lost file makes Argo CD destroy no VM.
@@ -147,4 +147,21 @@ pub fn autoscaler(plan: &Plan, set: &MachineSet, max_replicas: u64) -> Value {
     let spec =
         AutoscalerSpec { min_replicas: set.replicas, max_replicas, scale_target_ref: target };
     patched(Object::new(plan, Kind::MachineAutoscaler, metadata, spec, None::<Empty>), [])
+}
+
+/// A digest of the control plane's objects, which this set leaves out. It is `None` unless the set
+/// is included and the Machine API makes the masters.
+pub fn control_plane_digest(plan: &Plan) -> Option<String> {
+    let pool = &plan.control_plane;
+    if !plan.sets.contains(&Set::Gitops) || pool.is_made_by_user() {
+        return None;
+    }
+    let mut objects =
+        Vec::from_iter(pool.machines.iter().map(|master| machine(plan, pool, master)));
+    if let (true, Some(last)) = (plan.control_plane_set.is_present(), pool.machines.last()) {
+        let provider = without_null(ProviderSpec::for_control_plane_set(plan, pool, last));
+        let set = machine_api::control_plane_set(plan, pool, provider);
+        objects.push(guarded(set, pool.patch.as_ref().as_slice()));
+    }
+    lock::digest(Set::Gitops, Value::from(objects).to_string().as_bytes())
 }

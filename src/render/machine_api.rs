@@ -58,7 +58,7 @@ pub struct MachineSetStatus {
 }
 
 #[derive(Serialize)]
-struct ControlPlaneSetSpec<'a> {
+pub struct ControlPlaneSetSpec<'a> {
     replicas: usize,
     state: &'static str,
     strategy: Strategy,
@@ -148,7 +148,8 @@ pub fn machine_set_json(plan: &Plan, pool: &Pool, set: &MachineSet, patches: &[&
 pub fn control_plane_set_json(plan: &Plan, patches: &[&Patch]) -> Value {
     let pool = &plan.control_plane;
     let Some(last) = pool.machines.last() else { return Value::Null };
-    patched(control_plane_set(plan, pool, last), patches.iter().copied())
+    let provider = ProviderSpec::for_control_plane_set(plan, pool, last);
+    patched(control_plane_set(plan, pool, provider), patches.iter().copied())
 }
 
 fn machine_spec<'a>(pool: &'a Pool, value: ProviderSpec<'a>) -> MachineSpec<'a> {
@@ -196,17 +197,17 @@ pub fn machine_set<'a>(
     Object::new(plan, Kind::MachineSet, metadata, spec, Some(MachineSetStatus { replicas: 0 }))
 }
 
-fn control_plane_set<'a>(
+pub fn control_plane_set<'a>(
     plan: &'a Plan,
     pool: &'a Pool,
-    last: &'a Machine,
-) -> impl Serialize + use<'a> {
+    provider: ProviderSpec<'a>,
+) -> Object<'a, ControlPlaneSetSpec<'a>, Empty> {
     let zones = pool.occupied_zones().into_iter().map(|name| Named { name: name.to_owned() });
     let zoned = ZonedTemplate {
         failure_domains: FailureDomains { platform: "VSphere", vsphere: zones.collect() },
         template: Template {
             metadata: Metadata::default().labelled(machine_labels(plan, pool)),
-            spec: machine_spec(pool, ProviderSpec::for_control_plane_set(plan, pool, last)),
+            spec: machine_spec(pool, provider),
         },
     };
     let spec = ControlPlaneSetSpec {

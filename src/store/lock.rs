@@ -21,6 +21,9 @@ pub fn to_text(lock: &Lock) -> String {
             let _ = write!(text, "  config: {}", words::json(config));
         }
     }
+    if let Some(digest) = &lock.control_plane {
+        let _ = writeln!(text, "controlPlane: \"{digest}\"");
+    }
     text += "files:\n";
     for (path, entry) in &lock.files {
         let _ = write!(text, "- path: {path}\n  set: {}\n", entry.set);

@@ -92,6 +92,9 @@ impl<'a> Survey<'a> {
             let config = claimant.owner.config.clone().or(known);
             lock.owners = vec![Owner { config, ..claimant.owner.clone() }];
         }
+        if job.sets.contains(&Set::Gitops) {
+            lock.control_plane.clone_from(&job.control_plane);
+        }
         let is_wanted = |path: &String| {
             job.manifests.binary_search_by(|manifest| manifest.path.cmp(path)).is_ok()
         };

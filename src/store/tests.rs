@@ -108,6 +108,7 @@ fn run(folder: &Path, manifests: &[Manifest], disk: &impl Disk) -> Result<Tally,
         sets: Set::every(),
         claimant: None,
         known_credentials: (0..3).flat_map(version).collect(),
+        control_plane: None,
         beside_installer: false,
     };
     write(&job, false, disk)

@@ -223,21 +223,37 @@ fn a_release_that_stands_in_for_an_older_one_says_so() {
 }
 
 #[test]
-fn a_diff_of_the_manifests_names_the_pools_that_have_none() {
+fn a_diff_of_gitops_notices_an_edit_of_the_control_plane_by_the_lock() {
     let (sandbox, _) = adopted(&live("minimal", ""));
     sandbox.run("generate adopted").ok();
-    let config = sandbox.read("adopted/install-config.yaml");
+    let (config, lock) =
+        (sandbox.read("adopted/install-config.yaml"), sandbox.read("adopted/.capvgen.lock"));
+    sandbox.run("diff adopted --fail-on replaces-vm").ok().says("No changes.");
+
     sandbox.write("adopted/install-config.yaml", config.replacen("cpus: 4", "cpus: 8", 1));
-    let headline = "No changes, but the control plane could not be compared.";
-    sandbox.run("diff adopted").ok().says(headline).says("`diff --base HEAD`");
-    sandbox.run("diff adopted --format markdown").ok().says(headline);
-    let report = sandbox.run("diff adopted --format json").ok().json();
+    for format in ["human", "markdown"] {
+        let run = sandbox.run(&format!("diff adopted --format {format}"));
+        run.exits(1).says("The control plane changes.").says("diff --base HEAD");
+    }
+    let report = sandbox.run("diff adopted --format json --fail-on replaces-vm").exits(5).json();
     assert!(report["notes"][0]["message"].as_str().unwrap().contains("the control plane"));
+    assert_eq!(report["gate"][0]["notCompared"], true);
+    sandbox.run("generate adopted").ok();
+    sandbox.run("diff adopted").ok().says("No changes.");
 
-    // A change that is seen must not hide the one that is not.
-    sandbox.write("adopted/install-config.yaml", config.replace("cpus: 4", "cpus: 8"));
-    sandbox.run("diff adopted").exits(1).says("No compared manifest shows the control plane.");
+    // An older lock has no digest, and the two sides of a merge may disagree.
+    let edited = sandbox.read("adopted/.capvgen.lock");
+    let older = lock.split_inclusive('\n').filter(|line| !line.starts_with("controlPlane:"));
+    let merged = format!("<<<<<<< ours\n{lock}=======\n{edited}>>>>>>> theirs\n");
+    for unsure in [String::from_iter(older), merged] {
+        sandbox.write("adopted/.capvgen.lock", unsure);
+        let headline = "No changes, but the control plane could not be compared.";
+        sandbox.run("diff adopted").ok().says(headline);
+    }
+}
 
+#[test]
+fn a_diff_of_the_manifests_names_the_pools_that_have_none() {
     let (sandbox, _) = adopted(&made_by_hand());
     sandbox.run("generate adopted").ok();
     sandbox.run("diff adopted").ok().says("but the control plane and the pools ");

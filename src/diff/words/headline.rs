@@ -96,6 +96,8 @@ fn worst_changes(diff: &Diff) -> Vec<String> {
         sets.filter(|set| set.changes.iter().any(is_counted)).count()
     };
 
+    let has_unseen_edit = diff.comparisons.iter().any(|cluster| cluster.has_unseen_edit);
+
     let parts = [
         counted(diff.removed.len(), "cluster", "removed"),
         machines(Verb::Removed, Effect::DeletesVm, "removed"),
@@ -104,6 +106,7 @@ fn worst_changes(diff: &Diff) -> Vec<String> {
         sets(Verb::Renamed, Effect::DeletesVm, "renamed"),
         sets(Verb::Changed, Effect::DeletesVm, "scaled down"),
         if_any(Effect::RollsControlPlane, "the control plane rolls"),
+        has_unseen_edit.then(|| "the control plane changes".to_owned()),
         counted(replaced, "machine", if replaced == 1 { "needs a new VM" } else { "need new VMs" }),
         counted(with_new_vms(false), "MachineSet", "replaced machine by machine"),
         counted(restarted, "machine", if restarted == 1 { "restarts" } else { "restart" }),

@@ -23,9 +23,16 @@ pub enum LockFault {
 pub fn read(bytes: &[u8]) -> Result<Lock, LockFault> {
     let text = yaml::to_text(bytes).map_err(|_| LockFault::Damaged)?;
     let mut lock = Lock::default();
-    match has_conflict_markers(text.as_bytes()) {
-        true => sides(&text).iter().try_for_each(|side| add(side, &mut lock))?,
-        false => add(&text, &mut lock)?,
+    if has_conflict_markers(text.as_bytes()) {
+        let [ours, theirs] = sides(&text);
+        add(&ours, &mut lock)?;
+        let our_control_plane = lock.control_plane.take();
+        add(&theirs, &mut lock)?;
+        if lock.control_plane != our_control_plane {
+            lock.control_plane = None;
+        }
+    } else {
+        add(&text, &mut lock)?;
     }
     Ok(lock)
 }
@@ -74,9 +81,16 @@ fn add(text: &str, lock: &mut Lock) -> Result<(), LockFault> {
             lock.owners.push(owner);
         }
     }
+    lock.control_plane = digest(&root, "controlPlane");
     let files =
         root.get("files").filter(|files| matches!(files.value, Value::List(_) | Value::Null));
     files.ok_or(LockFault::Damaged)?.items().iter().try_for_each(|item| add_file(item, lock))
+}
+
+fn digest(mapping: &Node, key: &str) -> Option<String> {
+    let text = mapping.get(key)?.text()?;
+    let is_digest = text.len() == 64 && text.bytes().all(|c| c.is_ascii_hexdigit());
+    is_digest.then(|| text.to_owned())
 }
 
 fn add_file(item: &Node, lock: &mut Lock) -> Result<(), LockFault> {
@@ -84,10 +98,7 @@ fn add_file(item: &Node, lock: &mut Lock) -> Result<(), LockFault> {
     let path = text("path")?;
     let set = text("set")?.parse().ok().filter(|set| layout::is_path_of_set(*set, path));
     let set = set.ok_or_else(|| LockFault::ListsOther(words::printable(path).into_owned()))?;
-    let is_digest =
-        |digest: &&str| digest.len() == 64 && digest.bytes().all(|c| c.is_ascii_hexdigit());
-    let digest = |key: &str| text(key).ok().filter(is_digest).map(str::to_owned);
-    let found = Entry { set, sha256: digest("sha256"), previous: digest("previous") };
+    let found = Entry { set, sha256: digest(item, "sha256"), previous: digest(item, "previous") };
     match lock.files.entry(path.to_owned()) {
         btree_map::Entry::Vacant(slot) => _ = slot.insert(found),
         btree_map::Entry::Occupied(mut known) if known.get().sha256 != found.sha256 => {

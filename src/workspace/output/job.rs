@@ -26,6 +26,8 @@ pub struct Job {
     pub claimant: Option<Claimant>,
     /// The credentials that the config yields. No others may be replaced or removed.
     pub known_credentials: Vec<Manifest>,
+    /// The digest of the control plane, which the lock keeps with the set `gitops`.
+    pub control_plane: Option<String>,
     /// The folder is the installer's, whose own files we must never come to own.
     pub beside_installer: bool,
 }
@@ -62,6 +64,7 @@ impl Workspace<'_> {
                 true => render::credentials_of_any_release(cluster.plan()?),
                 false => Vec::new(),
             },
+            control_plane: render::gitops::control_plane_digest(cluster.plan()?),
             beside_installer: cluster.output_state.is_some(),
         })
     }
@@ -93,6 +96,7 @@ impl Workspace<'_> {
                 known_credentials: draft
                     .map(render::credentials_of_any_release)
                     .unwrap_or_default(),
+                control_plane: None,
                 beside_installer: false,
             }
         });

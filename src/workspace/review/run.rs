@@ -237,6 +237,11 @@ impl Workspace<'_> {
         )
         .ok_or(Failure::Invalid)?;
         (comparison.input, comparison.notes) = (cluster.label.clone(), notes);
+        if let Some(written) = lock.and_then(|lock| lock.control_plane)
+            && let Some(planned) = cluster.draft().and_then(render::gitops::control_plane_digest)
+        {
+            comparison.note_control_plane(written != planned);
+        }
         if !comparison.has_changes() && rewritten > 0 {
             let files = words::count(rewritten, "file");
             comparison.notes.push(format!(
