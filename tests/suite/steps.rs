@@ -75,10 +75,8 @@ fn each_form_has_the_same_steps_and_only_on_request() {
             "{title}"
         );
         for command in step["commands"].as_array().unwrap() {
-            assert!(
-                human.contains(command.as_str().unwrap())
-                    && markdown.contains(command.as_str().unwrap())
-            );
+            let mut lines = command.as_str().unwrap().lines();
+            assert!(lines.all(|line| human.contains(line) && markdown.contains(line)));
         }
     }
     assert!(markdown.find("Hazard").unwrap() < markdown.find("| Effect").unwrap());
@@ -189,7 +187,9 @@ fn a_master_can_take_the_address_that_the_one_before_it_frees_and_no_other() {
         change.write("after/install-config.yaml", config.replace("/ 24", "/24"));
         change
     };
-    assert!(story(&change([31, 21, 22]), "").ends_with("bind that one's claim to 192.168.10.22"));
+    assert!(
+        story(&change([31, 21, 22]), "").ends_with("give the new one the address 192.168.10.22")
+    );
     change([22, 23, 31]).assert_script_is_refused("");
 }
 
@@ -389,4 +389,19 @@ fn pasted_steps_replace_only_the_machines_that_a_set_had_before_its_update() {
     let commands = all.iter().flat_map(|step| step["commands"].as_array().unwrap());
     let paste = Vec::from_iter(commands.map(|command| command.as_str().unwrap())).join("\n");
     assert_eq!(Run::of(change.command("bash").args(["-ec", &paste]), "").ok().stdout, "old\n");
+}
+
+#[test]
+fn every_govc_command_has_the_port_of_its_vcenter() {
+    let change = Sandbox::with_change("failure-domain-added");
+    for side in ["before", "after"] {
+        let path = format!("{side}/install-config.yaml");
+        change.edit(&path, "      datacenters:", "      port: 8443\n      datacenters:");
+    }
+    let report = change.review("--steps").stdout;
+    let commands = Vec::from_iter(report.lines().filter(|line| line.starts_with("    govc ")));
+    for verb in ["tags.create", "import.ova"] {
+        assert!(commands.iter().any(|command| command.contains(verb)), "{report}");
+    }
+    assert!(commands.iter().all(|command| command.contains(".example.com:8443 ")), "{report}");
 }

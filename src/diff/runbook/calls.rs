@@ -3,9 +3,8 @@
 use super::commands::node_edit;
 use super::manual;
 use super::shell::{quote, quote_all, quote_json};
-use crate::diff::cause::Need;
 use crate::diff::steps::{
-    Action, Doom, Expected, ListEdit, Presence, Procedure, Start, Step, Target, Task, Vm,
+    Action, Doom, Expected, Lagging, ListEdit, Presence, Procedure, Start, Step, Target, Task, Vm,
 };
 
 /// The script's name for an object, such as `machineset/NAME`.
@@ -37,7 +36,7 @@ fn optional(name: Option<&String>) -> String {
 }
 
 fn use_vm(vm: &Vm) -> String {
-    format!("use_vm {}", quote_all([&vm.node, &vm.path, &vm.datacenter, &vm.server]))
+    format!("use_vm {}", quote_all([&vm.node, &vm.path, &vm.datacenter, vm.server.as_str()]))
 }
 
 fn doom(doom: &Doom) -> String {
@@ -113,7 +112,7 @@ fn by_hand(task: &Task) -> Vec<String> {
     let mut calls = Vec::new();
     let is_done = match task {
         Task::PauseArgoCd => "are_untracked".to_owned(),
-        Task::Provide(Need::Secret(name)) => format!("exists {}", quote(&format!("secret/{name}"))),
+        Task::CreateUserDataSecret(name) => format!("exists {}", quote(&format!("secret/{name}"))),
         Task::SetControlPlaneSet(kind) => format!("control_plane_set_is {kind}"),
         Task::TrimSet { set, replicas } => format!("has_at_most {} {replicas}", set_reference(set)),
         Task::MakeVm { vm, addresses, .. } => {
@@ -204,11 +203,14 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
                 &optional(autoscaler.as_ref()),
             ])]
         }
-        Action::ReplaceInSet { set, machine, autoscaler } => {
+        // The script records every machine before its first step.
+        Action::RecordMachines(_) => Vec::new(),
+        Action::ReplaceInSet { set, machines, autoscaler } => {
             let set = set_reference(set);
-            let machines = machine
-                .as_ref()
-                .map_or(set.clone(), |name| reference(&Target::Machine(name.clone())));
+            let machines = match machines {
+                Lagging::One(name) => reference(&Target::Machine(name.clone())),
+                Lagging::Recorded | Lagging::All => set.clone(),
+            };
             vec![call(&["replace_in_set", &set, &machines, &optional(autoscaler.as_ref())])]
         }
         Action::ConfirmRoll(masters) => vec![format!(

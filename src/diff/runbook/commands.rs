@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::manual::{self, OC, govc};
 use super::shell::{comment, quote, quote_all, quote_json};
 use crate::diff::steps::{
-    Action, Binding, Goal, ListEdit, Manifest, NodeEdit, Procedure, Start, Step, Target, Vm,
+    Action, Binding, Lagging, ListEdit, Manifest, NodeEdit, Procedure, Start, Step, Target, Vm,
 };
 use crate::model::names;
 
@@ -25,13 +25,9 @@ struct Operation {
 
 pub fn of_step(step: &Step, procedure: &Procedure) -> Vec<String> {
     match step {
-        Step::Run { goal, subject, actions } => {
-            let is_replaced = |action: &Action| matches!(action, Action::ReplaceInSet { set, machine: None, .. } if set == subject);
-            // Machines that the set makes from here on have the new values, and are to stay.
-            let record = (*goal == Goal::UpdateSet && procedure.actions().any(is_replaced))
-                .then(|| format!("{}=$({})", lagging(subject), machines_of_set(subject)));
+        Step::Run { actions, .. } => {
             let commands = actions.iter().flat_map(|action| of_action(action, procedure));
-            [check_cluster(procedure)].into_iter().chain(record).chain(commands).collect()
+            [check_cluster(procedure)].into_iter().chain(commands).collect()
         }
         Step::Manual(task) => manual::instructions(task),
         Step::Remark(remark) => manual::advice_on(remark),
@@ -77,8 +73,13 @@ fn piped(manifest: &Manifest, verb: &str) -> String {
     format!("printf %s {} | {OC} {verb} -f -", quote(&manifest.json))
 }
 
+/// Selects a set's Machines for `oc get`.
+fn selector_of(set: &str) -> String {
+    format!("{MACHINE} -l {}", quote(&format!("{}={set}", names::SET_LABEL)))
+}
+
 fn machines_of_set(set: &str) -> String {
-    format!("{OC} get {MACHINE} -l {} -o name", quote(&format!("{}={set}", names::SET_LABEL)))
+    format!("{OC} get {} -o name", selector_of(set))
 }
 
 fn replicas_of(set: &str) -> String {
@@ -94,7 +95,7 @@ fn await_nodes(machines: &str) -> String {
 
 /// A set's `readyReplicas` may lag behind its Nodes, so this asks the Machines.
 fn await_replicas(set: &str, count: &str) -> [String; 2] {
-    let machines = format!("{MACHINE} -l {}", quote(&format!("{}={set}", names::SET_LABEL)));
+    let machines = selector_of(set);
     let with_nodes = format!("{OC} get {machines} -o jsonpath='{{..nodeRef.name}}' | wc -w");
     [
         format!(r#"until [ "$({with_nodes})" -ge {count} ]; do sleep 10; done"#),
@@ -167,16 +168,18 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
             }
         }
         Action::Shrink { set, replicas, .. } => shrink(set, *replicas),
-        Action::ReplaceInSet { set, machine, autoscaler } => {
-            let updates = |step: &Step| matches!(step, Step::Run { goal: Goal::UpdateSet, subject, .. } if subject == set);
-            let machines = match machine {
-                Some(name) => object(&Target::Machine(name.clone())),
-                None if procedure.steps.iter().any(updates) => format!(
+        Action::RecordMachines(set) => {
+            vec![format!("{}=$({})", lagging(set), machines_of_set(set))]
+        }
+        Action::ReplaceInSet { set, machines, autoscaler } => {
+            let machines = match machines {
+                Lagging::One(name) => object(&Target::Machine(name.clone())),
+                Lagging::Recorded => format!(
                     r#"$({} | grep -xF "${{{}?use the shell that updated the set}}")"#,
                     machines_of_set(set),
                     lagging(set)
                 ),
-                None => format!("$({})", machines_of_set(set)),
+                Lagging::All => format!("$({})", machines_of_set(set)),
             };
             replace_in_set(set, &machines, autoscaler.as_deref())
         }
@@ -291,11 +294,9 @@ fn edit_machines(target: &Target, patch: Option<&Value>, edits: &[NodeEdit]) -> 
     });
     let commands = Vec::from_iter(patch.into_iter().chain(edits));
     match target {
-        Target::MachineSet(set) => vec![format!(
-            "(for machine in $({}); do {} || exit; done)",
-            machines_of_set(set),
-            commands.join(" && ")
-        )],
+        Target::MachineSet(set) => {
+            vec![in_a_loop(&format!("for machine in $({})", machines_of_set(set)), commands)]
+        }
         Target::Master(_) => {
             [format!("machine={}", object(target))].into_iter().chain(commands).collect()
         }
@@ -313,9 +314,13 @@ fn shrink(name: &str, replicas: u64) -> Vec<String> {
     if replicas > 0 {
         commands.push(comment("To choose the machine that goes, first annotate it with machine.openshift.io/delete-machine=true."));
     }
-    commands.push(format!(
-        r#"(size={} && for ((count = size - 1; count >= {replicas}; count--)); do {OC} scale {set} --replicas="$count" || exit; {await_deletion}; done)"#,
+    let head = format!(
+        "size={} && for ((count = size - 1; count >= {replicas}; count--))",
         replicas_of(&set)
+    );
+    commands.push(in_a_loop(
+        &head,
+        [format!(r#"{OC} scale {set} --replicas="$count""#), await_deletion],
     ));
     commands
 }
@@ -331,11 +336,12 @@ fn replace_in_set(name: &str, machines: &str, autoscaler: Option<&str>) -> Vec<S
         .chain([format!(r#"{OC} annotate "$machine" machine.openshift.io/delete-machine=true"#)])
         .chain(scale("$count"))
         .chain([format!(r#"{OC} wait "$machine" --for=delete {WAIT}"#)]);
-    let body = Vec::from_iter(body).join(" && ");
-    vec![format!(
-        "(count={} && for machine in {machines}; do {body} || exit; done)",
-        replicas_of(&set)
-    )]
+    vec![in_a_loop(&format!("count={} && for machine in {machines}", replicas_of(&set)), body)]
+}
+
+/// One command of several lines. The loop runs in a subshell, which it leaves at the first error.
+fn in_a_loop(head: &str, body: impl IntoIterator<Item = String>) -> String {
+    format!("({head}; do\n  {} || exit\ndone)", Vec::from_iter(body).join(" &&\n  "))
 }
 
 fn await_master(

@@ -1,16 +1,19 @@
 //! How a person takes each manual step. A line that starts with `#` is advice, and any other a command.
 
 use super::shell::{comment, quote, quote_all};
-use crate::diff::cause::Need;
 use crate::diff::setting::Holder;
-use crate::diff::steps::{NewDomain, Remark, Task, TemplateHome, Vm};
+use crate::diff::steps::{GovcUrl, NewDomain, Remark, Task, TemplateHome, Vm};
 use crate::model::ControlPlaneSet;
 
 pub const OC: &str = "oc -n openshift-machine-api";
 
 /// The start of a govc command for a VM.
 pub fn govc(verb: &str, vm: &Vm) -> String {
-    format!("govc {verb} -u {} -dc {}", quote(&vm.server), quote(&vm.datacenter))
+    govc_in(verb, &vm.server, &vm.datacenter)
+}
+
+fn govc_in(verb: &str, server: &GovcUrl, datacenter: &str) -> String {
+    format!("govc {verb} -u {} -dc {}", quote(server.as_str()), quote(datacenter))
 }
 
 pub fn instructions(task: &Task) -> Vec<String> {
@@ -21,20 +24,19 @@ pub fn instructions(task: &Task) -> Vec<String> {
             r#"oc debug --as-root "$(oc get nodes -l node-role.kubernetes.io/master -o name | head -n 1)" -- chroot /host /usr/local/bin/cluster-backup.sh /home/core/assets/backup"#.to_owned(),
             comment("Copy the backup off that node, which may be replaced."),
         ],
-        Task::Provide(Need::Template { .. }) => advice("Import the release's RHCOS OVA under that name, or clone a template that the cluster has, and mark it as a template. A Machine that is made without it fails for good."),
-        Task::MakeTemplate { name, server, home } => make_template(name, server, home),
-        Task::Provide(Need::Secret(name)) => vec![
+        Task::MakeTemplate { home: None, .. } => advice("Import the release's RHCOS OVA under that name, or clone a template that the cluster has, and mark it as a template. A Machine that is made without it fails for good."),
+        Task::MakeTemplate { name, home: Some(home), .. } => make_template(name, home),
+        Task::CreateUserDataSecret(name) => vec![
             comment("user-data.ign holds the Ignition that these machines boot with."),
             format!("{OC} create secret generic {} --from-file=userData=user-data.ign --from-literal=disableTemplating=true", quote(name)),
         ],
-        Task::Provide(Need::VCenter(server)) => {
+        Task::AddLogin(server) => {
             let from_file = |key: &str| quote(&format!("--from-file={server}.{key}={key}.txt"));
             vec![
                 comment("The two files hold the login, without a line end. The cluster copies it to vsphere-cloud-credentials."),
                 format!("oc -n kube-system set data secret/vsphere-creds {} {}", from_file("username"), from_file("password")),
             ]
         }
-        Task::Provide(Need::FailureDomain(_)) => vec!["oc edit infrastructure cluster".to_owned()],
         Task::PrepareDomain(domain) => prepare_domain(domain),
         Task::EditCloudConfig { datacenters, needs_labels } => {
             let listed = datacenters.iter().map(|(server, name)| comment(&format!("List the datacenter {name} under the vCenter {server}.")));
@@ -90,9 +92,9 @@ pub fn advice_on(remark: &Remark) -> Vec<String> {
     vec![comment(text)]
 }
 
-fn make_template(name: &str, server: &str, home: &TemplateHome) -> Vec<String> {
-    let TemplateHome { datacenter, folder, datastore, resource_pool } = home;
-    let govc = |verb: &str| format!("govc {verb} -u {} -dc {}", quote(server), quote(datacenter));
+fn make_template(name: &str, home: &TemplateHome) -> Vec<String> {
+    let TemplateHome { server, datacenter, folder, datastore, resource_pool } = home;
+    let govc = |verb: &str| govc_in(verb, server, datacenter);
     let options = ["-folder", folder, "-ds", datastore, "-pool", resource_pool, "-name", name];
     vec![
         comment("A Machine that is made without it fails for good."),
@@ -105,7 +107,7 @@ fn make_template(name: &str, server: &str, home: &TemplateHome) -> Vec<String> {
 }
 
 fn prepare_domain(domain: &NewDomain) -> Vec<String> {
-    let govc = |verb: &str| format!("govc {verb} -u {}", quote(&domain.server));
+    let govc = |verb: &str| format!("govc {verb} -u {}", quote(domain.server.as_str()));
     let tag = |category: &str, tag: &str, holder: Option<&str>| {
         let create_category = format!("{} {category}", govc("tags.category.create"));
         let create = format!("{} -c {category} {}", govc("tags.create"), quote(tag));

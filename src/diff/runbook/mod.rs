@@ -20,14 +20,15 @@ pub struct WordedStep {
 }
 
 impl WordedStep {
-    /// The commands as one paste, which stops at the first that fails: a check then guards what
+    /// The lines of the commands as one paste, which stops at the first that fails: a check then guards what
     /// follows it. A person picks from those of a manual step.
     pub fn to_paste(&self) -> impl Iterator<Item = String> {
         let is_command = |line: &String| !line.starts_with('#');
         let last = self.commands.iter().rposition(is_command).unwrap_or_default();
-        self.commands.iter().enumerate().map(move |(index, line)| {
-            let is_chained = !self.manual && index < last && is_command(line);
-            format!("{line}{}", if is_chained { " &&" } else { "" })
+        self.commands.iter().enumerate().flat_map(move |(index, command)| {
+            let is_chained = !self.manual && index < last && is_command(command);
+            let command = format!("{command}{}", if is_chained { " &&" } else { "" });
+            Vec::from_iter(command.lines().map(str::to_owned))
         })
     }
 }

@@ -1,7 +1,6 @@
 //! The title of each step, and why there may be none.
 
 use crate::diagnostic::words;
-use crate::diff::cause::Need;
 use crate::diff::setting::Holder;
 use crate::diff::steps::{
     Action, Capacity, Goal, Hardware, Refusal, Remark, Start, Step, Target, Task,
@@ -89,16 +88,16 @@ fn how_replaced(name: &str, actions: &[Action]) -> String {
         }
         Action::ReplaceInSet { .. } => Some(": its set makes another first".to_owned()),
         Action::AwaitMaster { start, claims, .. } => {
-            let start = if *start == Start::Deletion {
-                "delete it, and its set makes another"
+            let how = if *start == Start::Deletion {
+                ": delete it, and its set makes another"
             } else {
-                "wait for its set"
+                ": wait for its set to make another"
             };
             let addresses = words::list(claims.iter().map(|claim| claim.address.addr()), "and");
             Some(if claims.is_empty() {
-                format!(": {start}")
+                how.to_owned()
             } else {
-                format!(": {start}; bind that one's claim to {addresses}")
+                format!("{how}; give the new one the address {addresses}")
             })
         }
         _ => None,
@@ -112,15 +111,13 @@ fn of_task(task: &Task) -> String {
             "If Argo CD syncs these objects, pause its sync before merging".to_owned()
         }
         Task::BackUpEtcd => "Back up etcd".to_owned(),
-        Task::Provide(Need::Template { name, server })
-        | Task::MakeTemplate { name, server, .. } => {
+        Task::MakeTemplate { name, server, .. } => {
             format!("Make the template {name} in {server}")
         }
-        Task::Provide(Need::Secret(name)) => format!("Create the user-data Secret {name}"),
-        Task::Provide(Need::VCenter(server)) => {
+        Task::CreateUserDataSecret(name) => format!("Create the user-data Secret {name}"),
+        Task::AddLogin(server) => {
             format!("Give the cluster a login for the vCenter {server}")
         }
-        Task::Provide(Need::FailureDomain(name)) => format!("Add the failure domain {name}"),
         Task::PrepareDomain(domain) => {
             format!("Tag the failure domain {} in vCenter, and make its folder", domain.name)
         }

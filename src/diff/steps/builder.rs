@@ -1,5 +1,7 @@
 //! Collects the steps, and holds back any that would print a secret.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::capacity::Capacity;
@@ -13,6 +15,8 @@ use crate::model::Kind;
 pub struct Builder<'a> {
     pub work: &'a Work<'a>,
     pub capacity: Capacity,
+    /// The sets whose machines a step has recorded.
+    pub recorded_sets: HashSet<String>,
     procedure: Procedure,
     has_backup: bool,
 }
@@ -26,7 +30,8 @@ impl<'a> Builder<'a> {
             ipam_api_version: Kind::IpAddress.api_version(plan.ipam_version),
             ..Procedure::default()
         };
-        Self { work, capacity: Capacity::default(), procedure, has_backup: false }
+        let (capacity, recorded_sets) = (Capacity::default(), HashSet::new());
+        Self { work, capacity, recorded_sets, procedure, has_backup: false }
     }
 
     pub fn run(&mut self, goal: Goal, subject: &str, actions: Vec<Action>) {

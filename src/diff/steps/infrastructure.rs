@@ -3,13 +3,14 @@
 use serde_json::Value;
 
 use super::builder::Builder;
-use super::step::{Action, Aspect, Expected, Goal, ListEdit, NewDomain, Remark, Target, Task};
+use super::step::{
+    Action, Aspect, Expected, Goal, GovcUrl, ListEdit, NewDomain, Remark, Target, Task,
+};
 use crate::cluster::listed::{Domain, Listed, VCenter};
 use crate::cluster::{Field, spelling};
-use crate::diff::cause::Need;
 use crate::diff::work::Work;
 use crate::model::{DomainType, InventoryPath};
-use crate::plan::Zone;
+use crate::plan::{Plan, Zone};
 
 /// The two lists on both sides. The old side's are empty where it does not tell them.
 pub struct Edits {
@@ -54,14 +55,18 @@ impl Edits {
             let has_folder = old_zones
                 .iter()
                 .any(|old| old.server == zone.server && old.folder.path == zone.folder.path);
-            builder.manual(Task::PrepareDomain(Box::new(new_domain(zone, has_folder))));
+            builder.manual(Task::PrepareDomain(Box::new(new_domain(
+                builder.work.plan,
+                zone,
+                has_folder,
+            ))));
         }
 
         let mut datacenters = Vec::new();
         for new in &self.new.vcenters {
             let target = Target::VCenter(new.server.clone());
             let Some((index, old)) = self.old_vcenter(&new.server) else {
-                builder.manual(Task::Provide(Need::VCenter(new.server.clone())));
+                builder.manual(Task::AddLogin(new.server.clone()));
                 datacenters
                     .extend(new.datacenters.iter().map(|name| (new.server.clone(), name.clone())));
                 let action = edit(target, 0, ListEdit::Add(to_json(new)));
@@ -217,14 +222,14 @@ fn aspects(Domain { server, topology, .. }: &Domain) -> Vec<(Aspect, String)> {
     ]
 }
 
-fn new_domain(zone: &Zone, has_folder: bool) -> NewDomain {
+fn new_domain(plan: &Plan, zone: &Zone, has_folder: bool) -> NewDomain {
     let is_of_cluster = zone
         .host_group
         .as_ref()
         .is_some_and(|group| group.region_type == DomainType::ComputeCluster);
     NewDomain {
         name: zone.name.clone(),
-        server: zone.server.clone(),
+        server: GovcUrl::new(plan, &zone.server),
         region: zone.region.clone(),
         region_holder: if is_of_cluster { &zone.cluster } else { &zone.datacenter.path }
             .to_string(),

@@ -27,7 +27,7 @@ use super::setting::{self, AfterInstall};
 use super::work::Work;
 use crate::cluster::{Field, Reach, spelling};
 use crate::model::{Effect, Kind, Set};
-use crate::plan::{Plan, Zone};
+use crate::plan::Plan;
 
 pub fn plan(work: &Work<'_>, hazards: &[Finding]) -> Procedure {
     let refusals = refusals(work, hazards);
@@ -39,8 +39,19 @@ pub fn plan(work: &Work<'_>, hazards: &[Finding]) -> Procedure {
 
     infrastructure.add_new_entries(&mut builder);
     for finding in hazards {
-        if let Cause::Lacks(need @ (Need::Template { .. } | Need::Secret(_))) = &finding.cause {
-            builder.manual(provide(need, work.plan));
+        match &finding.cause {
+            Cause::Lacks(Need::Template { name, server }) => {
+                let home = template_home(work.plan, name, server).map(Box::new);
+                builder.manual(Task::MakeTemplate {
+                    name: name.clone(),
+                    server: server.clone(),
+                    home,
+                });
+            }
+            Cause::Lacks(Need::Secret(name)) => {
+                builder.manual(Task::CreateUserDataSecret(name.clone()))
+            }
+            _ => {}
         }
     }
     sets::add_and_grow(&mut builder);
@@ -59,21 +70,19 @@ pub fn plan(work: &Work<'_>, hazards: &[Finding]) -> Procedure {
     procedure
 }
 
-fn provide(need: &Need, plan: &Plan) -> Task {
-    let Need::Template { name, server } = need else { return Task::Provide(need.clone()) };
-    let has_it =
-        |zone: &Zone| zone.server == *server && spelling::bare_name(&zone.template) == name;
-    let Some(zone) = plan.zones.iter().find(|zone| has_it(zone)) else {
-        return Task::Provide(need.clone());
-    };
+fn template_home(plan: &Plan, name: &str, server: &str) -> Option<TemplateHome> {
+    let zone = plan
+        .zones
+        .iter()
+        .find(|zone| zone.server == server && spelling::bare_name(&zone.template) == name)?;
     let stated_folder = zone.template.rsplit_once('/').map(|(folder, _)| folder.to_owned());
-    let home = TemplateHome {
+    Some(TemplateHome {
+        server: GovcUrl::new(plan, server),
         datacenter: zone.datacenter.path.to_string(),
         folder: stated_folder.unwrap_or_else(|| zone.folder.path.to_string()),
         datastore: zone.datastore.to_string(),
         resource_pool: zone.resource_pool.to_string(),
-    };
-    Task::MakeTemplate { name: name.clone(), server: server.clone(), home: Box::new(home) }
+    })
 }
 
 fn refusals(work: &Work<'_>, hazards: &[Finding]) -> Vec<Refusal> {
@@ -145,9 +154,13 @@ fn is_more_than_an_apply(procedure: &Procedure) -> bool {
         }
         _ => true,
     };
-    let has_a_need = procedure
-        .steps
-        .iter()
-        .any(|step| matches!(step, Step::Manual(Task::Provide(_) | Task::MakeTemplate { .. })));
+    let has_a_need = procedure.steps.iter().any(|step| {
+        matches!(
+            step,
+            Step::Manual(
+                Task::MakeTemplate { .. } | Task::CreateUserDataSecret(_) | Task::AddLogin(_)
+            )
+        )
+    });
     procedure.objects().next().is_some() && (has_a_need || procedure.actions().any(is_more))
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::builder::Builder;
 use super::capacity::Hardware;
-use super::step::{Action, Aspect, Doom, Expected, Goal, Presence, Remark, Target, Task};
+use super::step::{Action, Aspect, Doom, Expected, Goal, Lagging, Presence, Remark, Target, Task};
 use super::{machine, patch};
 use crate::cluster::{Class, Field};
 use crate::diff::changes::Change;
@@ -159,6 +159,10 @@ fn update(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>) {
     if member.all_changes().any(|change| is_of_autoscaler(&change.field)) {
         actions.extend(apply_autoscaler(builder, planned));
     }
+    if !actions.is_empty() && !new.pool.is_static && has_machines(set) && is_replaced(set) {
+        builder.recorded_sets.insert(planned.name.clone());
+        actions.insert(0, Action::RecordMachines(planned.name.clone()));
+    }
     builder.run(
         if is_optional { Goal::UpdateEmptySet } else { Goal::UpdateSet },
         &planned.name,
@@ -281,9 +285,10 @@ fn replace_lagging(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>
     let kept = set.old_replicas().min(planned.max_replicas.unwrap_or(planned.replicas));
     if is_replaced(set) {
         builder.capacity.replace(old_hardware(set), Hardware::of(new.spec), kept);
+        let is_recorded = builder.recorded_sets.contains(&planned.name);
         let action = Action::ReplaceInSet {
             set: planned.name.clone(),
-            machine: None,
+            machines: if is_recorded { Lagging::Recorded } else { Lagging::All },
             autoscaler: autoscaler_of(planned),
         };
         let actions = [action].into_iter().chain(apply_autoscaler(builder, planned)).collect();
@@ -317,10 +322,9 @@ fn replace_single_machines(builder: &mut Builder<'_>) {
             .planned(Class::MachineSet, name)
             .map(|set| Hardware::of(&set.spec));
         builder.capacity.replace(machine::old_hardware(single), spec.unwrap_or_default(), 1);
-        let machine = Some(single.name().to_owned());
         let action = Action::ReplaceInSet {
             set: name.to_owned(),
-            machine,
+            machines: Lagging::One(single.name().to_owned()),
             autoscaler: autoscaler_of(planned),
         };
         let actions = [action].into_iter().chain(apply_autoscaler(builder, planned)).collect();

@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use super::capacity::{Capacity, Hardware};
 use crate::cluster::{Spec, Taint};
-use crate::diff::cause::Need;
 use crate::diff::setting::Holder;
 use crate::model::{ControlPlaneSet, InventoryPath, names};
 use crate::plan::Plan;
@@ -87,13 +86,15 @@ pub enum Goal {
 pub enum Task {
     PauseArgoCd,
     BackUpEtcd,
-    Provide(Need),
-    /// A template that is needed, and whose place a failure domain tells.
+    /// `home` is given if a failure domain tells where the template belongs.
     MakeTemplate {
         name: String,
         server: String,
-        home: Box<TemplateHome>,
+        home: Option<Box<TemplateHome>>,
     },
+    CreateUserDataSecret(String),
+    /// The cluster needs a login for this vCenter.
+    AddLogin(String),
     /// vCenter needs the tags and the folder of a new failure domain.
     PrepareDomain(Box<NewDomain>),
     /// The cloud provider's config must list these datacenters, each with its vCenter, or name the zone tags.
@@ -152,7 +153,7 @@ pub enum Remark {
 #[derive(Clone, Debug)]
 pub struct NewDomain {
     pub name: String,
-    pub server: String,
+    pub server: GovcUrl,
     pub region: String,
     /// The path of the datacenter or compute cluster that gets the region's tag.
     pub region_holder: String,
@@ -165,6 +166,7 @@ pub struct NewDomain {
 
 #[derive(Clone, Debug)]
 pub struct TemplateHome {
+    pub server: GovcUrl,
     pub datacenter: String,
     pub folder: String,
     pub datastore: String,
@@ -235,10 +237,12 @@ pub enum Action {
         replicas: u64,
         autoscaler: Option<String>,
     },
-    /// Replaces a set's machines one at a time, the new one first; or only the one that is named.
+    /// Notes the machines that a set has before its update. Those that it makes later are to stay.
+    RecordMachines(String),
+    /// Replaces machines of a set one at a time, the new one first.
     ReplaceInSet {
         set: String,
-        machine: Option<String>,
+        machines: Lagging,
         autoscaler: Option<String>,
     },
     /// Asks for consent to an edit after which the operator deletes these machines' VMs.
@@ -274,6 +278,15 @@ pub enum Action {
     },
     /// Approves the certificate requests of this Node alone, and waits until it is Ready.
     JoinNode(String),
+}
+
+/// Which machines of a set are to be replaced.
+#[derive(Clone, Debug)]
+pub enum Lagging {
+    One(String),
+    /// Those that an earlier step recorded.
+    Recorded,
+    All,
 }
 
 /// What starts the replacement of a control-plane machine under its set.
@@ -323,9 +336,12 @@ pub struct Vm {
     pub node: String,
     pub path: String,
     pub datacenter: String,
-    /// Its vCenter, with a port unless that is 443.
-    pub server: String,
+    pub server: GovcUrl,
 }
+
+/// A vCenter as govc takes it: with a port unless that is 443, and in brackets if it is an IPv6 address.
+#[derive(Clone, Debug)]
+pub struct GovcUrl(String);
 
 /// An object that the steps touch, as far as a script can hold it to the two sides.
 #[derive(Clone, Debug)]
@@ -405,22 +421,30 @@ impl Target {
     }
 }
 
+impl GovcUrl {
+    pub fn new(plan: &Plan, server: &str) -> Self {
+        let vcenter = plan.vcenters.iter().find(|vcenter| vcenter.server == server);
+        let host = if server.contains(':') { format!("[{server}]") } else { server.to_owned() };
+        match vcenter.and_then(|vcenter| vcenter.port) {
+            Some(port) => Self(format!("{host}:{port}")),
+            None => Self(host),
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
 impl Vm {
     pub fn new(plan: &Plan, name: &str, spec: &Spec) -> Self {
-        let server = spec.server.text();
-        let port = plan
-            .vcenters
-            .iter()
-            .find(|vcenter| vcenter.server == server)
-            .and_then(|vcenter| vcenter.port);
-        let host = if server.contains(':') { format!("[{server}]") } else { server.to_owned() };
         // A Node may have a domain, which its VM has not.
         let host_name = name.split('.').next().unwrap_or(name);
         Self {
             node: name.to_owned(),
             path: InventoryPath::new(spec.folder.text()).join(host_name).to_string(),
             datacenter: spec.datacenter.text().to_owned(),
-            server: port.map_or(host.clone(), |port| format!("{host}:{port}")),
+            server: GovcUrl::new(plan, spec.server.text()),
         }
     }
 }

@@ -17,7 +17,7 @@ fn vm_of(builder: &mut Builder<'_>, machine: &MachineWork<'_>, is_old: bool) -> 
         _ => (machine.name(), new?),
     };
     let vm = Vm::new(builder.work.plan, name, spec);
-    builder.screen(name, &[&*vm.server, &vm.datacenter, &vm.path].as_slice().into());
+    builder.screen(name, &[vm.server.as_str(), &vm.datacenter, &vm.path].as_slice().into());
     Some(vm)
 }
 
