@@ -106,7 +106,7 @@ pub struct Outline {
     pub memory_mib: Option<u64>,
     pub disk_gib: Option<u64>,
     pub zone: Option<String>,
-    pub addresses: Vec<String>,
+    pub addresses: Box<[String]>,
 }
 
 impl Deref for Change {

@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashSet};
 
 use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::cause::Cause;
 use super::changes::{Change, MemberChange, ReviewOptions, Sides, SourceLine};
@@ -16,7 +15,6 @@ use super::work::Work;
 use crate::cluster::fact::Fact;
 use crate::cluster::{Class, Datum, Field, Key, Position, Reach, Subject};
 use crate::diagnostic::{FieldPath, words};
-use crate::input::config::Leaf;
 use crate::model::{Effect, Guard, Hazard, InfraId, names};
 use crate::plan::{Plan, Pool};
 
@@ -288,8 +286,8 @@ impl Comparison {
         }
     }
 
-    /// Names the edits to the config's pools that come to nothing, since no planned value has their line.
-    pub fn note_overridden(&mut self, old: &[Leaf], new: &[Leaf], sides: &Sides<'_>) {
+    /// Names the `edits` that come to nothing, since no planned value has their line.
+    pub fn note_overridden(&mut self, edits: &[FieldPath], sides: &Sides<'_>) {
         let places_of = |pool: &Pool| {
             let size = pool.size;
             let numbers =
@@ -302,20 +300,9 @@ impl Comparison {
         let places = HashSet::<_>::from_iter(sides.new.plan.pools().flat_map(places_of).flatten());
         let in_use: HashSet<FieldPath> =
             places.into_iter().map(|place| sides.new.sources.path(place)).collect();
-        let before: HashSet<(&FieldPath, &Value)> =
-            old.iter().map(|leaf| (&leaf.path, &leaf.value)).collect();
-
-        let is_overridden = |leaf: &&Leaf| {
-            let keys = Vec::from_iter(leaf.path.keys());
-            matches!(
-                keys[..],
-                ["controlPlane" | "compute", "replicas" | "platform", ..]
-                    | [_, _, "defaultMachinePlatform", ..]
-            ) && !before.contains(&(&leaf.path, &leaf.value))
-                && !in_use.iter().any(|used| leaf.path.is_within(used))
-        };
-        let paths =
-            Vec::from_iter(new.iter().filter(is_overridden).map(|leaf| format!("`{}`", leaf.path)));
+        let overridden =
+            edits.iter().filter(|edit| !in_use.iter().any(|used| edit.is_within(used)));
+        let paths = Vec::from_iter(overridden.map(|path| format!("`{path}`")));
         if !paths.is_empty() {
             let paths = words::some_of(paths, 5);
             self.notes.push(format!("These are new in the config, and change nothing; another block or a pool file wins over them: {paths}."));

@@ -21,8 +21,11 @@ pub fn of_device(device: &NetworkDevice) -> StaticNetwork {
         let (gateway, gateway_place) = own.or(device.gateway.placed()).unzip();
         Address { host: address.clone(), gateway: gateway.cloned(), gateway_place, place }
     });
+    // A growing `Vec` starts with room for four, and most hosts have one address.
+    let mut exact = Vec::with_capacity(device.ip_addrs.len());
+    exact.extend(addresses);
     StaticNetwork {
-        addresses: addresses.collect(),
+        addresses: exact,
         interface: None,
         nameservers: device.nameservers.values().cloned().collect(),
         nameservers_place: device.nameservers.given_place(),
@@ -103,7 +106,7 @@ impl<'a> Allocator<'a> {
             has_run_out |= address.is_none();
             let Some(adapter) = zone.adapter_on(entry.network.text()) else { continue };
             let network = networks.entry(adapter).or_insert_with(|| StaticNetwork {
-                addresses: Vec::new(),
+                addresses: Vec::with_capacity(1),
                 interface: None,
                 nameservers: self.nameservers.clone(),
                 nameservers_place: self.nameservers_place,

@@ -246,7 +246,8 @@ impl Placer<'_, '_> {
             zone,
             pin: None,
             network: listed.or(from_ranges),
-            later_networks: networks,
+            // An emptied map would keep its first node, of a kilobyte.
+            later_networks: networks.into_iter().collect(),
             mac_addresses,
             mac_turn: slot.turn,
             kargs: None,

@@ -6,7 +6,9 @@ use std::path::Path;
 use super::compared::{Compared, Failure, name_sets, other_invalid};
 use super::sides::{is_covered, manifest_of};
 use crate::cluster::{self, Key, Member, ProjectOptions, View};
+use crate::diagnostic::FieldPath;
 use crate::diff::{Comparison, IdChange, MemberChange, OldSide, PlanSide, ReviewOptions, Sides};
+use crate::input::config::Leaf;
 use crate::input::saved::Manifest;
 use crate::model::Set;
 use crate::plan::{Extra, Plan};
@@ -82,6 +84,7 @@ pub(crate) fn compare(
     };
     let (mut before, mut after) =
         (read(old_plan, &old_leaves, &old.settings), read(new_plan, &new_leaves, &new.settings));
+    let pool_edits = pool_edits(old_leaves, new_leaves);
     match (old_plan.has_vcenter(), new_plan.has_vcenter()) {
         (false, true) => before.take_places_from(&after),
         (true, false) => after.take_places_from(&before),
@@ -129,9 +132,24 @@ pub(crate) fn compare(
     if is_stale {
         comparison.note_stale_gitops();
     }
-    comparison.note_overridden(&old_leaves, &new_leaves, &sides);
+    comparison.note_overridden(&pool_edits, &sides);
     comparison.input.clone_from(&new.label);
     Some(comparison)
+}
+
+/// The values of the config's pools that are new or changed. It uses the leaves up, since they are large.
+fn pool_edits(old: Vec<Leaf>, new: Vec<Leaf>) -> Vec<FieldPath> {
+    let is_of_a_pool = |leaf: &Leaf| {
+        matches!(
+            Vec::from_iter(leaf.path.keys())[..],
+            ["controlPlane" | "compute", "replicas" | "platform", ..]
+                | [_, _, "defaultMachinePlatform", ..]
+        )
+    };
+    let [old, new] = [old, new]
+        .map(|leaves| leaves.into_iter().filter(is_of_a_pool).map(|leaf| (leaf.path, leaf.value)));
+    let old = HashSet::<_>::from_iter(old);
+    new.filter(|leaf| !old.contains(leaf)).map(|(path, _)| path).collect()
 }
 
 fn project_options(plan: &Plan, settings: &Settings) -> ProjectOptions {
