@@ -1,5 +1,6 @@
 # Written by capvgen. Commit it with the manifests.
 format: 1
+controlPlane: "9a0f13e3ef6504961b08938ffd4a3ed63a58794d3996d3885fff3b2ff5b2a67a"
 files:
 - path: cluster-api/01_vsphere-creds-0.yaml
   set: credentials

@@ -10,6 +10,7 @@ fn each_reader_takes_its_seed_and_refuses_rubbish() {
         ("config", "fixtures/explain/install-config.yaml", "VSphereMachine"),
         ("pools", "fixtures/explain/pools.yaml", "infra"),
         ("table", "fixtures/hosts/hosts.csv", "macAddr: "),
+        ("agent", "fixtures/agent/base/agent-config.static-ipv4.yaml", "macAddresses"),
         ("context", "fixtures/explain/context.yaml", "not-in-context"),
         ("project", "fixtures/explain/capvgen.yaml", "pools.yaml"),
         ("lock", "fixtures/released/0.1.0/projects/plain/.capvgen.lock", "added"),

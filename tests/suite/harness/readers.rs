@@ -11,6 +11,8 @@ use capvgen::{Export, Tool};
 const BASE: &[u8] =
     include_bytes!("../../../fixtures/reference/static-zones-pinned/install-config.yaml");
 
+const AGENT_BASE: &[u8] = include_bytes!("../../../fixtures/agent/base/install-config.yaml");
+
 /// Larger plans only slow the fuzzer down.
 const MOST_RENDERED: usize = 40;
 
@@ -46,6 +48,7 @@ pub fn read(reader: &str, data: &[u8]) -> String {
         "pools" => ("input", "machinePools: input\ninfraID: demo-x7k2p"),
         "context" => ("input", "context: input\ninfraID: demo-x7k2p"),
         "table" => ("input", "hostTable: input\ninstall: upi\ninfraID: demo-x7k2p"),
+        "agent" => ("input", "install: agent\ninfraID: demo-x7k2p"),
         "project" => ("capvgen.yaml", ""),
         "lock" => (".capvgen.lock", ""),
         "state" => (".openshift_install_state.json", ""),
@@ -54,8 +57,11 @@ pub fn read(reader: &str, data: &[u8]) -> String {
     let project = format!("include: all\n{options}");
     let mut folder =
         Folder(vec![(name, data), ("capvgen.yaml", project.as_bytes()), ("base", BASE)]);
-    folder.0.extend((reader != "state").then_some(("install-config.yaml", BASE)));
-    let workspace = Workspace::new(&folder, Choices::default());
+    let config = if reader == "agent" { AGENT_BASE } else { BASE };
+    folder.0.extend((reader != "state").then_some(("install-config.yaml", config)));
+    let mut choices = Choices::default();
+    choices.review.with_steps = true;
+    let workspace = Workspace::new(&folder, choices);
     let (here, saved) = ([PathBuf::from(".")], [PathBuf::from(name)]);
 
     let mut shown = String::new();
@@ -67,6 +73,10 @@ pub fn read(reader: &str, data: &[u8]) -> String {
             workspace.import_context(&saved, server.as_ref()).unwrap_or_default();
         diagnostics.extend(found);
         shown.extend(context);
+    } else if reader == "agent" {
+        let (found, pools) = workspace.import_agent_config(&saved, &here[0]).unwrap_or_default();
+        diagnostics.extend(found);
+        shown.extend(pools.map(|pools| pools.text));
     } else if reader == "cluster" {
         shown += &workspace.review(&here, Other::Running(&saved), &|| {}).diff.to_markdown();
         let (found, project) = workspace.import(&saved);
