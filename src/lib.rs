@@ -18,8 +18,6 @@
 //! Turn off the default feature `cli` to build without clap and the rest of the command line.
 
 #![warn(missing_docs)]
-// Only the command line prints a script or a fleet's totals. The default build finds what is unused.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 // No input may cause a panic.
 #![cfg_attr(
     not(test),

@@ -121,6 +121,7 @@ impl Diff {
             && !self.comparisons.iter().any(Comparison::differs)
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn fails_the_gate(&self) -> bool {
         !self.breaches.is_empty()
     }

@@ -31,7 +31,9 @@ use crate::plan::{Inventory, Machine, Plan, Pool};
 use batch::Batch;
 use losses::not_exported;
 
-pub use overview::{FleetTotals, Overview, PlannedMachine};
+#[cfg(feature = "cli")]
+pub use overview::FleetTotals;
+pub use overview::{Overview, PlannedMachine};
 
 /// A program that can be given the plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -198,6 +200,7 @@ impl Export {
     }
 
     /// The pools with machines that the choice of pools leaves out.
+    #[cfg(feature = "cli")]
     pub(crate) fn pools_not_chosen<'a>(&self, plan: &'a Plan) -> Vec<&'a str> {
         if self.pools.is_empty() {
             return Vec::new();

@@ -97,9 +97,14 @@ fn only_the_outer_layer_touches_files_the_clock_or_the_environment_and_none_a_so
         ".read_link()",
         "feature =",
     ];
+    // An item may be for the command line alone, but none has a second form for the library.
+    let cli_only =
+        [r#"#[cfg(feature = "cli")]"#, r#"#[cfg_attr(not(feature = "cli"), allow(dead_code))]"#];
     for module in LAYERS.concat() {
         let barred = [&sockets[..], if OUTER.contains(&module) { &[] } else { &outside }].concat();
-        for (file, line) in code(module) {
+        for (file, line) in
+            code(module).into_iter().filter(|(_, line)| !cli_only.contains(&line.trim()))
+        {
             assert!(
                 !barred.iter().chain(&["dead_code"]).any(|it| line.contains(it)),
                 "{file}: {line}"

@@ -18,6 +18,7 @@ const USAGE: &str = include_str!("usage.sh");
 impl Diff {
     /// The steps of the one cluster in this comparison, as a bash script. If there can be none, the
     /// script says why, calls nothing and fails.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub(crate) fn to_script(&self) -> String {
         let review = String::from_iter(self.summary().lines().map(|line| comment(line) + "\n"));
         let head =

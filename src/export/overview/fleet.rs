@@ -83,3 +83,12 @@ impl Usage {
         self.totals.add_totals(totals);
     }
 }
+
+impl Totals {
+    fn add_totals(&mut self, other: Self) {
+        self.machines += other.machines;
+        self.cpus += other.cpus;
+        self.memory_mib = self.memory_mib.saturating_add(other.memory_mib);
+        self.disk_gib += other.disk_gib;
+    }
+}

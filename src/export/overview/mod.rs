@@ -1,5 +1,6 @@
 //! Every machine of a plan at a glance, with totals for each failure domain.
 
+#[cfg(feature = "cli")]
 mod fleet;
 mod markdown;
 mod mermaid;
@@ -13,6 +14,7 @@ use std::fmt;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+#[cfg(feature = "cli")]
 pub use fleet::FleetTotals;
 
 use self::sources::MachineSources;
@@ -389,13 +391,6 @@ impl Totals {
         self.cpus += row.cpus;
         self.memory_mib = self.memory_mib.saturating_add(row.memory_mib);
         self.disk_gib += row.disks().sum::<u64>();
-    }
-
-    fn add_totals(&mut self, other: Self) {
-        self.machines += other.machines;
-        self.cpus += other.cpus;
-        self.memory_mib = self.memory_mib.saturating_add(other.memory_mib);
-        self.disk_gib += other.disk_gib;
     }
 
     fn cells(self, name: &str, server: &str) -> Vec<String> {
