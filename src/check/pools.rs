@@ -113,18 +113,20 @@ pub fn control_plane_has_machines(subject: &Subject<'_>, report: &mut Report) {
 pub fn pools_are_within_the_limits(subject: &Subject<'_>, report: &mut Report) {
     let Demand { machines, machine_sets, ranged_addresses } = subject.sources.demand();
     let (message, help) = if machines > limits::MACHINES {
-        (
-            format!("{machines} machines are past the limit of 20,000 machines a cluster"),
-            "use fewer replicas",
-        )
+        let limit = words::thousands(limits::MACHINES);
+        let message =
+            format!("{machines} machines are past the limit of {limit} machines a cluster");
+        (message, "use fewer replicas")
     } else if machine_sets > limits::MACHINE_SETS {
+        let limit = words::thousands(limits::MACHINE_SETS);
         let message = format!(
-            "{machine_sets} MachineSets, one for each zone of each pool, are past the limit of 20,000"
+            "{machine_sets} MachineSets, one for each zone of each pool, are past the limit of {limit}"
         );
         (message, "give each pool the `zones` that it needs")
     } else if ranged_addresses > limits::RANGED_ADDRESSES {
+        let limit = words::thousands(limits::RANGED_ADDRESSES);
         let message =
-            format!("{ranged_addresses} addresses from ranges are past the limit of 200,000");
+            format!("{ranged_addresses} addresses from ranges are past the limit of {limit}");
         (message, "each entry of `addresses` gives every machine an address: use fewer")
     } else {
         return;

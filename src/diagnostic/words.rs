@@ -80,6 +80,14 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{ending}")
 }
 
+/// Groups the digits, as in `20,000`.
+pub fn thousands(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        higher => format!("{},{:03}", thousands(higher), number % 1000),
+    }
+}
+
 pub fn memory(mebibytes: u64) -> String {
     match mebibytes % 1024 {
         0 => format!("{} GiB", mebibytes / 1024),

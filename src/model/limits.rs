@@ -6,7 +6,7 @@ pub const MACHINES: u64 = 20_000;
 
 /// This limit counts one cluster's rows in a host table. Each is one machine, which is no product and
 /// so does not count towards [`MACHINES`].
-pub const TABLE_ROWS: usize = 100_000;
+pub const TABLE_ROWS: u64 = 100_000;
 
 /// A cluster has one MachineSet for each zone of each compute pool.
 pub const MACHINE_SETS: u64 = 20_000;

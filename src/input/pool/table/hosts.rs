@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::columns::{self, Column, Columns};
 use super::records::{Cell, Records, Row, later_span};
-use crate::diagnostic::{Code, Place, Problem, Report, Span, Step};
+use crate::diagnostic::{Code, Place, Problem, Report, Span, Step, words};
 use crate::input::config::{Config, MOST_NAMESERVERS, NetworkDevice};
 use crate::input::pool::keys::{Host, absent, none};
 use crate::input::schema::Presence;
@@ -54,7 +54,8 @@ pub fn read(
         let place = report.sources.child(rows, Step::Index(index - 1), row.span());
         selected += 1;
         if selected > limits::TABLE_ROWS {
-            let message = "this row is past the limit of 100,000 for one cluster";
+            let limit = words::thousands(limits::TABLE_ROWS);
+            let message = format!("this row is past the limit of {limit} for one cluster");
             report.add(Code::LimitExceeded, place, message, "select fewer by a column `cluster`");
             return Listed::default();
         } else if let Some(cell) = overflow {
