@@ -47,10 +47,7 @@ pub fn of_options(
     let documents =
         projects.iter().filter_map(|file| file.documents(FileKind::Project, &PROJECT_FILE, report));
     let roots = Vec::from_iter(documents.flatten().map(|document| document.root));
-    let merged = roots
-        .iter()
-        .cloned()
-        .reduce(|far, near| merge(&far, &near, &PROJECT_FILE, &report.sources));
+    let merged = roots.iter().cloned().reduce(|far, near| merge(&far, &near, &PROJECT_FILE));
     let (Some(merged), Some(nearest)) = (merged, projects.last()) else { return Vec::new() };
 
     let mut listing =

@@ -23,4 +23,4 @@ pub use go_reader::{check_go_can_read, go_can_read};
 pub use parse::{Document, Parsed, Piece, documents, each_piece, quiet_root};
 pub use plain::Plain;
 pub use splice::splice;
-pub use tree::{Entry, Node, Style, Value};
+pub use tree::{Entry, Node, Prefix, Style, Value};

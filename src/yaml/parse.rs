@@ -10,7 +10,7 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Tag};
 
 use super::cause::{self, Fault, KeyLookup};
 use super::limits::{ALIASED_BYTES, ALIASED_VALUES, DUMP_BYTES, MIB, NESTING};
-use super::{Entry, Node, Plain, Style, Value};
+use super::{Entry, Node, Plain, Prefix, Style, Value};
 use crate::diagnostic::{Code, Problem, Report, SourceId, Span};
 
 pub struct Document {
@@ -404,7 +404,12 @@ fn entries(text: &str, children: Vec<Node>) -> Result<Arc<[Entry]>, Fault> {
                 return Err(Fault::new(key.span, problem));
             }
         };
-        own.push(Entry { key: name, key_span: key.span, value });
+        own.push(Entry {
+            key: name,
+            key_span: key.span,
+            prefix: prefix_after(key.span, text),
+            value,
+        });
     }
     if !merged.is_empty() {
         let mut taken: HashSet<String> =
@@ -413,6 +418,16 @@ fn entries(text: &str, children: Vec<Node>) -> Result<Arc<[Entry]>, Fault> {
         own.extend(offered.filter(|entry| taken.insert(entry.key.to_ascii_lowercase())).cloned());
     }
     Ok(own.into())
+}
+
+fn prefix_after(key: Span, text: &str) -> Prefix {
+    match text.get(key.end..).unwrap_or_default().trim_start_matches([':', ' ']).as_bytes() {
+        [b'!', b'!', ..] => Prefix::StandardTag,
+        [b'!', ..] => Prefix::Tag,
+        [b'&', ..] => Prefix::Anchor,
+        [b'#', next, ..] if next.is_ascii_alphanumeric() => Prefix::TightComment,
+        _ => Prefix::None,
+    }
 }
 
 fn merge_sources(value: Node, key: Span) -> Result<Vec<Node>, Fault> {

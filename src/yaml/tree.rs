@@ -33,7 +33,20 @@ pub enum Style {
 pub struct Entry {
     pub key: Arc<str>,
     pub key_span: Span,
+    pub prefix: Prefix,
     pub value: Node,
+}
+
+/// What follows a key that YAML takes for no part of its value. It may be the start of a password.
+#[derive(Clone, Copy)]
+pub enum Prefix {
+    None,
+    /// It starts with `!!`, as `!!null` does.
+    StandardTag,
+    Tag,
+    Anchor,
+    /// A letter or a digit follows the `#` at once, which is not how a comment is usually written.
+    TightComment,
 }
 
 impl Node {
@@ -83,6 +96,7 @@ impl Node {
         let entry = |entry: &Entry| Entry {
             key: Arc::clone(&entry.key),
             key_span: entry.key_span.in_source(source),
+            prefix: entry.prefix,
             value: entry.value.in_source(source),
         };
         let value = match &self.value {

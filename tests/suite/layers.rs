@@ -209,6 +209,26 @@ fn a_mistake_is_not_merged_away() {
 }
 
 #[test]
+fn a_password_that_yaml_cuts_short_does_not_give_way_to_the_parents() {
+    let sandbox = Sandbox::with_case("single-zone-dhcp");
+    let config = sandbox.read("install-config.yaml");
+    sandbox.write("base.yaml", &config);
+    sandbox.write("capvgen.yaml", "configBase: base.yaml");
+    for (password, is_cut) in [
+        ("!secret", true),
+        ("!!secret", true),
+        ("&secret", true),
+        ("#secret", true),
+        ("# inherited", false),
+        ("null", false),
+    ] {
+        sandbox.write("install-config.yaml", edit(&config, "not-a-real-password", password));
+        let run = sandbox.run("validate");
+        assert_eq!(run.stderr.contains("value-cut-short"), is_cut, "{password}: {}", run.stderr);
+    }
+}
+
+#[test]
 fn of_keys_that_rule_each_other_out_the_nearer_wins() {
     let ranges = "addresses: [{ranges: [10.10.9.1-10.10.9.9], prefix: 16, gateway: 10.10.0.1}]";
     let ways = [

@@ -98,8 +98,7 @@ pub(in crate::input) fn tree(
         Vec::from_iter(bases.iter().map(|base| tree_of_file(base.source, Some(base), report)));
     let (bases, own) = (bases.into_iter().collect::<Option<Vec<Tree>>>()?, own?);
     let layers = bases.into_iter().map(|base| base.root).chain([own.root.in_source(own.source)]);
-    let root =
-        layers.reduce(|far, near| layers::merge(&far, &near, &CONFIG_FILE, &report.sources))?;
+    let root = layers.reduce(|far, near| layers::merge(&far, &near, &CONFIG_FILE))?;
     Some(Tree { root, ..own })
 }
 

@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::diagnostic::Sources;
 use crate::input::schema::{Shape, naming_key_of};
-use crate::yaml::{Entry, Node, Value};
+use crate::yaml::{Entry, Node, Prefix, Value};
 
 /// Mappings merge key by key, and any other value of `near` takes the place of that of `far`.
 ///
 /// A mistake is never merged away: a repeated key or item stays, for the walk and the rules to find.
-pub fn merge(far: &Node, near: &Node, shape: &Shape, sources: &Sources) -> Node {
+pub fn merge(far: &Node, near: &Node, shape: &Shape) -> Node {
     let (Value::Map(inherited), Value::Map(own)) = (&far.value, &near.value) else {
         return near.clone();
     };
@@ -29,13 +28,13 @@ pub fn merge(far: &Node, near: &Node, shape: &Shape, sources: &Sources) -> Node 
         let key = known(entry);
         let name = key.map_or(&*entry.key, |key| key.name);
         let inner = key.map_or(shape_of_values(shape), |key| &key.shape);
-        let is_absent = !matches!(shape, Shape::Patch) && is_null(entry, inner, sources);
+        let is_absent = !matches!(shape, Shape::Patch) && is_null(entry, inner);
         match by_name.get(name).map(Vec::as_slice) {
             None if is_absent && key.is_some() => {}
             None => entries.push(entry.clone()),
             Some([index]) if !is_absent => {
                 let value = match kept.get_mut(*index).and_then(Option::take) {
-                    Some(far) => merge_value(name, &far.value, &entry.value, inner, sources),
+                    Some(far) => merge_value(name, &far.value, &entry.value, inner),
                     None => entry.value.clone(),
                 };
                 entries.push(Entry { value, ..entry.clone() });
@@ -57,25 +56,20 @@ fn shape_of_values(shape: &Shape) -> &Shape {
 
 /// A password such as `#secret` or `!secret` also parses as null. It must be reported, and not
 /// give way to the parent's.
-fn is_null(entry: &Entry, shape: &Shape, sources: &Sources) -> bool {
-    if !matches!(entry.value.value, Value::Null) {
-        return false;
-    }
-    let text = entry.key_span.source.map(|source| sources.text(source)).unwrap_or_default();
-    let after_key = text.get(entry.key_span.end..).unwrap_or_default();
-    match after_key.trim_start_matches([':', ' ']).as_bytes() {
-        [b'!', b'!', ..] => !matches!(shape, Shape::Secret),
-        [b'!' | b'&', ..] => !matches!(shape, Shape::Secret | Shape::Text(_)),
-        [b'#', next, ..] => !(matches!(shape, Shape::Secret) && next.is_ascii_alphanumeric()),
-        _ => true,
-    }
+fn is_null(entry: &Entry, shape: &Shape) -> bool {
+    let may_be_cut_short = match entry.prefix {
+        Prefix::None => false,
+        Prefix::StandardTag | Prefix::TightComment => matches!(shape, Shape::Secret),
+        Prefix::Tag | Prefix::Anchor => matches!(shape, Shape::Secret | Shape::Text(_)),
+    };
+    matches!(entry.value.value, Value::Null) && !may_be_cut_short
 }
 
-fn merge_value(key: &str, far: &Node, near: &Node, shape: &Shape, sources: &Sources) -> Node {
+fn merge_value(key: &str, far: &Node, near: &Node, shape: &Shape) -> Node {
     let (Some(naming_key), Value::List(inherited), Value::List(own), Shape::List { item, .. }) =
         (naming_key_of(key), &far.value, &near.value, shape)
     else {
-        return merge(far, near, shape, sources);
+        return merge(far, near, shape);
     };
     let mut positions: HashMap<&str, usize> = HashMap::new();
     for (index, node) in inherited.iter().enumerate().rev() {
@@ -85,7 +79,7 @@ fn merge_value(key: &str, far: &Node, near: &Node, shape: &Shape, sources: &Sour
     for node in own.iter() {
         let position = node.get(naming_key).and_then(|name| positions.remove(name.text()?));
         match position.and_then(|index| items.get_mut(index)) {
-            Some(namesake) => *namesake = merge(namesake, node, item, sources),
+            Some(namesake) => *namesake = merge(namesake, node, item),
             None => items.push(node.clone()),
         }
     }

@@ -8,14 +8,14 @@ use super::hive;
 use super::keys::PoolFile;
 use super::read::{PoolTree, each_tree};
 use super::rivals::{without, without_rivals};
-use crate::diagnostic::{Report, SourceId, Sources};
+use crate::diagnostic::{Report, SourceId};
 use crate::input::file_kind::FileKind;
 use crate::input::layers::{LayerFile, merge};
 use crate::input::schema::shapes::POOL_FILE;
 use crate::input::schema::{self, Dialect, Key, PLAIN, Shape};
 use crate::input::{Block, Field};
 use crate::model::{Patch, Release};
-use crate::yaml::{Document, Entry, Node, Value};
+use crate::yaml::{Document, Entry, Node, Prefix, Value};
 
 static ONLY_PATCH: Shape = Shape::Object(&[Key { name: "patch", shape: Shape::Patch, ..PLAIN }]);
 
@@ -47,7 +47,7 @@ pub fn read(layers: &[Vec<LayerFile>], release: Release, report: &mut Report) ->
 pub fn trees(unlayered: &[SourceId], layers: &[Vec<LayerFile>], report: &mut Report) -> Vec<Node> {
     let only_layer = Vec::from_iter(unlayered.iter().map(|source| LayerFile::of(*source, report)));
     let pools = by_name(&[layers, &[only_layer]].concat(), report);
-    pools.iter().map(|namesakes| namesakes.merged(&report.sources).root).collect()
+    pools.iter().map(|namesakes| namesakes.merged().root).collect()
 }
 
 /// Adds the trees of the Hive pools beside a wrapped config, of those that were `read`.
@@ -95,7 +95,7 @@ impl Namesakes {
         self.parents.iter().chain([&self.nearest])
     }
 
-    fn merged(&self, sources: &Sources) -> Merged {
+    fn merged(&self) -> Merged {
         let has_patch =
             |pool: &Node| pool.get("patch").is_some_and(|patch| !patch.entries().is_empty());
         let mut root = Node { span: self.nearest.root.span, value: Value::Null };
@@ -109,7 +109,7 @@ impl Namesakes {
             if has_patch(&near) {
                 patched.push(layer.clone());
             }
-            root = merge(&far, &near, &POOL_FILE, sources);
+            root = merge(&far, &near, &POOL_FILE);
         }
         Merged { root, patched }
     }
@@ -118,7 +118,7 @@ impl Namesakes {
         if self.parents.is_empty() {
             return self.nearest.read(release, report);
         }
-        let Merged { root, patched } = self.merged(&report.sources);
+        let Merged { root, patched } = self.merged();
         let dialect = Dialect { release, ..Dialect::default() };
         let mut pool: PoolFile =
             schema::read(&root, self.nearest.source, &POOL_FILE, dialect, report)?;
@@ -161,7 +161,8 @@ fn as_plain(hive: &Node) -> Node {
         pool = without(&pool, &["platform", "vsphere", key]);
     }
     if !topology.entries().is_empty() {
-        let entry = Entry { key: "topology".into(), key_span: topology.head(), value: topology };
+        let (key, key_span) = ("topology".into(), topology.head());
+        let entry = Entry { key, key_span, prefix: Prefix::None, value: topology };
         pool.value = Value::Map(pool.entries().iter().cloned().chain([entry]).collect());
     }
     pool
