@@ -150,15 +150,8 @@ fn document(plan: &Plan, what: &str, config: &impl Serialize) -> String {
     format!("# {}.\n{text}", title(plan, what))
 }
 
-/// The first control-plane machine's address, of the cluster's first family if it has one.
 fn rendezvous_address(plan: &Plan, report: &mut Report) -> Option<IpAddr> {
-    let is_ipv4_first =
-        plan.networks.machines.first().is_none_or(|subnet| subnet.net.addr().is_ipv4());
-    let planned = plan.control_plane.machines.iter().find_map(|machine| {
-        let addresses = machine.addresses().iter().map(|address| address.host.net.addr());
-        addresses.min_by_key(|address| address.is_ipv4() != is_ipv4_first)
-    });
-    let address = plan.agent_config.rendezvous_ip.map(|(address, _)| address).or(planned);
+    let address = plan.rendezvous_address();
     if address.is_none() {
         let message = "no control-plane machine has a planned address, and the others must know where to meet one";
         let help = "give `master` addresses, with `addressing: dhcp` if they are reservations; or set `agentConfig.rendezvousIP` in `capvgen.yaml`";

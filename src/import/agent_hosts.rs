@@ -116,11 +116,11 @@ pub fn pools(config: AgentConfig, plan: &Plan, stated: Install, report: &mut Rep
         sections.push(section("", pool(name, hosts, replicas, plan, &mut losses)));
     }
 
-    let default = masters.first().and_then(|host| host.nics.first()?.addresses.first());
+    let first_nic = masters.first().and_then(|host| host.nics.first());
+    let default = first_nic
+        .and_then(|nic| plan.networks.primary_address(nic.addresses.iter().map(IpNet::addr)));
     let agent_config = AgentKeys {
-        rendezvous_ip: config
-            .rendezvous_ip
-            .filter(|given| default.is_none_or(|net| net.addr() != *given)),
+        rendezvous_ip: config.rendezvous_ip.filter(|given| Some(*given) != default),
         ntp_sources: &config.ntp_sources,
         boot_artifacts_url: config
             .has_boot_artifacts_url

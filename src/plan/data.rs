@@ -371,6 +371,14 @@ impl Plan {
         of_the_user.map(|pool| pool.machines.len()).sum()
     }
 
+    /// Where the agent installer's machines meet: by default at the first control-plane machine
+    /// that has an address.
+    pub fn rendezvous_address(&self) -> Option<IpAddr> {
+        let stated = self.agent_config.rendezvous_ip.map(|(address, _)| address);
+        let mut masters = self.control_plane.machines.iter();
+        stated.or_else(|| masters.find_map(|master| self.networks.primary_address(master.ips())))
+    }
+
     /// Every pool, with bootstrap first.
     pub fn every_pool(&self) -> impl Iterator<Item = &Pool> {
         self.bootstrap.iter().chain(self.pools())
@@ -509,6 +517,11 @@ impl Machine {
     /// The addresses of its first adapter, by which the cluster knows it.
     pub fn addresses(&self) -> &[Address] {
         self.network.as_ref().map_or(&[], |network| &network.addresses)
+    }
+
+    /// Those addresses without their prefix lengths.
+    pub fn ips(&self) -> impl Iterator<Item = IpAddr> {
+        self.addresses().iter().map(|address| address.host.net.addr())
     }
 
     /// Each address as text, with its prefix length.

@@ -124,6 +124,12 @@ impl Networks {
         self.services.iter().chain(self.pods.iter().map(|pods| &pods.subnet))
     }
 
+    /// The first of a machine's addresses that is of the cluster's first family; or else its first.
+    pub fn primary_address(&self, addresses: impl Iterator<Item = IpAddr>) -> Option<IpAddr> {
+        let is_ipv4_first = self.machines.first().is_none_or(|subnet| subnet.net.addr().is_ipv4());
+        addresses.min_by_key(|address| address.is_ipv4() != is_ipv4_first)
+    }
+
     pub fn endpoints(&self) -> [Endpoint; 3] {
         let endpoint = |label, ports, vips: &[Vip]| Endpoint {
             label,

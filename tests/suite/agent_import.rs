@@ -47,6 +47,24 @@ fn a_static_second_adapter_and_the_top_level_keys_come_back_too() {
 }
 
 #[test]
+fn an_ipv4_rendezvous_address_is_kept_where_ipv6_comes_first() {
+    let sandbox = agent::project("dual-stack");
+    let mut install_config = yaml(&sandbox.read("install-config.yaml"));
+    for list in [
+        "/networking/machineNetwork",
+        "/networking/clusterNetwork",
+        "/networking/serviceNetwork",
+        "/platform/vsphere/apiVIPs",
+        "/platform/vsphere/ingressVIPs",
+    ] {
+        install_config.pointer_mut(list).unwrap().as_array_mut().unwrap().reverse();
+    }
+    sandbox.write("install-config.yaml", serde_yaml::to_string(&install_config).unwrap());
+    let run = import(&sandbox, &agent::fixture("accepted/dual-stack/agent-config.yaml")).ok();
+    assert_eq!(exported_again(&sandbox, &run)["rendezvousIP"], "192.168.10.21");
+}
+
+#[test]
 fn a_bond_and_all_else_that_a_pool_cannot_say_is_named() {
     let sandbox = agent::project("no-credentials");
     let mut config = agent::fixture("base/agent-config.two-nics.yaml");
