@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::nmstate::NetworkConfig;
-use super::{Export, batch, losses, title};
+use super::{Export, choice, losses, title};
 use crate::diagnostic::{Code, Report, words};
 use crate::model::{Addressing, Install, Mac, Role, Secret};
 use crate::plan::{Machine, Nic, Plan, Pool};
@@ -85,14 +85,18 @@ struct Interface<'a> {
     mac_address: Option<Mac>,
 }
 
-pub fn agent_config(plan: &Plan, report: &mut Report) -> Option<String> {
+/// The machines that `agent-config.yaml` lists.
+pub fn cluster_hosts<'a>(
+    plan: &'a Plan,
+    report: &mut Report,
+) -> Option<Vec<(&'a Pool, &'a Machine)>> {
     if plan.install != Install::Agent || !plan.control_plane.is_made_by_user() {
         let message = "`agent-config.yaml` is for a cluster that the agent installer installs";
         let help = "set `install: agent`, with a control plane that you make; to add nodes to a running cluster, export `nodes-config`";
         report.add(Code::CannotExport, plan.name_place, message, help);
         return None;
     }
-    let machines = Vec::from_iter(plan.machines().filter(|(pool, _)| pool.is_made_by_user()));
+    let mut machines = Vec::from_iter(plan.machines().filter(|(pool, _)| pool.is_made_by_user()));
     // The installer needs no hosts for machines that DHCP names and addresses.
     let is_anonymous = |(_, machine): &(&Pool, &Machine)| {
         machine.mac_addresses.is_empty()
@@ -100,19 +104,71 @@ pub fn agent_config(plan: &Plan, report: &mut Report) -> Option<String> {
             && machine.all_addresses().next().is_none()
             && machine.data_disks.is_empty()
     };
-    let listed = if machines.iter().all(is_anonymous) { &[] } else { machines.as_slice() };
-    losses::require_mac_addresses(plan, listed.iter().copied(), report);
+    if machines.iter().all(is_anonymous) {
+        machines.clear();
+    }
+    check_hosts(plan, &machines, report);
+    if plan.rendezvous_address().is_none() {
+        let message = "no control-plane machine has a planned address, and the others must know where to meet one";
+        let help = "give `master` addresses, with `addressing: dhcp` if they are reservations; or set `agentConfig.rendezvousIP` in `capvgen.yaml`";
+        let place = plan.control_plane.file.unwrap_or(plan.name_place);
+        report.add(Code::InvalidRendezvous, place, message, help);
+    }
+    Some(machines)
+}
+
+/// The machines that `nodes-config.yaml` lists.
+pub fn new_nodes<'a>(
+    plan: &'a Plan,
+    export: &Export,
+    report: &mut Report,
+) -> Option<Vec<(&'a Pool, &'a Machine)>> {
+    if !export.is_narrowed() {
+        let message = "`nodes-config.yaml` may hold only machines that are not nodes yet";
+        report.add(Code::CannotExport, plan.name_place, message, "choose a pool, or machines");
+        return None;
+    }
+    choice::require_pools_of_the_user(plan, export, report);
+    let machines = export.chosen_machines(plan);
+    if machines.is_empty() || machines.iter().any(|(pool, _)| pool.role == Role::Bootstrap) {
+        let message = "`nodes-config.yaml` needs a machine, and bootstrap never becomes a node";
+        report.add(Code::CannotExport, plan.name_place, message, "choose a pool with machines");
+    }
+    check_hosts(plan, &machines, report);
+    for pool in plan.pools().filter(|pool| export.makes(plan, pool)) {
+        losses::of_labels_and_taints(pool, report);
+    }
+    Some(machines)
+}
+
+fn check_hosts(plan: &Plan, machines: &[(&Pool, &Machine)], report: &mut Report) {
+    losses::require_mac_addresses(plan, machines.iter().copied(), report);
+    for &(pool, machine) in machines {
+        let network = Host::new(plan, pool, machine).network_config;
+        if let Some(server) = network.and_then(|network| network.unreachable_nameserver()) {
+            let place = machine.network.as_ref().and_then(|network| network.nameservers_place);
+            let place = place.or(pool.file).unwrap_or(plan.name_place);
+            let message = format!(
+                "NMState refuses the nameserver {server}: no adapter has its address family"
+            );
+            let help = "remove it, or give the machines an address of that family";
+            report.add(Code::CannotExport, place, message, help);
+        }
+    }
+}
+
+pub fn agent_config(plan: &Plan, machines: &[(&Pool, &Machine)]) -> String {
     let host = |&(pool, machine)| Host {
         role: Some(HostRole::of(pool)),
-        ..Host::new(plan, pool, machine, report)
+        ..Host::new(plan, pool, machine)
     };
-    let hosts = listed.iter().map(host).collect();
+    let hosts = machines.iter().map(host).collect();
     let settings = &plan.agent_config;
     let config = AgentConfig {
         api_version: "v1beta1",
         kind: "AgentConfig",
         metadata: Metadata { name: &plan.name },
-        rendezvous_ip: rendezvous_address(plan, report),
+        rendezvous_ip: plan.rendezvous_address(),
         ntp_sources: settings.ntp_sources.iter().map(|(source, _)| source.as_str()).collect(),
         boot_artifacts_url: settings
             .boot_artifacts_url
@@ -121,44 +177,18 @@ pub fn agent_config(plan: &Plan, report: &mut Report) -> Option<String> {
         minimal_iso: settings.minimal_iso.map(|(is_minimal, _)| is_minimal),
         hosts,
     };
-    Some(document(plan, "the agent installer's hosts", &config))
+    document(plan, "the agent installer's hosts", &config)
 }
 
-pub fn nodes_config(plan: &Plan, export: &Export, report: &mut Report) -> Option<String> {
-    if !export.is_narrowed() {
-        let message = "`nodes-config.yaml` may hold only machines that are not nodes yet";
-        report.add(Code::CannotExport, plan.name_place, message, "choose a pool, or machines");
-        return None;
-    }
-    batch::require_pools_of_the_user(plan, export, report);
-    let machines = export.chosen_machines(plan);
-    if machines.is_empty() || machines.iter().any(|(pool, _)| pool.role == Role::Bootstrap) {
-        let message = "`nodes-config.yaml` needs a machine, and bootstrap never becomes a node";
-        report.add(Code::CannotExport, plan.name_place, message, "choose a pool with machines");
-    }
-    losses::require_mac_addresses(plan, machines.iter().copied(), report);
-    for pool in plan.pools().filter(|pool| export.makes(plan, pool)) {
-        losses::of_labels_and_taints(pool, report);
-    }
-    let hosts = machines.iter().map(|(pool, machine)| Host::new(plan, pool, machine, report));
+pub fn nodes_config(plan: &Plan, machines: &[(&Pool, &Machine)]) -> String {
+    let hosts = machines.iter().map(|(pool, machine)| Host::new(plan, pool, machine));
     let config = NodesConfig { hosts: hosts.collect() };
-    Some(document(plan, &words::count(machines.len(), "new node"), &config))
+    document(plan, &words::count(machines.len(), "new node"), &config)
 }
 
 fn document(plan: &Plan, what: &str, config: &impl Serialize) -> String {
     let text = yaml::to_readable_string(&json!(config), &Vec::from_iter(ORDER.split(' ')));
     format!("# {}.\n{text}", title(plan, what))
-}
-
-fn rendezvous_address(plan: &Plan, report: &mut Report) -> Option<IpAddr> {
-    let address = plan.rendezvous_address();
-    if address.is_none() {
-        let message = "no control-plane machine has a planned address, and the others must know where to meet one";
-        let help = "give `master` addresses, with `addressing: dhcp` if they are reservations; or set `agentConfig.rendezvousIP` in `capvgen.yaml`";
-        let place = plan.control_plane.file.unwrap_or(plan.name_place);
-        report.add(Code::InvalidRendezvous, place, message, help);
-    }
-    address
 }
 
 impl HostRole {
@@ -168,26 +198,11 @@ impl HostRole {
 }
 
 impl<'a> Host<'a> {
-    fn new(plan: &Plan, pool: &Pool, machine: &'a Machine, report: &mut Report) -> Self {
+    fn new(plan: &Plan, pool: &Pool, machine: &'a Machine) -> Self {
         let names = interface_names(machine);
         let is_static =
             pool.addressing == Addressing::Static && machine.all_addresses().next().is_some();
         let network_config = is_static.then(|| NetworkConfig::new(plan, machine, &names));
-        if let Some(server) =
-            network_config.as_ref().and_then(NetworkConfig::unreachable_nameserver)
-        {
-            let place = machine.network.as_ref().and_then(|network| network.nameservers_place);
-            let message = format!(
-                "NMState refuses the nameserver {server}: no adapter has its address family"
-            );
-            let help = "remove it, or give the machines an address of that family";
-            report.add(
-                Code::CannotExport,
-                place.or(pool.file).unwrap_or(plan.name_place),
-                message,
-                help,
-            );
-        }
         let interface = |(nic, name): (Nic<'_>, &&'a str)| Interface { name, mac_address: nic.mac };
         Self {
             hostname: &machine.name,

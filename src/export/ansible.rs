@@ -115,8 +115,7 @@ struct Disk {
     kind: &'static str,
 }
 
-pub fn inventory(batch: &Batch<'_>, report: &mut Report) -> String {
-    report_losses(batch, report);
+pub fn inventory(batch: &Batch<'_>) -> String {
     let zone_groups = zone_groups(batch.plan.zones.iter().map(|zone| zone.name.as_str()));
     let mut children: BTreeMap<String, Group<'_>> = BTreeMap::new();
     for vm in &batch.vms {
@@ -165,7 +164,7 @@ fn rule_groups<'a>(batch: &'a Batch<'_>) -> Vec<(String, Group<'a>)> {
     groups
 }
 
-fn report_losses(batch: &Batch<'_>, report: &mut Report) {
+pub fn check(batch: &Batch<'_>, report: &mut Report) {
     losses::disks_past_one_controller(batch.plan, &batch.vms, report);
     for kind in [
         ByName::Datacenter,

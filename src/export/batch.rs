@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::anti_affinity::{self, Rule};
+use super::choice::{is_for_the_user, require_pools_of_the_user};
 use super::vm::Vm;
-use super::{Export, Tool, losses, require_real_infra_id, title};
+use super::{Export, losses, require_real_infra_id, title};
 use crate::check::context;
 use crate::diagnostic::{Code, Report, words};
 use crate::input::Field;
@@ -25,52 +26,8 @@ pub struct Batch<'a> {
     pub left_out: Vec<&'a Pool>,
 }
 
-/// Whether the pool's VMs are for a tool of the user's to make. Where neither `install` nor a `user`
-/// pool says who makes them, to ask for an export is to say that the user does.
-pub fn is_for_the_user(plan: &Plan, pool: &Pool) -> bool {
-    let deciding = if pool.role == Role::Bootstrap { &plan.control_plane } else { pool };
-    let is_said =
-        plan.install_is_stated || plan.has_user_pools || deciding.places.provisioned_by.is_some();
-    pool.is_made_by_user() || !is_said
-}
-
-pub fn require_pools_of_the_user(plan: &Plan, export: &Export, report: &mut Report) {
-    let others = export.left_to_the_machine_api(plan);
-    let names = words::quoted_list(&others, "and");
-    let is_chosen = export.is_narrowed();
-    let is_empty = !plan.every_pool().any(|pool| export.makes(plan, pool));
-    let is_assumed = |pool: &Pool| {
-        !plan.install_is_stated
-            && !is_for_the_user(plan, pool)
-            && pool.places.provisioned_by.is_none()
-    };
-    let (message, help) = if is_empty || is_chosen && !others.is_empty() {
-        (
-            format!(
-                "the Machine API makes the VMs of {names}, so a tool would make each a second time"
-            ),
-            "if you make them, set `install: upi`, or give the pool `provisionedBy: user`",
-        )
-    } else if export.tool == Tool::Terraform && plan.pools().any(is_assumed) {
-        (
-            format!(
-                "this leaves {names} to the Machine API, and Terraform destroys the VMs that its variables lack"
-            ),
-            "set `install: upi` if Terraform makes them, and `install: ipi` if it does not",
-        )
-    } else {
-        return;
-    };
-    report.add(Code::CannotExport, plan.name_place, message, help);
-}
-
 impl<'a> Batch<'a> {
-    pub fn new(
-        plan: &'a Plan,
-        export: &'a Export,
-        inventory: Option<&'a Inventory>,
-        report: &mut Report,
-    ) -> Self {
+    pub fn new(plan: &'a Plan, export: &'a Export, inventory: Option<&'a Inventory>) -> Self {
         let chosen = export.chosen_machines(plan).into_iter();
         let mut vms =
             Vec::from_iter(chosen.map(|(pool, machine)| Vm::new(plan, pool, machine, export)));
@@ -85,19 +42,21 @@ impl<'a> Batch<'a> {
                 && !pool.machines.is_empty()
         });
         let iso = export.iso.as_ref();
-        let batch = Self { plan, inventory, vms, iso, rules, zones, left_out: left_out.collect() };
+        Self { plan, inventory, vms, iso, rules, zones, left_out: left_out.collect() }
+    }
 
+    pub fn check(&self, export: &Export, report: &mut Report) {
+        let plan = self.plan;
         require_real_infra_id(plan, report);
         require_pools_of_the_user(plan, export, report);
-        if iso.is_some() {
-            batch.require_machines_for_the_image(export, report);
+        if self.iso.is_some() {
+            self.require_machines_for_the_image(export, report);
         } else {
-            batch.require_template(export, report);
+            self.require_template(export, report);
         }
         for pool in plan.pools().filter(|pool| export.makes(plan, pool)) {
             losses::in_a_vm_export(pool, report);
         }
-        batch
     }
 
     pub fn title(&self) -> String {

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::{Export, Tool, not_exported, require_real_infra_id, spreadsheet, title};
+use super::{Export, MOST_NAMED, not_exported, require_real_infra_id, spreadsheet, title};
 use crate::check::load_balancer::{self, Purpose};
 use crate::diagnostic::{Code, Report, words};
 use crate::model::dns;
@@ -20,39 +20,69 @@ struct Record {
     value: String,
 }
 
-pub fn records(plan: &Plan, export: &Export, report: &mut Report) -> String {
-    let mut hosts = endpoints(plan, export, report);
-    let mut on_dhcp = Vec::new();
-    for (pool, machine) in plan.machines().filter(|(pool, _)| export.includes(pool)) {
-        if machine.network.is_none() {
-            on_dhcp.push(&machine.name);
-            continue;
+pub struct Records<'a> {
+    plan: &'a Plan,
+    hosts: Vec<Host>,
+    /// The names of the machines that have no record.
+    on_dhcp: Vec<&'a str>,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(plan: &'a Plan, export: &Export, report: &mut Report) -> Self {
+        let mut hosts = endpoints(plan, export, report);
+        let mut on_dhcp = Vec::new();
+        for (pool, machine) in plan.machines().filter(|(pool, _)| export.includes(pool)) {
+            if machine.network.is_none() {
+                on_dhcp.push(machine.name.as_str());
+                continue;
+            }
+            check_name(plan, pool, machine, report);
+            hosts.extend(machine.ips().map(|address| Host::new(&machine.name, plan, address)));
         }
-        check_name(plan, pool, machine, report);
-        let addresses = machine.addresses().iter().map(|address| address.host.net.addr());
-        hosts.extend(addresses.map(|address| Host::new(&machine.name, plan, address)));
+        if !on_dhcp.is_empty() {
+            let names = words::some_of(&on_dhcp, MOST_NAMED);
+            let message =
+                format!("machines that use DHCP have no known address, and are left out: {names}");
+            let help = "have the DHCP server register them, or give their pools `addresses`";
+            not_exported(plan.name_place, message, help, report);
+        }
+        Self { plan, hosts, on_dhcp }
     }
-    let left_out = report_dhcp(plan, &on_dhcp, report);
 
-    let forward = hosts.iter().map(Host::address_record);
-    let reverse = hosts.iter().filter(|host| !host.name.starts_with('*')).map(Host::pointer_record);
-    match export.tool {
-        Tool::DnsCsv => csv(forward.chain(reverse)),
-        Tool::ReverseDns => zone_file(title(plan, "the reverse records"), left_out, reverse),
-        _ => zone_file(title(plan, "the records"), left_out, forward),
+    pub fn forward_zone(&self) -> String {
+        self.zone_file("the records", self.forward())
     }
-}
 
-fn csv(records: impl Iterator<Item = Record>) -> String {
-    let heading = ["name", "type", "value"].map(String::from).into();
-    let rows = records.map(|record| vec![record.name, record.kind.to_owned(), record.value]);
-    spreadsheet::csv([heading].into_iter().chain(rows))
-}
+    pub fn reverse_zone(&self) -> String {
+        self.zone_file("the reverse records", self.reverse())
+    }
 
-fn zone_file(title: String, note: Option<String>, records: impl Iterator<Item = Record>) -> String {
-    let comments = [title].into_iter().chain(note).map(|comment| format!("; {comment}.\n"));
-    let lines = records.map(|Record { name, kind, value }| format!("{name} IN {kind} {value}\n"));
-    comments.chain(lines).collect()
+    pub fn csv(&self) -> String {
+        let heading = ["name", "type", "value"].map(String::from).into();
+        let records = self.forward().chain(self.reverse());
+        let rows = records.map(|record| vec![record.name, record.kind.to_owned(), record.value]);
+        spreadsheet::csv([heading].into_iter().chain(rows))
+    }
+
+    fn forward(&self) -> impl Iterator<Item = Record> {
+        self.hosts.iter().map(Host::address_record)
+    }
+
+    fn reverse(&self) -> impl Iterator<Item = Record> {
+        self.hosts.iter().filter(|host| !host.name.starts_with('*')).map(Host::pointer_record)
+    }
+
+    fn zone_file(&self, what: &str, records: impl Iterator<Item = Record>) -> String {
+        let mut text = format!("; {}.\n", title(self.plan, what));
+        if !self.on_dhcp.is_empty() {
+            let names = words::some_of(&self.on_dhcp, MOST_NAMED);
+            text += &format!("; Left out, since they use DHCP: {names}.\n");
+        }
+        text.extend(
+            records.map(|Record { name, kind, value }| format!("{name} IN {kind} {value}\n")),
+        );
+        text
+    }
 }
 
 /// The names of the API and the ingress, at the load balancer's addresses or else at the VIPs.
@@ -90,19 +120,6 @@ fn check_name(plan: &Plan, pool: &Pool, machine: &Machine, report: &mut Report) 
         let message = format!("`{name}` cannot be a machine's name in the cluster's domain");
         report.add(Code::CannotExport, place, message, "use a shorter or another name");
     }
-}
-
-/// Warns of the machines that have no record, and returns a comment on them for the file.
-fn report_dhcp(plan: &Plan, machines: &[&String], report: &mut Report) -> Option<String> {
-    if machines.is_empty() {
-        return None;
-    }
-    let names = words::some_of(machines, 12);
-    let message =
-        format!("machines that use DHCP have no known address, and are left out: {names}");
-    let help = "have the DHCP server register them, or give their pools `addresses`";
-    not_exported(plan.name_place, message, help, report);
-    Some(format!("Left out, since they use DHCP: {names}"))
 }
 
 impl Host {

@@ -13,8 +13,7 @@ use crate::plan::Machine;
 
 const FUNCTIONS: &str = include_str!("govc.sh");
 
-pub fn script(batch: &Batch<'_>, report: &mut Report) -> String {
-    report_losses(batch, report);
+pub fn script(batch: &Batch<'_>) -> String {
     let mut lines = vec![format!("#!/usr/bin/env bash\n# {}\n{FUNCTIONS}", batch.title())];
     let mut files = HashSet::new();
     let ignition =
@@ -40,7 +39,7 @@ pub fn script(batch: &Batch<'_>, report: &mut Report) -> String {
     lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
-fn report_losses(batch: &Batch<'_>, report: &mut Report) {
+pub fn check(batch: &Batch<'_>, report: &mut Report) {
     if let Some((_, place)) = batch.plan.disk_provisioning
         && batch.iso.is_none()
     {

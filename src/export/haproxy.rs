@@ -5,11 +5,11 @@ use std::net::{IpAddr, SocketAddr};
 use indexmap::IndexSet;
 use ipnet::IpNet;
 
-use super::{Export, not_exported, require_real_infra_id, title};
+use super::{Export, MOST_NAMED, not_exported, require_real_infra_id, title};
 use crate::check::load_balancer::{self, Purpose};
-use crate::diagnostic::{Code, Place, Report, words};
+use crate::diagnostic::{Code, Report, words};
 use crate::model::Role;
-use crate::plan::{Extra, Machine, Plan, Pool};
+use crate::plan::{Machine, Plan};
 
 const COMMON: &str = "
 global
@@ -92,55 +92,94 @@ struct Server<'a> {
     machine: &'a Machine,
 }
 
-pub fn configuration(plan: &Plan, export: &Export, report: &mut Report) -> String {
-    let own_addresses =
-        load_balancer::addresses(plan, &export.load_balancer, Purpose::Listening, report);
-    let servers = servers(plan, export, report);
-    let has_compute = plan.compute.iter().any(|pool| pool.most_machines() > 0);
-    let ingress_role = if has_compute { Role::Compute } else { Role::ControlPlane };
-    require_server(plan, &servers, Role::ControlPlane, "the API", report);
-    require_server(plan, &servers, ingress_role, "the ingress", report);
-    let ignition_clients = ignition_clients(plan, export, report);
+pub struct Balancer<'a> {
+    plan: &'a Plan,
+    /// With none, it listens on every address.
+    own_addresses: Vec<IpAddr>,
+    has_ipv6: bool,
+    servers: Vec<Server<'a>>,
+    /// Some server has no known address.
+    resolves_names: bool,
+    /// The role of the machines that run the routers.
+    ingress_role: Role,
+    ignition_clients: IndexSet<IpNet>,
+}
 
-    let mut text = format!("# {}.\n{COMMON}", title(plan, "the load balancer"));
-    let on_dhcp = servers.iter().map(|server| server.machine);
-    let on_dhcp = Vec::from_iter(on_dhcp.filter(|machine| machine.network.is_none()));
-    if !on_dhcp.is_empty() {
-        report_dhcp(plan, &on_dhcp, report);
-        text += BY_NAME;
-    }
-    for Service { name, port, backend, options, check } in SERVICES {
-        text += &format!("\nlisten {name}\n{}", binds(plan, export, &own_addresses, port));
-        if backend == Backend::Ignition {
-            // A line may have only 64 words, and lines with one name add up.
-            text.extend(
-                ignition_clients.iter().map(|client| format!("  acl machines src {client}\n")),
-            );
-            text += "  tcp-request connection reject unless machines\n";
+impl<'a> Balancer<'a> {
+    pub fn new(plan: &'a Plan, export: &Export, report: &mut Report) -> Self {
+        let own_addresses =
+            load_balancer::addresses(plan, &export.load_balancer, Purpose::Listening, report);
+        let servers = servers(plan, export, report);
+        let has_compute = plan.compute.iter().any(|pool| pool.most_machines() > 0);
+        let ingress_role = if has_compute { Role::Compute } else { Role::ControlPlane };
+        require_server(plan, &servers, Role::ControlPlane, "the API", report);
+        require_server(plan, &servers, ingress_role, "the ingress", report);
+        let machines = servers.iter().map(|server| server.machine);
+        let on_dhcp = Vec::from_iter(machines.filter(|machine| machine.network.is_none()));
+        if !on_dhcp.is_empty() {
+            report_dhcp(plan, &on_dhcp, report);
         }
-        text += options;
-        for Server { role, machine } in &servers {
-            let serves = match backend {
-                Backend::Api | Backend::Ignition => *role != Role::Compute,
-                // A router may stay on a schedulable control plane after workers have joined.
-                Backend::Ingress => {
-                    *role == ingress_role
-                        || *role == Role::ControlPlane && plan.control_plane_is_schedulable
-                }
-            };
-            if serves {
-                let target = target(plan, machine, port);
-                text += &format!("  server {} {target} {check}\n", machine.name);
+        Self {
+            plan,
+            own_addresses,
+            has_ipv6: has_ipv6(plan, export),
+            servers,
+            resolves_names: !on_dhcp.is_empty(),
+            ingress_role,
+            ignition_clients: ignition_clients(plan, export, report),
+        }
+    }
+
+    fn serves(&self, server: &Server<'_>, backend: Backend) -> bool {
+        match backend {
+            Backend::Api | Backend::Ignition => server.role != Role::Compute,
+            // A router may stay on a schedulable control plane after workers have joined.
+            Backend::Ingress => {
+                server.role == self.ingress_role
+                    || server.role == Role::ControlPlane && self.plan.control_plane_is_schedulable
             }
         }
     }
-    text
+
+    pub fn configuration(&self) -> String {
+        let mut text = format!("# {}.\n{COMMON}", title(self.plan, "the load balancer"));
+        if self.resolves_names {
+            text += BY_NAME;
+        }
+        for Service { name, port, backend, options, check } in SERVICES {
+            text += &format!("\nlisten {name}\n{}", self.binds(port));
+            if backend == Backend::Ignition {
+                // A line may have only 64 words, and lines with one name add up.
+                for client in &self.ignition_clients {
+                    text += &format!("  acl machines src {client}\n");
+                }
+                text += "  tcp-request connection reject unless machines\n";
+            }
+            text += options;
+            for server in self.servers.iter().filter(|server| self.serves(server, backend)) {
+                let target = target(self.plan, server.machine, port);
+                text += &format!("  server {} {target} {check}\n", server.machine.name);
+            }
+        }
+        text
+    }
+
+    fn binds(&self, port: u16) -> String {
+        match self.own_addresses.as_slice() {
+            [] if self.has_ipv6 => format!("  bind [::]:{port} v4v6\n"),
+            [] => format!("  bind *:{port}\n"),
+            given => {
+                let bind = |address| format!("  bind {}\n", SocketAddr::new(address, port));
+                given.iter().copied().map(bind).collect()
+            }
+        }
+    }
 }
 
 fn servers<'a>(plan: &'a Plan, export: &Export, report: &mut Report) -> Vec<Server<'a>> {
     let mut servers = Vec::new();
     for pool in plan.every_pool().filter(|pool| export.includes(pool)) {
-        if let Some(place) = left_to_machine_sets(pool) {
+        if let Some(place) = pool.asks_for_machine_sets() {
             let message = format!(
                 "the machines of `{}` are left out: a MachineSet chooses their names and addresses",
                 pool.name
@@ -155,11 +194,6 @@ fn servers<'a>(plan: &'a Plan, export: &Export, report: &mut Report) -> Vec<Serv
     servers
 }
 
-/// The place of the key that has MachineSets make the pool's machines.
-fn left_to_machine_sets(pool: &Pool) -> Option<Place> {
-    pool.extra(Extra::Autoscaling).or(pool.extra(Extra::MachineSets))
-}
-
 fn require_server(
     plan: &Plan,
     servers: &[Server<'_>],
@@ -171,7 +205,7 @@ fn require_server(
         return;
     }
     let usable = plan.pools().filter(|pool| {
-        pool.role == role && !pool.machines.is_empty() && left_to_machine_sets(pool).is_none()
+        pool.role == role && !pool.machines.is_empty() && pool.asks_for_machine_sets().is_none()
     });
     let help = match words::quoted_list(usable.map(|pool| &pool.name), "or") {
         pools if pools.is_empty() => {
@@ -220,7 +254,7 @@ fn report_dhcp(plan: &Plan, machines: &[&Machine], report: &mut Report) {
     if machines.iter().any(|machine| machine.name_place.is_none()) {
         require_real_infra_id(plan, report);
     }
-    let names = words::some_of(machines.iter().map(|machine| &machine.name), 12);
+    let names = words::some_of(machines.iter().map(|machine| &machine.name), MOST_NAMED);
     let message =
         format!("machines that use DHCP have no known address, and are reached by name: {names}");
     let help = format!(
@@ -228,17 +262,6 @@ fn report_dhcp(plan: &Plan, machines: &[&Machine], report: &mut Report) {
         plan.domain
     );
     not_exported(plan.name_place, message, help, report);
-}
-
-fn binds(plan: &Plan, export: &Export, own_addresses: &[IpAddr], port: u16) -> String {
-    match own_addresses {
-        [] if has_ipv6(plan, export) => format!("  bind [::]:{port} v4v6\n"),
-        [] => format!("  bind *:{port}\n"),
-        given => {
-            let bind = |address| format!("  bind {}\n", SocketAddr::new(address, port));
-            given.iter().copied().map(bind).collect()
-        }
-    }
 }
 
 fn has_ipv6(plan: &Plan, export: &Export) -> bool {

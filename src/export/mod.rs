@@ -4,6 +4,7 @@ mod agent;
 mod ansible;
 mod anti_affinity;
 mod batch;
+mod choice;
 mod dhcp;
 mod dns;
 mod govc;
@@ -24,16 +25,19 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use crate::check::{self, Checked};
-use crate::diagnostic::{Code, Report, words};
-use crate::input::Texts;
+use crate::diagnostic::{Code, Report};
+use crate::input::{Texts, config};
 use crate::model::{DatastorePath, Install};
-use crate::plan::{Inventory, Machine, Plan, Pool};
+use crate::plan::{Inventory, Plan};
 use batch::Batch;
 use losses::not_exported;
 
 #[cfg(feature = "cli")]
 pub use overview::FleetTotals;
 pub use overview::{Overview, PlannedMachine};
+
+/// A message names so many machines, and counts the rest.
+const MOST_NAMED: usize = 12;
 
 /// A program that can be given the plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -160,93 +164,6 @@ impl Export {
         self.tool == Tool::Installer
     }
 
-    /// Whether its result is about VMs that the user makes.
-    fn is_for_new_vms(&self) -> bool {
-        self.makes_vms() || self.tool == Tool::NodesConfig
-    }
-
-    fn is_narrowed(&self) -> bool {
-        !self.pools.is_empty() || !self.machines.is_empty()
-    }
-
-    fn includes(&self, pool: &Pool) -> bool {
-        !pool.is_gone
-            && (self.pools.is_empty() || self.pools.contains(&pool.name))
-            && (self.machines.is_empty() || pool.machines.iter().any(|machine| self.names(machine)))
-    }
-
-    fn names(&self, machine: &Machine) -> bool {
-        self.machines.contains(&machine.name)
-    }
-
-    /// The machines that a tool is to make, or an image to know.
-    fn chosen_machines<'a>(&self, plan: &'a Plan) -> Vec<(&'a Pool, &'a Machine)> {
-        let pools = plan.every_pool().filter(|pool| self.makes(plan, pool));
-        let machines =
-            pools.flat_map(|pool| pool.machines.iter().map(move |machine| (pool, machine)));
-        machines.filter(|(_, machine)| self.machines.is_empty() || self.names(machine)).collect()
-    }
-
-    /// Whether a tool that makes VMs is given this pool.
-    fn makes(&self, plan: &Plan, pool: &Pool) -> bool {
-        self.includes(pool) && batch::is_for_the_user(plan, pool)
-    }
-
-    /// The pools that this export would hold, but that the Machine API makes.
-    pub(crate) fn left_to_the_machine_api<'a>(&self, plan: &'a Plan) -> Vec<&'a str> {
-        let is_left =
-            |pool: &&Pool| self.is_for_new_vms() && self.includes(pool) && !self.makes(plan, pool);
-        plan.pools().filter(is_left).map(|pool| pool.name.as_str()).collect()
-    }
-
-    /// The pools with machines that the choice of pools leaves out.
-    #[cfg(feature = "cli")]
-    pub(crate) fn pools_not_chosen<'a>(&self, plan: &'a Plan) -> Vec<&'a str> {
-        if self.pools.is_empty() {
-            return Vec::new();
-        }
-        let is_left = |pool: &&Pool| {
-            !pool.is_gone && !pool.machines.is_empty() && !self.pools.contains(&pool.name)
-        };
-        plan.every_pool().filter(is_left).map(|pool| pool.name.as_str()).collect()
-    }
-
-    /// Returns a message and a remedy, if the export names a pool or machine that it cannot have.
-    pub(crate) fn impossible_choice(&self, plan: &Plan) -> Option<(String, String)> {
-        if plan.bootstrap.iter().any(|pool| pool.is_gone && self.pools.contains(&pool.name)) {
-            let message = "`bootstrapComplete` takes bootstrap out of every export";
-            return Some((
-                message.to_owned(),
-                "choose another pool, or set it to false".to_owned(),
-            ));
-        }
-        let pools = || plan.every_pool().map(|pool| pool.name.as_str());
-        if let Some(unknown) = self.pools.iter().find(|wanted| !pools().any(|name| name == *wanted))
-        {
-            let help = format!("use {}", words::quoted_list(pools(), "or"));
-            return Some((format!("there is no pool `{unknown}`"), help));
-        }
-        if self.machines.is_empty() {
-            return None;
-        }
-        if self.tool == Tool::Terraform || !self.is_for_new_vms() {
-            let message =
-                "this export holds every machine, since its tool would remove any that it lacked";
-            return Some((message.to_owned(), "choose no machine".to_owned()));
-        }
-        let pools = plan.every_pool().filter(|pool| {
-            !pool.is_gone && (self.pools.is_empty() || self.pools.contains(&pool.name))
-        });
-        let names = Vec::from_iter(
-            pools.flat_map(|pool| &pool.machines).map(|machine| machine.name.as_str()),
-        );
-        let unknown = self.machines.iter().find(|wanted| !names.contains(&wanted.as_str()))?;
-        let among = if self.pools.is_empty() { "" } else { " in the chosen pools" };
-        let help = words::did_you_mean(unknown, names)
-            .unwrap_or_else(|| "use a name that the plan lists".to_owned());
-        Some((format!("there is no machine `{unknown}`{among}"), help))
-    }
-
     /// The text is of no use if the report gains an error.
     pub(crate) fn write(
         &self,
@@ -259,31 +176,37 @@ impl Export {
             report.add(Code::CannotExport, plan.name_place, message, help);
             return None;
         }
-        let write: fn(&Batch<'_>, &mut Report) -> String = match self.tool {
-            Tool::Terraform => terraform::variables,
-            Tool::Ansible => ansible::inventory,
-            Tool::Govc => govc::script,
-            Tool::PowerCli => powercli::script,
-            Tool::Dns | Tool::ReverseDns | Tool::DnsCsv => {
-                return Some(dns::records(plan, self, report));
+        let mut batch = |check_for_tool: fn(&Batch<'_>, &mut Report)| {
+            if plan.unplaced.is_some() {
+                check::require_place_in_vcenter(plan, "a VM", report);
+                return None;
             }
-            Tool::Kea | Tool::Dnsmasq | Tool::Dhcpd => {
-                return Some(dhcp::configuration(plan, self, report));
-            }
-            Tool::Haproxy => return Some(haproxy::configuration(plan, self, report)),
-            Tool::AgentConfig => return agent::agent_config(plan, report),
-            Tool::NodesConfig => return agent::nodes_config(plan, self, report),
-            Tool::Installer => {
-                let whole =
-                    crate::input::config::as_json(texts.config?, &texts.config_bases, report)?;
-                return Some(install_config::merge(plan, whole, report));
-            }
+            let batch = Batch::new(plan, self, inventory);
+            batch.check(self, report);
+            check_for_tool(&batch, report);
+            Some(batch)
         };
-        if plan.unplaced.is_some() {
-            check::require_place_in_vcenter(plan, "a VM", report);
-            return None;
-        }
-        Some(write(&Batch::new(plan, self, inventory, report), report))
+        // Whatever writes text is given no report, so every finding comes before it.
+        Some(match self.tool {
+            Tool::Terraform => terraform::variables(&batch(terraform::check)?),
+            Tool::Ansible => ansible::inventory(&batch(ansible::check)?),
+            Tool::Govc => govc::script(&batch(govc::check)?),
+            Tool::PowerCli => powercli::script(&batch(powercli::check)?),
+            Tool::Dns => dns::Records::new(plan, self, report).forward_zone(),
+            Tool::ReverseDns => dns::Records::new(plan, self, report).reverse_zone(),
+            Tool::DnsCsv => dns::Records::new(plan, self, report).csv(),
+            Tool::Kea | Tool::Dnsmasq | Tool::Dhcpd => {
+                dhcp::configuration(plan, self, &dhcp::subnets(plan, self, report))
+            }
+            Tool::Haproxy => haproxy::Balancer::new(plan, self, report).configuration(),
+            Tool::AgentConfig => agent::agent_config(plan, &agent::cluster_hosts(plan, report)?),
+            Tool::NodesConfig => agent::nodes_config(plan, &agent::new_nodes(plan, self, report)?),
+            Tool::Installer => {
+                let whole = config::as_json(texts.config?, &texts.config_bases, report)?;
+                install_config::check(plan, &whole, report);
+                install_config::merge(plan, whole)
+            }
+        })
     }
 }
 

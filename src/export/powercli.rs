@@ -9,11 +9,14 @@ use crate::model::{InventoryPath, Provisioning};
 
 const FUNCTIONS: &str = include_str!("powercli.ps1");
 
-pub fn script(batch: &Batch<'_>, report: &mut Report) -> String {
+pub fn check(batch: &Batch<'_>, report: &mut Report) {
     losses::disks_past_one_controller(batch.plan, &batch.vms, report);
     for kind in [ByName::Datastore, ByName::Network] {
         lookups::report_namesakes("PowerCLI", kind, batch, report);
     }
+}
+
+pub fn script(batch: &Batch<'_>) -> String {
     let machines: String = batch.vms.iter().map(|vm| machine(vm, batch)).collect();
     let rules: String = batch.rules_with_a_vm().map(|(rule, vm)| anti_affinity(rule, vm)).collect();
     let rules = if rules.is_empty() { rules } else { format!(" @(\n{rules})") };

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, HashSet};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::batch::is_for_the_user;
+use super::choice::is_for_the_user;
 use super::vm::{self, Vm};
 use super::{Batch, not_exported};
 use crate::diagnostic::{Code, Report, words};
 use crate::model::{InventoryPath, Mac, Provisioning, Role};
-use crate::plan::{Contents, Extra, Pool, Zone, vmx};
+use crate::plan::{Contents, Pool, Zone, vmx};
 
 /// Terraform cannot make providers in a loop, so the module declares this many.
 const MOST_VCENTERS: usize = 3;
@@ -29,8 +29,11 @@ struct Variables<'a> {
 /// A folder or resource pool for the module to create.
 #[derive(Serialize)]
 struct Container<'a> {
+    /// The first zone that needs it.
+    #[serde(skip)]
+    zone: &'a Zone,
     server: &'a str,
-    datacenter: InventoryPath,
+    datacenter: &'a InventoryPath,
     path: InventoryPath,
 }
 
@@ -91,9 +94,14 @@ struct HostGroup<'a> {
     vm_group: String,
 }
 
-pub fn variables(batch: &Batch<'_>, report: &mut Report) -> String {
+pub fn check(batch: &Batch<'_>, report: &mut Report) {
     require_reachable_vcenters(batch, report);
     require_every_pool(batch, report);
+    FOLDER.check(batch, report);
+    RESOURCE_POOL.check(batch, report);
+}
+
+pub fn variables(batch: &Batch<'_>) -> String {
     let vcenters = || batch.plan.vcenters.iter().take(MOST_VCENTERS);
     let variables = Variables {
         module_version: batch.vms.iter().map(module_version).fold(2, u8::max),
@@ -101,8 +109,8 @@ pub fn variables(batch: &Batch<'_>, report: &mut Report) -> String {
         ports: vcenters()
             .filter_map(|vcenter| Some((vcenter.server.as_str(), vcenter.port?)))
             .collect(),
-        folders: containers_to_create(batch, &FOLDER, report),
-        resource_pools: containers_to_create(batch, &RESOURCE_POOL, report),
+        folders: FOLDER.to_create(batch),
+        resource_pools: RESOURCE_POOL.to_create(batch),
         machines: batch.vms.iter().map(|vm| (vm.name, machine(vm, batch))).collect(),
     };
     words::json(&variables)
@@ -133,7 +141,7 @@ fn require_reachable_vcenters(batch: &Batch<'_>, report: &mut Report) {
 /// pool that asks for MachineSets was never Terraform's.
 fn require_every_pool(batch: &Batch<'_>, report: &mut Report) {
     let must_stay = |pool: &&Pool| {
-        let has_sets = pool.extra(Extra::Autoscaling).or(pool.extra(Extra::MachineSets)).is_some();
+        let has_sets = pool.asks_for_machine_sets().is_some();
         pool.role != Role::Bootstrap && !has_sets && is_for_the_user(batch.plan, pool)
     };
     let left_out = batch.left_out.iter().copied().filter(must_stay);
@@ -169,37 +177,44 @@ const RESOURCE_POOL: ContainerKind = ContainerKind {
     exists: |contents, zone, path| contents.has_pool(&zone.cluster, path),
 };
 
-/// The zones' own folders or resource pools, but for those that the context lists.
-fn containers_to_create<'a>(
-    batch: &Batch<'a>,
-    ContainerKind { noun, chain, exists }: &ContainerKind,
-    report: &mut Report,
-) -> Vec<Container<'a>> {
-    let mut seen = HashSet::new();
-    let mut containers = Vec::new();
-    for zone in &batch.zones {
-        let mut parents = chain(zone);
-        let Some(path) = parents.pop() else { continue };
-        if !seen.insert((&zone.server, path.clone())) {
-            continue;
-        }
-        let is_there = |path: &InventoryPath| exists(batch.contents(zone)?, zone, path);
-        match is_there(&path) {
-            Some(true) => continue,
-            Some(false) => {
-                if let Some(parent) = parents.last()
-                    && is_there(parent) == Some(false)
-                {
-                    let message = format!(
-                        "the {noun} `{parent}` is not in the vCenter context, and Terraform creates only the last part of `{path}`"
-                    );
-                    let help = "create it in vCenter, and import the context again";
-                    report.add(Code::PathNotExported, zone.place, message, help);
-                }
+impl ContainerKind {
+    /// Returns `None` if no vCenter context tells.
+    fn is_listed(&self, path: &InventoryPath, zone: &Zone, batch: &Batch<'_>) -> Option<bool> {
+        (self.exists)(batch.contents(zone)?, zone, path)
+    }
+
+    /// The zones' own folders or resource pools, but for those that the context lists.
+    fn to_create<'a>(&self, batch: &Batch<'a>) -> Vec<Container<'a>> {
+        let mut seen = HashSet::new();
+        let mut containers = Vec::new();
+        for &zone in &batch.zones {
+            if let Some(path) = (self.chain)(zone).pop()
+                && seen.insert((&zone.server, path.clone()))
+                && self.is_listed(&path, zone, batch) != Some(true)
+            {
+                let (server, datacenter) = (&zone.server, &zone.datacenter.path);
+                containers.push(Container { zone, server, datacenter, path });
             }
+        }
+        containers
+    }
+
+    fn check(&self, batch: &Batch<'_>, report: &mut Report) {
+        let noun = self.noun;
+        for Container { zone, path, .. } in self.to_create(batch) {
             // Nobody else makes one that is named after the infra ID.
-            None if path.name() == batch.plan.infra_id.as_str() => {}
-            None => {
+            let is_ours = path.name() == batch.plan.infra_id.as_str();
+            let is_known_missing = self.is_listed(&path, zone, batch) == Some(false);
+            if is_known_missing
+                && let [.., parent, _] = (self.chain)(zone).as_slice()
+                && self.is_listed(parent, zone, batch) == Some(false)
+            {
+                let message = format!(
+                    "the {noun} `{parent}` is not in the vCenter context, and Terraform creates only the last part of `{path}`"
+                );
+                let help = "create it in vCenter, and import the context again";
+                report.add(Code::PathNotExported, zone.place, message, help);
+            } else if !is_known_missing && !is_ours {
                 let message = format!(
                     "Terraform cannot tell whether the {noun} `{path}` exists, and will create it"
                 );
@@ -207,10 +222,7 @@ fn containers_to_create<'a>(
                 not_exported(zone.place, message, help, report);
             }
         }
-        let datacenter = zone.datacenter.path.clone();
-        containers.push(Container { server: &zone.server, datacenter, path });
     }
-    containers
 }
 
 /// The provider owns every member of a VM group, and would take the Machine API's VMs out of the

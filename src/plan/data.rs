@@ -489,6 +489,11 @@ impl Pool {
         Some(self.extras.iter().find(|(extra, _)| *extra == wanted)?.1)
     }
 
+    /// The place of the key that has MachineSets make the pool's machines, if it has such a key.
+    pub fn asks_for_machine_sets(&self) -> Option<Place> {
+        self.extra(Extra::Autoscaling).or(self.extra(Extra::MachineSets))
+    }
+
     /// The pool's own zones, and any other that a host is pinned to, once each.
     pub fn used_zones(&self) -> impl Iterator<Item = &Arc<Zone>> {
         let mut seen = HashSet::new();

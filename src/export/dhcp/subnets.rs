@@ -6,7 +6,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use ipnet::{IpNet, Ipv4Net};
 
 use crate::diagnostic::{Code, Place, Report, words};
-use crate::export::{Export, not_exported, require_real_infra_id};
+use crate::export::{Export, MOST_NAMED, not_exported, require_real_infra_id};
 use crate::model::{Addressing, Ip, Mac};
 use crate::plan::{Address, Machine, Nic, Plan, Pool};
 
@@ -186,7 +186,7 @@ fn report_left_out(plan: &Plan, machines: &[&Machine], report: &mut Report) {
     if machines.is_empty() {
         return;
     }
-    let names = words::some_of(machines.iter().map(|machine| &machine.name), 12);
+    let names = words::some_of(machines.iter().map(|machine| &machine.name), MOST_NAMED);
     let message =
         format!("machines without a MAC address or an IPv4 address have no reservation: {names}");
     let help = if machines.iter().all(|machine| machine.kargs().is_some()) {
