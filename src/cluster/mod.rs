@@ -3,8 +3,8 @@
 //! A cluster is made of members: its machines, its sets and its other parts. Each source has one
 //! reader, and describes a member as far as it can: `plan` and `settings` for a plan, `machine_api`
 //! and `cluster_api` for objects, `node` for Nodes and `govc` for VMs. So one machine may be several
-//! members, one for each source. `running` gathers saved output, and `expected` says what a plan
-//! expects to find there.
+//! members, one for each source. `part` gathers saved output into a `running` cluster, and `expected`
+//! says what a plan expects to find there.
 
 mod cluster_api;
 mod document;
@@ -17,6 +17,7 @@ mod machine_api;
 mod member;
 mod node;
 mod object;
+mod part;
 mod patched;
 mod plan;
 pub mod running;
@@ -28,7 +29,7 @@ pub mod status;
 mod trouble;
 mod unplaced;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use crate::model::Kind;
 
@@ -37,35 +38,23 @@ pub use govc::KIB_IN_A_GIB;
 pub use member::{Class, Key, Member, Object, Source, Subject};
 pub use node::Node;
 pub use object::path_in;
-pub use plan::View;
+pub use part::Part;
+pub use plan::{PlannedCluster, View};
+pub use running::RunningCluster;
 pub use settings::{ANTI_AFFINITY, LOAD_BALANCER, ProjectOptions};
 pub use spec::*;
 pub use trouble::Trouble;
 
+/// The members alone, which is all that a comparison needs and all that manifests tell.
 #[derive(Default)]
 pub struct Cluster {
     /// They are boxed, because a `BTreeMap` reserves unused slots and a member is large.
     members: BTreeMap<Key, Box<Member>>,
-    /// The planned machines that a MachineSet makes under other names, each with its pool.
-    pub stand_ins: HashMap<String, String>,
-    /// The masters that their set keeps in another zone than a new install would give them, each with that zone.
-    pub kept_zones: BTreeMap<String, String>,
-    /// The remaining fields are known only of a cluster that runs.
-    pub nodes: BTreeMap<String, Box<Node>>,
-    pub infrastructure: Option<infrastructure::Infrastructure>,
-    pub status: status::Status,
-    /// The names of Machine API objects that lie outside the one namespace in which they work.
-    pub misplaced: Vec<String>,
 }
 
 impl Cluster {
     pub fn members(&self) -> impl Iterator<Item = &Member> {
         self.members.values().map(Box::as_ref)
-    }
-
-    /// The Nodes, in the order of their names.
-    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
-        self.nodes.values().map(Box::as_ref)
     }
 
     /// The members from one source, in the order of their names.

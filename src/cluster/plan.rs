@@ -1,6 +1,7 @@
 //! Reads the machines and sets of a plan, whichever sets of manifests are written.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Deref;
 
 use indexmap::IndexSet;
 
@@ -25,14 +26,32 @@ pub enum View {
     Both,
 }
 
-impl Cluster {
+/// What a cluster should have, by a plan.
+pub struct PlannedCluster {
+    pub(super) cluster: Cluster,
+    /// The planned machines that a MachineSet makes under other names, each with its pool.
+    pub stand_ins: HashMap<String, String>,
+    /// The masters that their set keeps in another zone than a new install would give them, each
+    /// with that zone.
+    pub kept_zones: BTreeMap<String, String>,
+}
+
+impl Deref for PlannedCluster {
+    type Target = Cluster;
+
+    fn deref(&self) -> &Cluster {
+        &self.cluster
+    }
+}
+
+impl PlannedCluster {
     pub fn of_plan(plan: &Plan, view: View) -> Self {
-        let mut cluster = Self::default();
+        let (mut cluster, mut stand_ins) = (Cluster::default(), HashMap::new());
         for pool in plan.every_pool() {
             let shared = Spec::of_pool(plan, pool);
             for planned in &pool.machines {
                 if view == View::MachineApi && pool.is_made_by_sets() {
-                    cluster.stand_ins.insert(planned.name.clone(), pool.name.clone());
+                    stand_ins.insert(planned.name.clone(), pool.name.clone());
                 } else {
                     cluster.add(machine(plan, pool, planned, &shared));
                 }
@@ -52,7 +71,7 @@ impl Cluster {
                 cluster.add(control_plane_set(plan, pool, last, shared));
             }
         }
-        cluster
+        Self { cluster, stand_ins, kept_zones: BTreeMap::new() }
     }
 
     /// Reads the machines of a pool whose sets would otherwise stand for them.
@@ -60,7 +79,7 @@ impl Cluster {
         let shared = Spec::of_pool(plan, pool);
         for planned in &pool.machines {
             self.stand_ins.remove(&planned.name);
-            self.add(machine(plan, pool, planned, &shared));
+            self.cluster.add(machine(plan, pool, planned, &shared));
         }
     }
 }

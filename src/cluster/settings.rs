@@ -8,7 +8,9 @@ use std::collections::{BTreeSet, HashMap};
 use serde_json::Value;
 
 use super::plan::{in_zone, spelling, subject, text};
-use super::{Class, Cluster, Datum, Field, Item, Member, Position, Reach, Spec, Stated, Subject};
+use super::{
+    Class, Datum, Field, Item, Member, PlannedCluster, Position, Reach, Spec, Stated, Subject,
+};
 use crate::diagnostic::{Place, Policy};
 use crate::input::config::{Exposure, Leaf};
 use crate::model::{AgentSettings, Guard, Patch, Set};
@@ -124,7 +126,7 @@ pub(super) const INFRA_ID: &str = "infraID";
 pub(super) const API_VIPS: &str = "platform.vsphere.apiVIPs";
 pub(super) const INGRESS_VIPS: &str = "platform.vsphere.ingressVIPs";
 
-impl Cluster {
+impl PlannedCluster {
     /// `leaves` are all the values of the config.
     pub fn with_settings(
         mut self,
@@ -142,10 +144,10 @@ impl Cluster {
             settings.add_set(Reach::Install, "allow", policy.allow);
             settings.add_set(Reach::Install, "failOn", fail_on);
         }
-        self.add(settings.of_cluster(text(&plan.domain, None)));
+        self.cluster.add(settings.of_cluster(text(&plan.domain, None)));
 
         for (index, zone) in (0..).zip(&plan.zones) {
-            self.add(failure_domain(index, zone));
+            self.cluster.add(failure_domain(index, zone));
         }
         let zones = plan.zones.iter().map(|zone| (zone.name.as_str(), &**zone)).collect();
         for planned in plan.pools() {
@@ -154,7 +156,7 @@ impl Cluster {
             if !planned.machine_sets.iter().any(is_member) {
                 member.settings.extend(unwritten_sets(planned).0);
             }
-            self.add(member);
+            self.cluster.add(member);
         }
         self
     }

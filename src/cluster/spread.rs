@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Class, Cluster, Field, Key, Spec, plan, spelling};
+use super::{Class, Cluster, Field, Key, PlannedCluster, Spec, plan, spelling};
 use crate::model::Kind;
 use crate::plan::{Machine, Plan, Zone};
 
-impl Cluster {
+impl PlannedCluster {
     /// Puts each planned master into the zone in which an active set leaves it, when the old side is
     /// another plan or its manifests.
-    pub fn keep_control_plane_zones(&mut self, plan: &Plan, old: &Self) {
+    pub fn keep_control_plane_zones(&mut self, plan: &Plan, old: &Cluster) {
         let masters = &plan.control_plane.machines;
         let planned = Vec::from_iter(masters.iter().map(|master| master.zone.name.as_str()));
         let old_zone = |master: &Machine| match old.planned(Class::Machine, &master.name) {
@@ -29,7 +29,7 @@ impl Cluster {
 
         for (master, kept) in masters.iter().zip(kept_zones(&current, &planned)) {
             let zone = masters.iter().map(|other| &other.zone).find(|zone| zone.name == kept);
-            let member = self.members.get_mut(&Key::planned(Class::Machine, &master.name));
+            let member = self.cluster.members.get_mut(&Key::planned(Class::Machine, &master.name));
             if kept != master.zone.name
                 && let Some(zone) = zone
                 && let Some(member) = member

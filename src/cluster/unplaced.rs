@@ -1,13 +1,13 @@
 //! A config for the agent installer need not say where its VMs are. To say so later moves none.
 
-use super::{Class, Cluster, Spec};
+use super::{Class, PlannedCluster, Spec};
 
-impl Cluster {
+impl PlannedCluster {
     /// Gives this cluster, whose plan has only stand-ins for a vCenter, the places of another.
     pub fn take_places_from(&mut self, placed: &Self) {
         let first_zone =
-            placed.members.values().find(|member| member.subject.class == Class::FailureDomain);
-        for member in self.members.values_mut() {
+            placed.members().find(|member| member.subject.class == Class::FailureDomain);
+        for member in self.cluster.members.values_mut() {
             match (member.subject.class, placed.planned(Class::Machine, member.name()), first_zone)
             {
                 (Class::Machine, Some(other), _) => take_place(&mut member.spec, &other.spec),

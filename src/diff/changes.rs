@@ -11,7 +11,10 @@ use super::effect::{self, Column, Outcome, Target, Verb};
 use super::redact::Secrets;
 use crate::cluster::fact::Fact;
 use crate::cluster::listed::Listed;
-use crate::cluster::{Class, Cluster, Datum, Field, Key, Member, Source, Spec, Subject};
+use crate::cluster::{
+    Class, Cluster, Datum, Field, Key, Member, PlannedCluster, RunningCluster, Source, Spec,
+    Subject,
+};
 use crate::diagnostic::{FieldPath, Sources};
 use crate::model::{ControlPlaneSet, Effect, Kind, Role, Set, names};
 use crate::plan::{Plan, Pool};
@@ -20,7 +23,7 @@ use crate::plan::{Plan, Pool};
 #[derive(Clone, Copy)]
 pub struct PlanSide<'a> {
     pub plan: &'a Plan,
-    pub cluster: &'a Cluster,
+    pub cluster: &'a PlannedCluster,
     pub sources: &'a Sources,
 }
 
@@ -31,7 +34,7 @@ pub enum OldSide<'a> {
     Manifests(&'a Cluster),
     /// The manifests in the installer's folder, from which nothing has been installed yet.
     Uninstalled(&'a Cluster),
-    Running(&'a Cluster, &'a [Fact]),
+    Running(&'a RunningCluster, &'a [Fact]),
 }
 
 /// What a review is asked for, beside the changes.
@@ -158,9 +161,8 @@ impl<'a> OldSide<'a> {
     pub(super) fn cluster(self) -> &'a Cluster {
         match self {
             Self::Plan(side) => side.cluster,
-            Self::Manifests(cluster) | Self::Uninstalled(cluster) | Self::Running(cluster, _) => {
-                cluster
-            }
+            Self::Manifests(cluster) | Self::Uninstalled(cluster) => cluster,
+            Self::Running(running, _) => running,
         }
     }
 }
@@ -172,10 +174,12 @@ fn pool_named<'a>(plan: &'a Plan, name: &str) -> Option<&'a Pool> {
 impl<'a> Sides<'a> {
     /// The vCenters and failure domains of the old side, as far as it tells them.
     pub(super) fn old_lists(&self) -> Listed {
-        match (self.old_plan(), &self.old.cluster().infrastructure) {
-            (Some(old), _) => Listed::of_plan(old.plan),
-            (None, Some(infrastructure)) => Listed::of_infrastructure(infrastructure),
-            (None, None) => Listed::default(),
+        match self.old {
+            OldSide::Plan(old) => Listed::of_plan(old.plan),
+            OldSide::Running(RunningCluster { infrastructure: Some(infrastructure), .. }, _) => {
+                Listed::of_infrastructure(infrastructure)
+            }
+            _ => Listed::default(),
         }
     }
 

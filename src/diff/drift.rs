@@ -10,7 +10,9 @@ use super::comparison::Comparison;
 use super::effect::Verb;
 use super::words::facts;
 use crate::cluster::fact::Fact;
-use crate::cluster::{Class, Cluster, Datum, Field, Member, Source, View, expected};
+use crate::cluster::{
+    Class, Datum, Field, Member, PlannedCluster, RunningCluster, Source, View, expected,
+};
 use crate::diagnostic::{Problem, Sources};
 use crate::model::{Effect, Kind};
 use crate::plan::Plan;
@@ -18,11 +20,11 @@ use crate::plan::Plan;
 /// Fails if the saved output lacks what the comparison needs.
 pub fn compare(
     plan: &Plan,
-    running: &Cluster,
+    running: &RunningCluster,
     sources: &Sources,
     options: ReviewOptions,
 ) -> Result<Comparison, Problem> {
-    let cluster = &Cluster::of_plan(plan, View::Both);
+    let cluster = &PlannedCluster::of_plan(plan, View::Both);
     let has_machine_api = running.is_seen_through_the_machine_api();
     let (old, new) = (OldSide::Running(running, &[]), PlanSide { plan, cluster, sources });
     let sides = Sides { old, new, has_machine_api, sets: &plan.sets, options };
@@ -99,7 +101,7 @@ fn join_taints(changes: &mut Vec<Change>) {
 }
 
 /// A MachineSet copies its template once, into each Machine that it makes.
-fn lag(machine: &Member, running: &Cluster) -> Option<Fact> {
+fn lag(machine: &Member, running: &RunningCluster) -> Option<Fact> {
     let set = running.object(Kind::MachineSet, machine.state().set.as_ref()?)?;
     let is_lag = |difference: &Difference| match difference.field {
         // Controllers put labels of their own on a Machine.

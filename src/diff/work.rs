@@ -136,8 +136,9 @@ pub fn address_holders<'a>(sides: &Sides<'a>) -> HashMap<IpAddr, &'a str> {
             holders.extend(addresses_of(spec).map(|address| (address, subject.name.as_str())));
         }
     }
-    let links = old.links();
-    for node in old.nodes() {
+    let OldSide::Running(running, _) = sides.old else { return holders };
+    let links = running.links();
+    for node in running.nodes() {
         let own_name = if sides.new.cluster.planned(Class::Machine, node.host_name()).is_some() {
             node.host_name()
         } else {

@@ -13,7 +13,7 @@ use super::survey::{Survey, network_device};
 use super::topology::{Fidelity, Topology};
 use super::unmanaged::Reason;
 use crate::cluster::running::{self, Links};
-use crate::cluster::{Cluster, Member};
+use crate::cluster::{Member, RunningCluster};
 use crate::diagnostic::Problem;
 use crate::model::{ControlPlaneSet, Kind, Role, names};
 
@@ -39,7 +39,7 @@ pub struct Masters<'a> {
 }
 
 impl<'a> Masters<'a> {
-    pub fn of(running: &'a Cluster, links: &Links<'a>) -> Self {
+    pub fn of(running: &'a RunningCluster, links: &Links<'a>) -> Self {
         let mut nodes = running.nodes().filter(|node| node.role == Role::ControlPlane);
         let has_nodes_by_hand = nodes.any(|node| links.machine_of(node).is_none());
         let masters = running.single_machines().filter(|machine| machine.is_control_plane());
@@ -118,7 +118,7 @@ fn state_of(set: Option<&Member>) -> ControlPlaneSet {
 pub fn add<'a>(
     survey: &mut Survey<'a>,
     masters: &Masters<'a>,
-    running: &'a Cluster,
+    running: &'a RunningCluster,
     links: &Links<'a>,
 ) -> Result<ControlPlane, Problem> {
     survey

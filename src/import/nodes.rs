@@ -11,7 +11,7 @@ use super::survey::Survey;
 use super::topology::Topology;
 use super::zones::Zones;
 use crate::cluster::running::Links;
-use crate::cluster::{Address, Cluster, Node, Taint};
+use crate::cluster::{Address, Node, RunningCluster, Taint};
 use crate::model::{Kind, Role, names};
 
 const ROLE_PREFIX: &str = "node-role.kubernetes.io/";
@@ -40,7 +40,7 @@ pub struct Subnets<'a> {
 }
 
 /// The Nodes that no saved Machine has, and that no MachineSet can have made.
-pub fn made_by_hand<'a>(running: &'a Cluster, links: &Links<'a>) -> Vec<&'a Node> {
+pub fn made_by_hand<'a>(running: &'a RunningCluster, links: &Links<'a>) -> Vec<&'a Node> {
     let is_of_a_set = |node: &Node| running.object(Kind::MachineSet, node.set_name()).is_some();
     let has_machines_of_sets = running.has_machines_of_sets();
     let nodes = running.nodes().filter(|node| links.machine_of(node).is_none());

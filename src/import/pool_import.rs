@@ -12,7 +12,7 @@ use super::survey::{MOST_NAMED, Survey};
 use super::text::comment;
 use super::unmanaged::{Reason, forget_command};
 use super::zones::{Origin, Zones};
-use crate::cluster::{Cluster, Member};
+use crate::cluster::{Member, RunningCluster};
 use crate::diagnostic::{Code, Problem, words};
 use crate::model::{InfraId, Install, Kind, names};
 use crate::plan::Plan;
@@ -34,7 +34,7 @@ fn refusal(message: String, help: impl Into<String>) -> Problem {
 
 impl<'a> PoolImport<'a> {
     /// The project's infra ID, which the objects must agree with; or theirs, if the project has none.
-    pub fn infra_id_of(objects: &Cluster, plan: &Plan) -> Result<InfraId, Problem> {
+    pub fn infra_id_of(objects: &RunningCluster, plan: &Plan) -> Result<InfraId, Problem> {
         let labelled = |member: &Member| {
             member.spec.machine_labels.get()?.get(names::CLUSTER_LABEL)?.parse().ok()
         };
@@ -55,7 +55,11 @@ impl<'a> PoolImport<'a> {
     }
 
     /// `plan` is that of the project, under the objects' infra ID and with the pool files that it has.
-    pub fn new(objects: &'a Cluster, plan: &Plan, lacks_infra_id: bool) -> Result<Self, Problem> {
+    pub fn new(
+        objects: &'a RunningCluster,
+        plan: &Plan,
+        lacks_infra_id: bool,
+    ) -> Result<Self, Problem> {
         let is_compute = |machine: &Member| !machine.is_control_plane();
         if let Some(name) = objects.misplaced.first() {
             let message = format!(
@@ -179,7 +183,7 @@ impl<'a> PoolImport<'a> {
 /// The names of the project's pools that are to stay. A pool that has one of these objects already
 /// is the one that the new file replaces.
 fn taken_names(
-    objects: &Cluster,
+    objects: &RunningCluster,
     plan: &Plan,
     infra_id: &InfraId,
     notes: &mut Vec<String>,

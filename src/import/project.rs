@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::text::{comment, entry, scalar};
-use crate::cluster::{Cluster, running};
+use crate::cluster::{RunningCluster, running};
 use crate::diagnostic::{Problem, words};
 use crate::model::{ControlPlaneSet, InfraId, Install, Release};
 
@@ -36,7 +36,7 @@ fn numbers(version: &str) -> Option<(u32, u32)> {
 
 impl Releases {
     /// The oldest release in the cluster's history, and the newest that it has finished updating to.
-    pub fn of(running: &Cluster, notes: &mut Vec<String>) -> Result<Self, Problem> {
+    pub fn of(running: &RunningCluster, notes: &mut Vec<String>) -> Result<Self, Problem> {
         let versions = || running.status.versions.values();
         let updates = versions().flat_map(|status| status.history.iter().chain([&status.desired]));
         let oldest = updates.filter_map(|update| numbers(&update.version)).min();

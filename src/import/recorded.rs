@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::secrets;
 use super::text::PROXY_LOGIN;
-use crate::cluster::Cluster;
+use crate::cluster::RunningCluster;
 use crate::cluster::infrastructure::Infrastructure;
 use crate::cluster::running::CONFIG_MAP;
 use crate::diagnostic::{FieldPath, Origin, Report, Step, words};
@@ -34,7 +34,7 @@ pub struct Recorded {
 }
 
 impl Recorded {
-    pub fn of(running: &Cluster, release: Release, notes: &mut Vec<String>) -> Self {
+    pub fn of(running: &RunningCluster, release: Release, notes: &mut Vec<String>) -> Self {
         let text = running.status.install_config.as_ref();
         text.and_then(|text| Self::read(text, release, notes)).unwrap_or_else(|| {
             let why = if text.is_some() { "could not be read" } else { "was not saved" };

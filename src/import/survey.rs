@@ -15,7 +15,7 @@ use super::topology::{Fidelity, Topology};
 use super::unmanaged::{Loss, Reason};
 use super::zones::Zones;
 use crate::cluster::running::{self, Claims, MACHINE_RESOURCES};
-use crate::cluster::{Address, Cluster, Member};
+use crate::cluster::{Address, Member, RunningCluster};
 use crate::diagnostic::{FieldPath, Problem, words};
 use crate::model::{InfraId, Install, Kind, Parse, Role, Server, names};
 use crate::render::ipam::POOL_GROUP;
@@ -39,7 +39,7 @@ pub struct Survey<'a> {
 
 /// What the objects of a cluster say of one another.
 struct Relations<'a> {
-    running: &'a Cluster,
+    running: &'a RunningCluster,
     infra_id: InfraId,
     install: Install,
     autoscalers: HashMap<&'a str, &'a Member>,
@@ -77,7 +77,7 @@ impl<'a> Survey<'a> {
     /// Fails if an object refers to another that was not saved.
     pub fn add_compute(
         &mut self,
-        running: &'a Cluster,
+        running: &'a RunningCluster,
         infra_id: &InfraId,
         install: Install,
     ) -> Result<(), Problem> {
@@ -238,7 +238,7 @@ impl<'a> Survey<'a> {
 }
 
 impl<'a> Relations<'a> {
-    fn of(running: &'a Cluster, infra_id: &InfraId, install: Install) -> Self {
+    fn of(running: &'a RunningCluster, infra_id: &InfraId, install: Install) -> Self {
         let (links, mut has_nodes) = (running.links(), HashMap::<&str, bool>::new());
         for machine in running.objects(Kind::Machine) {
             if let Some(set) = &machine.state().set {

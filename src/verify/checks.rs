@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use jiff::{SignedDuration, Timestamp};
 
 use super::verdict::{self, Check};
-use crate::cluster::Cluster;
+use crate::cluster::RunningCluster;
 use crate::cluster::status::{Conditions, Status};
 use crate::diagnostic::words;
 use crate::model::names::{MASTER, WORKER};
@@ -73,7 +73,7 @@ pub fn fips_is_on(status: &Status) -> Check {
     )
 }
 
-pub fn cluster_is_the_planned_one(cluster: &Cluster, plan: &Plan) -> Check {
+pub fn cluster_is_the_planned_one(cluster: &RunningCluster, plan: &Plan) -> Check {
     let infrastructure = cluster.infrastructure.as_ref();
     let domain = infrastructure.and_then(|infrastructure| infrastructure.domain());
     let mut problems = Vec::new();

@@ -7,14 +7,14 @@ mod verdict;
 use jiff::Timestamp;
 
 use crate::check::Checked;
-use crate::cluster::{Cluster, running};
+use crate::cluster::{RunningCluster, running};
 use crate::diagnostic::Problem;
 use verdict::{INSTALL_INCOMPLETE, OPERATORS_UNSTABLE, Status};
 
 pub use verdict::Verdict;
 
 /// Fails if the saved output lacks a kind that a check needs, so that missing data never passes.
-pub fn run(plan: &Checked, cluster: &Cluster, now: Timestamp) -> Result<Verdict, Problem> {
+pub fn run(plan: &Checked, cluster: &RunningCluster, now: Timestamp) -> Result<Verdict, Problem> {
     let status = &cluster.status;
     let needs = [
         (status.versions.is_empty(), ("ClusterVersion", "clusterversion")),

@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use indexmap::IndexMap;
 
 use super::verdict::Check;
-use crate::cluster::{Cluster, Node};
+use crate::cluster::{Node, RunningCluster};
 use crate::diagnostic::words;
 use crate::model::Role;
 use crate::plan::{Machine, Plan, Pool, Size};
@@ -61,7 +61,7 @@ fn sizes<'a>(pools: impl Iterator<Item = &'a Pool>) -> IndexMap<Needed, (&'a Poo
 }
 
 impl<'a> Nodes<'a> {
-    pub fn new(cluster: &'a Cluster, plan: &'a Plan) -> Self {
+    pub fn new(cluster: &'a RunningCluster, plan: &'a Plan) -> Self {
         let (mut by_name, mut by_address, mut by_set) =
             (HashMap::new(), HashMap::new(), HashMap::new());
         for (pool, machine) in lasting_machines(plan) {

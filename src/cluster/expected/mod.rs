@@ -17,7 +17,7 @@ mod vms;
 use std::collections::{BTreeMap, HashMap};
 
 use super::fact::{Fact, Unsaved};
-use super::{Class, Cluster, Key, Member, Source, Spec, Subject, running};
+use super::{Class, Key, Member, PlannedCluster, RunningCluster, Source, Spec, Subject, running};
 use crate::diagnostic::Problem;
 use crate::model::{Kind, names};
 use crate::plan::{Machine, Plan, Pool};
@@ -35,8 +35,8 @@ pub struct Survey {
 
 struct Expectation<'a> {
     plan: &'a Plan,
-    planned: &'a Cluster,
-    running: &'a Cluster,
+    planned: &'a PlannedCluster,
+    running: &'a RunningCluster,
     compare: Compare<'a>,
     /// The Machine that stands for each planned machine, by the planned name.
     machines: HashMap<&'a str, &'a Member>,
@@ -47,8 +47,8 @@ struct Expectation<'a> {
 /// without which a whole pool would go unseen, so that missing data never passes.
 pub fn survey<'a>(
     plan: &'a Plan,
-    planned: &'a Cluster,
-    running: &'a Cluster,
+    planned: &'a PlannedCluster,
+    running: &'a RunningCluster,
     compare: Compare<'a>,
 ) -> Result<Survey, Problem> {
     let (machines, survey) = (HashMap::new(), Survey::default());

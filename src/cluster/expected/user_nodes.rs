@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 
-use crate::cluster::{Cluster, Node};
+use crate::cluster::{Node, RunningCluster};
 use crate::plan::{Machine, Plan, Pool};
 
 /// No Node is given to two machines.
@@ -15,7 +15,7 @@ struct Matches<'a> {
 
 /// Returns the Nodes by the names of their machines. A machine's Node has its name, or else its
 /// address. If its pool plans neither, any Node of its role will do.
-pub(super) fn find<'a>(plan: &'a Plan, running: &'a Cluster) -> HashMap<&'a str, &'a Node> {
+pub(super) fn find<'a>(plan: &'a Plan, running: &'a RunningCluster) -> HashMap<&'a str, &'a Node> {
     let pools = Vec::from_iter(plan.pools().filter(|pool| pool.is_made_by_user()));
     let machines = || pools.iter().flat_map(|pool| &pool.machines);
     let (links, mut matches) = (running.links(), Matches::default());

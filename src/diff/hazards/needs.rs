@@ -63,15 +63,17 @@ impl Stock {
                 };
                 stock.add_used(old.members().filter(is_used));
             }
-            OldSide::Running(..) => {
-                let domains =
-                    old.infrastructure.as_ref().map_or(&[][..], |found| found.failure_domains());
+            OldSide::Running(running, _) => {
+                let domains = running
+                    .infrastructure
+                    .as_ref()
+                    .map_or(&[][..], |found| found.failure_domains());
                 stock.knows_domains = !domains.is_empty();
                 for domain in domains {
                     stock.known.insert(Need::FailureDomain(domain.name.to_string()));
                     stock.known.insert(template(&domain.server, &domain.topology.template));
                 }
-                let vcenters = old.infrastructure.iter().flat_map(|found| found.vcenters());
+                let vcenters = running.infrastructure.iter().flat_map(|found| found.vcenters());
                 stock.known.extend(vcenters.map(|vcenter| Need::VCenter(vcenter.server.clone())));
                 stock.add_used(old.members());
             }

@@ -19,7 +19,7 @@ use super::text::{NewFile, comment};
 use super::unmanaged::Reason;
 use super::zones::{Origin, Zone, Zones};
 use super::{config, secrets};
-use crate::cluster::Cluster;
+use crate::cluster::RunningCluster;
 use crate::cluster::infrastructure::Infrastructure;
 use crate::cluster::running::{self, CONFIG_MAP, MACHINE_RESOURCES};
 use crate::diagnostic::{Code, Problem, words};
@@ -50,7 +50,7 @@ pub struct Adoption<'a> {
 }
 
 /// Fails, naming the command that saves it, if the saved output lacks what every import needs.
-fn infrastructure_of(running: &Cluster) -> Result<(&Infrastructure, InfraId), Problem> {
+fn infrastructure_of(running: &RunningCluster) -> Result<(&Infrastructure, InfraId), Problem> {
     let infrastructure = running.infrastructure.as_ref().filter(|found| found.domain().is_some());
     let (infrastructure, infra_id) =
         infrastructure.zip(running.infra_id()).ok_or_else(running::missing_infrastructure)?;
@@ -69,7 +69,7 @@ fn infrastructure_of(running: &Cluster) -> Result<(&Infrastructure, InfraId), Pr
 
 impl<'a> Adoption<'a> {
     /// A must-gather has every kind that the cluster has, whereas other output may have left one out.
-    pub fn new(running: &'a Cluster, is_must_gather: bool) -> Result<Self, Problem> {
+    pub fn new(running: &'a RunningCluster, is_must_gather: bool) -> Result<Self, Problem> {
         let (infrastructure, infra_id) = infrastructure_of(running)?;
         let mut notes = Vec::new();
         if !running.has(Kind::Machine) && running.nodes().any(|node| node.names_a_machine) {

@@ -80,7 +80,7 @@ pub(crate) fn compare(
     };
     let read = |plan: &Plan, leaves, settings: &Settings| {
         let project = with_project.then(|| project_options(plan, settings));
-        cluster::Cluster::of_plan(plan, view).with_settings(plan, leaves, project)
+        cluster::PlannedCluster::of_plan(plan, view).with_settings(plan, leaves, project)
     };
     let (mut before, mut after) =
         (read(old_plan, &old_leaves, &old.settings), read(new_plan, &new_leaves, &new.settings));

@@ -90,7 +90,7 @@ fn compare_manifests(
             && plan.sets.iter().any(|set| set.is_of_the_machine_api());
         let view = if has_machine_api { View::MachineApi } else { View::Both };
         let (before, mut cluster) =
-            (cluster::Cluster::from_iter(old), cluster::Cluster::of_plan(plan, view));
+            (cluster::Cluster::from_iter(old), cluster::PlannedCluster::of_plan(plan, view));
         if is_installed && has_machine_api && plan.has_control_plane_set() {
             cluster.keep_control_plane_zones(plan, &before);
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::cluster::Cluster;
+use crate::cluster::RunningCluster;
 use crate::diagnostic::{Code, Diagnostic, Policy, Problem, Report};
 use crate::diff::{IdChange, drift};
 use crate::input::saved::SAVE_COMMAND;
@@ -37,7 +37,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// The infra IDs in the names of Cluster API's clusters, of which a management cluster has many.
-fn cluster_api_ids(running: &Cluster) -> impl Iterator<Item = InfraId> {
+fn cluster_api_ids(running: &RunningCluster) -> impl Iterator<Item = InfraId> {
     running.objects(Kind::ClusterApiMachine).filter_map(|machine| machine.state().infra_id.clone())
 }
 
@@ -58,7 +58,7 @@ impl Owners {
         owners
     }
 
-    fn of(&self, running: &Cluster) -> Vec<usize> {
+    fn of(&self, running: &RunningCluster) -> Vec<usize> {
         let ids = running.infra_id().into_iter().chain(cluster_api_ids(running));
         let by_id = ids.filter_map(|id| self.by_infra_id.get(&id));
         let domain = running.infrastructure.as_ref().and_then(|found| found.domain());
@@ -152,7 +152,7 @@ impl Workspace<'_> {
     fn drift_from(
         &self,
         cluster: &mut LoadedCluster,
-        running: &Cluster,
+        running: &RunningCluster,
         saved: &[PathBuf],
     ) -> Compared {
         let plan = cluster.plan().ok_or(Failure::Invalid)?;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::commands::NewProject;
-use crate::cluster::Cluster;
+use crate::cluster::RunningCluster;
 use crate::diagnostic::{Code, Diagnostic, Policy, Problem, Report, Severity, Shown, words};
 use crate::diff::drift;
 use crate::import::{Adoption, Draft, PoolImport, Progress};
@@ -85,7 +85,7 @@ impl Workspace<'_> {
     /// Returns `None` if the cluster's own files have an error, which goes into the report.
     fn pools_of(
         &self,
-        objects: &Cluster,
+        objects: &RunningCluster,
         input: &Path,
         report: &mut Report,
     ) -> Result<Option<NewPools>, Problem> {
@@ -144,7 +144,7 @@ impl Workspace<'_> {
 /// Writes a project, validates it and compares it with the very objects that it was made from, until
 /// nothing more can be corrected. The errors that remain go into the report.
 fn adopt(
-    running: &Cluster,
+    running: &RunningCluster,
     is_must_gather: bool,
     report: &mut Report,
 ) -> Result<NewProject, Problem> {

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cluster::Cluster;
-use crate::cluster::running::Part;
+use crate::cluster::{Part, RunningCluster};
 use crate::diagnostic::{Code, Diagnostic, Policy, Problem, Report};
 use crate::input::saved::{self, Copies, Fingerprint, Flaw};
 use crate::workspace::review::sides::is_data;
@@ -32,7 +31,11 @@ struct SavedFile {
 
 impl Workspace<'_> {
     /// Returns `None` if any file could not be read, since it may have held anything.
-    pub(crate) fn read_saved(&self, paths: &[PathBuf], report: &mut Report) -> Option<Cluster> {
+    pub(crate) fn read_saved(
+        &self,
+        paths: &[PathBuf],
+        report: &mut Report,
+    ) -> Option<RunningCluster> {
         let mut listed = Vec::new();
         for path in paths {
             if self.files.is_folder(path) {
@@ -44,7 +47,8 @@ impl Workspace<'_> {
         let names = Vec::from_iter(listed.iter().map(|file| self.files.name(&file.path)));
         let outcomes =
             parallel::map(listed, parallel::MANY_FILES, |file| self.read_saved_file(&file));
-        let (mut cluster, mut copies, mut is_whole) = (Cluster::default(), Copies::default(), true);
+        let (mut cluster, mut copies, mut is_whole) =
+            (RunningCluster::default(), Copies::default(), true);
         for (name, outcome) in names.iter().zip(outcomes) {
             match outcome {
                 Ok(SavedFile { parts, fingerprints }) => {
