@@ -41,12 +41,10 @@ fn has_scheme(url: &str) -> bool {
 pub fn rendezvous_is_on_the_control_plane(subject: &Subject<'_>, report: &mut Report) {
     let plan = subject.plan;
     let Some((address, place)) = plan.agent_config.rendezvous_ip else { return };
-    let has_it =
-        |machine: &Machine| machine.addresses().iter().any(|own| own.host.net.addr() == address);
+    let has_it = |machine: &Machine| machine.ips().any(|own| own == address);
     // DHCP may give the address to a machine that has none of its family.
-    let may_get_it = |machine: &Machine| {
-        !machine.addresses().iter().any(|own| own.host.net.addr().is_ipv4() == address.is_ipv4())
-    };
+    let may_get_it =
+        |machine: &Machine| !machine.ips().any(|own| own.is_ipv4() == address.is_ipv4());
     let fault = match plan.machines().find(|(_, machine)| has_it(machine)) {
         Some((pool, _)) if pool.role == Role::ControlPlane => return,
         Some((_, machine)) => format!("is that of the compute machine `{}`", machine.name),

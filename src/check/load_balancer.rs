@@ -49,7 +49,7 @@ pub fn addresses(
             );
         }
         if let [only] = plan.control_plane.machines.as_slice()
-            && only.addresses().iter().any(|own| own.host.net.addr() == *address)
+            && only.ips().any(|own| own == *address)
             && purpose != Purpose::Listening
         {
             continue;

@@ -1,7 +1,9 @@
 //! The typed values of a machine or a set, and the name of each.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 
+use ipnet::IpNet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -411,6 +413,11 @@ impl Taint {
 impl Address {
     pub fn new(text: impl ToString, place: Option<Place>) -> Self {
         Self { text: text.to_string(), place }
+    }
+
+    /// The address without any prefix length. Saved output may hold text that is none.
+    pub fn ip(&self) -> Option<IpAddr> {
+        self.text.parse::<IpNet>().map(|net| net.addr()).or(self.text.parse()).ok()
     }
 }
 

@@ -380,7 +380,7 @@ impl<'a> Sides<'a> {
             }
             (Class::Machine, _) => Column::Machine,
             (Class::MachineSet, _) => Column::MachineSet,
-            (Class::ControlPlaneSet, _) if plan.disowns_control_plane_set() => Column::NotInCluster,
+            (Class::ControlPlaneSet, _) if !plan.has_control_plane_set() => Column::NotInCluster,
             (Class::ControlPlaneSet, _) => Column::ControlPlaneSet,
             _ if has_machine_api && kind.is_some_and(Kind::is_of_cluster_api) => {
                 Column::NotInCluster

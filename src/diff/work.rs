@@ -5,12 +5,10 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 
-use ipnet::IpNet;
-
 use super::changes::{Change, MemberChange, OldSide, Sides};
 use super::effect::Verb;
 use crate::cluster::fact::Fact;
-use crate::cluster::{Class, Field, Member, Source, Spec};
+use crate::cluster::{Address, Class, Field, Member, Source, Spec};
 use crate::model::{Effect, Kind, Role, names};
 use crate::plan::{Machine, MachineSet, Plan, Pool};
 
@@ -74,8 +72,7 @@ impl<T> Clone for Planned<'_, T> {
 impl<T> Copy for Planned<'_, T> {}
 
 pub fn addresses_of(spec: &Spec) -> impl Iterator<Item = IpAddr> {
-    spec.addresses()
-        .filter_map(|text| text.parse::<IpNet>().map(|net| net.addr()).or(text.parse()).ok())
+    spec.nics().iter().flat_map(|nic| nic.addresses.items()).filter_map(Address::ip)
 }
 
 /// Finds what the old side has of a machine or a set.

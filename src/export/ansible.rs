@@ -223,9 +223,8 @@ fn zone_groups<'a>(names: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, St
 fn host<'a>(vm: &'a Vm<'_>, batch: &Batch<'_>) -> Host<'a> {
     let (zone, size) = (vm.zone, vm.machine.size);
     let disks = vm.disks_on_first_controller();
-    let first_address = vm.machine.addresses().first();
     Host {
-        ansible_host: first_address.map(|address| address.host.net.addr().to_string()),
+        ansible_host: vm.machine.ips().next().map(|address| address.to_string()),
         vm_working_name: &vm.working_name,
         vm_role: vm.pool.role,
         vm_pool: &vm.pool.name,

@@ -228,8 +228,7 @@ fn ignition_clients(plan: &Plan, export: &Export, report: &mut Report) -> IndexS
     let mut on_dhcp = Vec::new();
     let bootstrap = plan.bootstrap.iter().filter(|pool| export.includes(pool));
     for pool in bootstrap.chain(plan.pools()) {
-        let addresses = pool.machines.iter().flat_map(Machine::addresses);
-        for address in addresses.map(|address| address.host.net.addr()) {
+        for address in pool.machines.iter().flat_map(Machine::ips) {
             if !networks.iter().any(|network| network.contains(&address)) {
                 clients.insert(address.into());
             }
@@ -275,8 +274,8 @@ fn has_ipv6(plan: &Plan, export: &Export) -> bool {
 
 /// One address is enough, even where the machine has two.
 fn target(plan: &Plan, machine: &Machine, port: u16) -> String {
-    match machine.addresses().first() {
-        Some(address) => SocketAddr::new(address.host.net.addr(), port).to_string(),
+    match machine.ips().next() {
+        Some(address) => SocketAddr::new(address, port).to_string(),
         None => format!("{}.{}:{port}", machine.name, plan.domain),
     }
 }

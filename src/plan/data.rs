@@ -350,11 +350,6 @@ impl Plan {
         !self.unmanaged.contains_key(pool) && !self.unmanaged.contains_key(name)
     }
 
-    /// No ControlPlaneMachineSet acts on what these files say.
-    pub fn disowns_control_plane_set(&self) -> bool {
-        !self.has_control_plane_set()
-    }
-
     /// Whether an active ControlPlaneMachineSet keeps the control plane as these files say.
     pub fn has_control_plane_set(&self) -> bool {
         self.control_plane_set.is_active() && !self.unmanaged.contains_key(names::MASTER)

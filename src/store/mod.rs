@@ -14,13 +14,13 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
-use crate::render::Manifest;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::model::Set;
 use crate::model::layout::FOLDERS;
 use crate::model::lock::FILE_NAME;
+use crate::render::Manifest;
 use crate::workspace::{Job, parallel};
 use disk::Occupant;
 use survey::Survey;

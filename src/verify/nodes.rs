@@ -67,8 +67,7 @@ impl<'a> Nodes<'a> {
         for (pool, machine) in lasting_machines(plan) {
             let owner = Owner { pool, size: Needed::of(machine.size) };
             by_name.insert(machine.name.as_str(), owner);
-            by_address
-                .extend(machine.addresses().iter().map(|address| (address.host.net.addr(), owner)));
+            by_address.extend(machine.ips().map(|address| (address, owner)));
         }
         for pool in &plan.compute {
             let owner = Owner { pool, size: Needed::of(pool.size) };
@@ -136,8 +135,7 @@ impl<'a> Nodes<'a> {
         let (mut planned, mut problems) = (0, Vec::new());
         for (pool, machine @ Machine { name, .. }) in lasting_machines(self.plan) {
             planned += machine.addresses().len();
-            let addresses = machine.addresses().iter().map(|address| address.host.net.addr());
-            let (ipv4, ipv6): (Vec<_>, Vec<_>) = addresses.partition(IpAddr::is_ipv4);
+            let (ipv4, ipv6): (Vec<_>, Vec<_>) = machine.ips().partition(IpAddr::is_ipv4);
             for family in [ipv4, ipv6].into_iter().filter(|family| !family.is_empty()) {
                 match family.iter().find_map(|address| holders.get_key_value(address)) {
                     Some((_, node)) if node.role == pool.role => {}

@@ -3,8 +3,6 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 
-use ipnet::IpNet;
-
 use crate::cluster::running::Claims;
 use crate::cluster::{Address, Labels, Member, Nic, Node, Spec, Stated, Taint};
 
@@ -110,14 +108,10 @@ impl Wanted {
     }
 }
 
-fn parse(address: &Address) -> Option<IpAddr> {
-    address.text.parse::<IpNet>().map(|net| net.addr()).or(address.text.parse()).ok()
-}
-
 /// For each family in which a Node has none of the wanted addresses: its own, and the first wanted.
 /// A Node reports only one address of a family, and only the families that the cluster uses.
 fn wrong_addresses(node: &Node, wanted: &[Address]) -> [Vec<Address>; 2] {
-    let wanted = Vec::from_iter(wanted.iter().filter_map(|one| Some((parse(one)?, one.place))));
+    let wanted = Vec::from_iter(wanted.iter().filter_map(|one| Some((one.ip()?, one.place))));
     let is_on_node = |address: &IpAddr| node.addresses.contains(address);
     let has_any = wanted.iter().any(|(address, _)| is_on_node(address));
     let [mut found, mut expected] = [Vec::new(), Vec::new()];

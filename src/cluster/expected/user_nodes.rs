@@ -31,8 +31,8 @@ pub(super) fn find<'a>(plan: &'a Plan, running: &'a RunningCluster) -> HashMap<&
         .flat_map(|node| node.addresses.iter().map(|address| (*address, *node)))
         .collect();
     for machine in machines() {
-        let addresses = machine.addresses().iter().map(|address| address.host.net.addr());
-        matches.offer(machine, addresses.filter_map(|address| by_address.get(&address).copied()));
+        matches
+            .offer(machine, machine.ips().filter_map(|address| by_address.get(&address).copied()));
     }
 
     let anonymous = Vec::from_iter(pools.iter().filter(|pool| matches.is_anonymous(pool)));

@@ -112,10 +112,7 @@ impl Setting {
 }
 
 fn address_entries(pool: &Node) -> &[Node] {
-    match pool.get("addresses").map(|list| &list.value) {
-        Some(Value::List(entries)) => entries,
-        _ => &[],
-    }
+    pool.get("addresses").map_or(&[], Node::items)
 }
 
 fn is_for_first_adapter(entry: &Node) -> bool {
