@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Place, Problem, Report, words};
 use crate::input::Block;
 use crate::input::pool::Addresses;
 use crate::model::AddressRange;
-use crate::plan::{Extra, Machine, RangeEntry, Zone};
+use crate::plan::{Extra, Machine, Pool, RangeEntry, Zone};
 
 impl<'a> Subject<'a> {
     fn range_entries(&self) -> impl Iterator<Item = &'a Addresses> + use<'a> {
@@ -169,12 +169,15 @@ struct Supplied<'a> {
     is_ipv4: bool,
 }
 
+/// The first entry that gives each address.
+type Serving<'a> = HashMap<Supplied<'a>, &'a Block<Addresses>>;
+
 pub fn each_zone_has_one_range_of_a_family(subject: &Subject<'_>, report: &mut Report) {
     let declared: HashSet<&str> =
         subject.plan.zones.iter().map(|zone| zone.name.as_str()).collect();
     for (source, pool) in subject.pools() {
         let Some(entries) = source.file.map(|file| &file.addresses) else { continue };
-        let mut serving: HashMap<Supplied<'_>, &Block<Addresses>> = HashMap::new();
+        let mut serving = Serving::new();
         for (entry, planned) in entries.iter().zip(&pool.ranges) {
             let Some((range, _)) = planned.ranges.first() else { continue };
             let mut earlier = None;
@@ -188,20 +191,8 @@ pub fn each_zone_has_one_range_of_a_family(subject: &Subject<'_>, report: &mut R
             if let Some(first) = earlier {
                 report_second_address(first, entry, planned, report);
             }
-            let served: HashSet<&str> =
-                planned.zones.iter().map(|zone| zone.name.as_str()).collect();
-            let is_idle = |zone: &str| declared.contains(zone) && !served.contains(zone);
-            for (zone, place) in
-                entry.zones.placed().filter(|(zone, _)| is_idle(zone) && !pool.zones.is_empty())
-            {
-                let message =
-                    format!("`{zone}` is not one of this pool's zones, and so takes no address");
-                report.add(
-                    Code::IgnoredField,
-                    place,
-                    message,
-                    "add it to the pool's `zones`, or remove it",
-                );
+            if !pool.zones.is_empty() {
+                report_idle_zones(entry, planned, &declared, report);
             }
         }
 
@@ -214,41 +205,60 @@ pub fn each_zone_has_one_range_of_a_family(subject: &Subject<'_>, report: &mut R
         let has_adapter = |planned: &RangeEntry| {
             planned.zones.iter().all(|zone| planned.adapter_in(zone).is_some())
         };
-        if entries.is_empty()
-            || !entries.iter().all(is_sound)
-            || !pool.ranges.iter().all(has_adapter)
+        if !entries.is_empty()
+            && entries.iter().all(is_sound)
+            && pool.ranges.iter().all(has_adapter)
         {
-            continue;
+            report_missing_ranges(pool, &serving, entries.place, report);
         }
-        let mut families: BTreeMap<usize, HashSet<bool>> = BTreeMap::new();
-        if pool.ranges.iter().any(RangeEntry::is_for_first_adapter) {
-            families.entry(0).or_default();
+    }
+}
+
+fn report_idle_zones(
+    entry: &Addresses,
+    planned: &RangeEntry,
+    declared: &HashSet<&str>,
+    report: &mut Report,
+) {
+    let served: HashSet<&str> = planned.zones.iter().map(|zone| zone.name.as_str()).collect();
+    for (zone, place) in entry.zones.placed() {
+        if declared.contains(zone.as_str()) && !served.contains(zone.as_str()) {
+            let message =
+                format!("`{zone}` is not one of this pool's zones, and so takes no address");
+            let help = "add it to the pool's `zones`, or remove it";
+            report.add(Code::IgnoredField, place, message, help);
         }
-        for Supplied { adapter, is_ipv4, .. } in serving.keys() {
-            families.entry(*adapter).or_default().insert(*is_ipv4);
-        }
-        let zones: IndexMap<&str, &Zone> =
-            pool.machines.iter().map(|machine| (&*machine.zone.name, &*machine.zone)).collect();
-        for (zone, Zone { networks, .. }) in zones {
-            for (&adapter, families) in families.range(..networks.len().max(1)) {
-                let has = |is_ipv4| serving.contains_key(&Supplied { zone, adapter, is_ipv4 });
-                let (what, code) = match [true, false].map(has) {
-                    [false, false] => ("range", Code::ZoneWithoutRange),
-                    [true, false] if families.len() > 1 => ("IPv6 range", Code::OneAddressFamily),
-                    [false, true] if families.len() > 1 => ("IPv4 range", Code::OneAddressFamily),
-                    _ => continue,
-                };
-                let on = match networks.get(adapter) {
-                    Some(network) if adapter > 0 => format!(" on `{}`", network.name),
-                    _ => String::new(),
-                };
-                let message =
-                    format!("the machines of `{}` in `{zone}` have no {what}{on}", pool.name);
-                let help = format!(
-                    "add an entry with `zones: [{zone}]`, or remove the zone from the pool"
-                );
-                report.add(code, entries.place, message, help);
-            }
+    }
+}
+
+/// An adapter needs in every zone each family that it has in any.
+fn report_missing_ranges(pool: &Pool, serving: &Serving<'_>, place: Place, report: &mut Report) {
+    let mut families: BTreeMap<usize, HashSet<bool>> = BTreeMap::new();
+    if pool.ranges.iter().any(RangeEntry::is_for_first_adapter) {
+        families.entry(0).or_default();
+    }
+    for Supplied { adapter, is_ipv4, .. } in serving.keys() {
+        families.entry(*adapter).or_default().insert(*is_ipv4);
+    }
+    let zones: IndexMap<&str, &Zone> =
+        pool.machines.iter().map(|machine| (&*machine.zone.name, &*machine.zone)).collect();
+    for (zone, Zone { networks, .. }) in zones {
+        for (&adapter, families) in families.range(..networks.len().max(1)) {
+            let has = |is_ipv4| serving.contains_key(&Supplied { zone, adapter, is_ipv4 });
+            let (what, code) = match [true, false].map(has) {
+                [false, false] => ("range", Code::ZoneWithoutRange),
+                [true, false] if families.len() > 1 => ("IPv6 range", Code::OneAddressFamily),
+                [false, true] if families.len() > 1 => ("IPv4 range", Code::OneAddressFamily),
+                _ => continue,
+            };
+            let on = match networks.get(adapter) {
+                Some(network) if adapter > 0 => format!(" on `{}`", network.name),
+                _ => String::new(),
+            };
+            let message = format!("the machines of `{}` in `{zone}` have no {what}{on}", pool.name);
+            let help =
+                format!("add an entry with `zones: [{zone}]`, or remove the zone from the pool");
+            report.add(code, place, message, help);
         }
     }
 }

@@ -191,44 +191,9 @@ fn entry(
     }
     rows.sort_by_key(|key, _| (key.effect != effect, key.effect));
 
+    let shared_detail = has_one_detail.then_some(first.detail.as_str());
     let counts = counted(mentions.iter().map(|mention| mention.member));
-    let title = match (first.change, verb) {
-        (Some(change), _) if is_drift => {
-            let detail = if has_one_detail { first.detail.as_str() } else { "" };
-            join_given(&[&format!("{} on {counts}", drift::label(change)), detail], ": ")
-        }
-        (None, _) if is_drift => drift::whole(verb, &counts),
-        (Some(change), _) if has_one_detail => {
-            format!("{} {} on {counts}", values::label(change), first.detail)
-        }
-        (Some(change), _) => format!("{} on {counts}", values::label(change)),
-        (None, Verb::Added) => format!("{counts} added"),
-        (None, Verb::Renamed) => format!("{counts} renamed"),
-        (None, _) => format!("{counts} removed"),
-    };
-
-    let adds_vms = verb == Verb::Added
-        || first
-            .change
-            .is_some_and(|change| matches!(change.field, Field::Replicas | Field::MinReplicas));
-    let is_one_machine = mentions.iter().all(|mention| {
-        mention.member.subject.class == Class::Machine && std::ptr::eq(mention.member, first.member)
-    });
-    let words_of = |effect: Effect| match effect {
-        Effect::InstallOnly
-            if first.change.is_some_and(Change::stays_on_node)
-                && mentions.iter().any(|mention| mention.member.needs_work()) =>
-        {
-            "stays on running nodes"
-        }
-        other => values::effect(other),
-    };
-    let effect_words = match effect {
-        Effect::NewVm if adds_vms => "adds VMs",
-        Effect::NewVm if is_one_machine => "needs a new VM",
-        Effect::RestartsVm if is_one_machine => "restarts its VM",
-        other => words_of(other),
-    };
+    let title = title(first, shared_detail, &counts, is_drift);
     let row = |key: &RowKey<'_>, subjects: &str| {
         let own_effect = if key.effect == effect { "" } else { values::effect(key.effect) };
         join_given(&[&join_given(&[key.pool, own_effect], ", "), subjects, key.detail], ": ")
@@ -249,10 +214,7 @@ fn entry(
     };
     let likeness = match first.change {
         Some(change) => Likeness {
-            change: join_given(
-                &[&values::label(change), if has_one_detail { &first.detail } else { "" }],
-                " ",
-            ),
+            change: join_given(&[&values::label(change), shared_detail.unwrap_or_default()], " "),
             particulars: rows.keys().map(|key| key.detail.to_owned()).collect(),
         },
         None => Likeness {
@@ -264,12 +226,56 @@ fn entry(
         verb,
         title,
         effect,
-        effect_words,
+        effect_words: effect_words(effect, verb, first, mentions),
         hazards: BTreeSet::new(),
         rows: some_of(rows.iter().map(named_row).collect()),
         brief_rows: some_of(rows.iter().map(brief_row).collect()),
         likeness,
     })
+}
+
+/// `detail` is given if it is the same for every subject.
+fn title(first: &Mention<'_>, detail: Option<&str>, counts: &str, is_drift: bool) -> String {
+    let Some(change) = first.change else {
+        return match first.member.verb {
+            verb if is_drift => drift::whole(verb, counts),
+            Verb::Added => format!("{counts} added"),
+            Verb::Renamed => format!("{counts} renamed"),
+            Verb::Removed | Verb::Changed => format!("{counts} removed"),
+        };
+    };
+    match detail {
+        _ if is_drift => {
+            let start = format!("{} on {counts}", drift::label(change));
+            join_given(&[&start, detail.unwrap_or_default()], ": ")
+        }
+        Some(detail) => format!("{} {detail} on {counts}", values::label(change)),
+        None => format!("{} on {counts}", values::label(change)),
+    }
+}
+
+fn effect_words(
+    effect: Effect,
+    verb: Verb,
+    first: &Mention<'_>,
+    mentions: &[Mention<'_>],
+) -> &'static str {
+    let adds_vms = verb == Verb::Added
+        || first
+            .change
+            .is_some_and(|change| matches!(change.field, Field::Replicas | Field::MinReplicas));
+    let is_one_machine = mentions.iter().all(|mention| {
+        mention.member.subject.class == Class::Machine && std::ptr::eq(mention.member, first.member)
+    });
+    let stays_on_nodes = first.change.is_some_and(Change::stays_on_node)
+        && mentions.iter().any(|mention| mention.member.needs_work());
+    match effect {
+        Effect::NewVm if adds_vms => "adds VMs",
+        Effect::NewVm if is_one_machine => "needs a new VM",
+        Effect::RestartsVm if is_one_machine => "restarts its VM",
+        Effect::InstallOnly if stays_on_nodes => "stays on running nodes",
+        other => values::effect(other),
+    }
 }
 
 /// Such as `3 machines and the ControlPlaneMachineSet`.
