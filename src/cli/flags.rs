@@ -11,6 +11,13 @@ use crate::diagnostic::Policy;
 use crate::model::{ApiVersion, Include, InfraId, Install, Namespace, Release, WarningCode};
 use crate::workspace::{self, Choices, Workspace};
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
 #[derive(clap::Args)]
 pub struct OneInput {
     /// A cluster's folder, the installer's folder, an install-config, or `-` for standard input

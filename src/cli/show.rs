@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::flags::{Flags, OneInput};
+use super::flags::{Flags, Format, OneInput};
 use super::{Exit, Outcome, terminal};
 use crate::diagnostic::words;
 use crate::input::values::EffectiveValue;
@@ -19,13 +19,6 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     flags: Flags,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Human,
-    Json,
 }
 
 #[derive(Serialize)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::flags::{Flags, OneInput};
+use super::flags::{Flags, Format, OneInput};
 use super::{Exit, Outcome, terminal};
 
 #[derive(clap::Args)]
@@ -25,13 +25,6 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     flags: Flags,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Human,
-    Json,
 }
 
 pub fn run(args: &Args) -> Outcome {
