@@ -23,7 +23,7 @@ pub struct Args {
     /// Compare with another cluster's folder, an install-config or a folder of manifests
     #[arg(long, value_name = "PATH", conflicts_with = "output")]
     against: Option<PathBuf>,
-    /// Compare each cluster with itself at this git revision
+    /// Compare each cluster with itself at this git revision; `main...` is where this branch left main
     #[arg(long, value_name = "REV", conflicts_with_all = ["output", "against"])]
     base: Option<String>,
 

@@ -12,9 +12,10 @@ use std::ops::ControlFlow;
 use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::Exit;
 use super::disk::Disk;
 use super::flags::Inputs;
+use super::{Exit, terminal};
+use crate::diagnostic::words;
 use crate::workspace::{Files, Found, is_descriptor, name_of};
 use crate::yaml::limits::CONFIG_BYTES;
 use checkout::Checkout;
@@ -74,6 +75,23 @@ fn repository_of(inputs: &[PathBuf], working_directory: &Path) -> Result<Reposit
     }
 }
 
+/// As in `git diff`, `main...` and `main...HEAD` name the commit at which this branch left `main`.
+fn commit_named(name: &str, repository: &Repository) -> Result<Option<String>, GitError> {
+    if let Some(branch) = name.strip_suffix("...HEAD").or(name.strip_suffix("...")) {
+        return Ok(repository.commit(branch)?.and_then(|commit| repository.merge_base(&commit)));
+    }
+    let Some(commit) = repository.commit(name)? else { return Ok(None) };
+    if !name.starts_with("HEAD")
+        && repository.merge_base(&commit).is_some_and(|shared| shared != commit)
+    {
+        let name = words::printable(name);
+        terminal::note(format_args!(
+            "{name} has commits that this branch lacks, and the review shows them as undone. For this branch's own changes, use --base {name}..."
+        ));
+    }
+    Ok(Some(commit))
+}
+
 impl Revision {
     pub fn open(name: &str, inputs: &Inputs) -> Result<Self, Exit> {
         Self::list(name, inputs).map_err(GitError::report)
@@ -82,7 +100,7 @@ impl Revision {
     fn list(name: &str, inputs: &Inputs) -> Result<Self, GitError> {
         let working_directory = Disk.identity(Path::new("."));
         let repository = repository_of(&inputs.paths, &working_directory)?;
-        let commit = match repository.commit(name)? {
+        let commit = match commit_named(name, &repository)? {
             Some(commit) => commit,
             None if repository.is_shallow()? => return Err(GitError::Shallow(name.to_owned())),
             None => return Err(GitError::UnknownRevision(name.to_owned())),

@@ -83,6 +83,12 @@ impl Repository {
         Ok(id.and_then(|id| id.into_string().ok()))
     }
 
+    /// The last commit that this one shares with the one that is checked out.
+    pub fn merge_base(&self, commit: &str) -> Option<String> {
+        let output = self.run(&["merge-base", commit, "HEAD"]).ok()??;
+        Some(String::from_utf8(output).ok()?.trim_end().to_owned())
+    }
+
     pub fn is_shallow(&self) -> Result<bool, GitError> {
         Ok(self.rev_parse(&["--is-shallow-repository"])?.is_some_and(|answer| answer == "true"))
     }
