@@ -52,7 +52,7 @@ pub fn run(args: &Args) -> Outcome {
         Format::Human => {
             clusters.iter().zip(&findings).try_fold(Exit::DONE, |_, (cluster, findings)| {
                 terminal::findings(findings);
-                summarize(cluster)
+                summarize(&workspace, cluster)
             })?
         }
         Format::Json => print(FindingsForm::Json)?,
@@ -88,7 +88,7 @@ fn fix(workspace: &Workspace<'_>, paths: &[PathBuf], flags: &Flags) -> Outcome {
 }
 
 /// It counts all the cluster's findings, even those that were told with an earlier cluster.
-fn summarize(cluster: &LoadedCluster) -> Outcome {
+fn summarize(workspace: &Workspace<'_>, cluster: &LoadedCluster) -> Outcome {
     let diagnostics = cluster.diagnostics();
     let errors = diagnostics.iter().filter(|found| found.severity == Severity::Error).count();
     let warnings = match diagnostics.len() - errors {
@@ -112,7 +112,14 @@ fn summarize(cluster: &LoadedCluster) -> Outcome {
         }
         None => {
             let with = warnings.map(|count| format!(", with {count}")).unwrap_or_default();
-            terminal::print(format!("{label} is valid for OpenShift {release}{with}.\n"))
+            let unread = workspace.unread_pool_file(cluster).map(|file| {
+                format!(
+                    ", but {} was not read: `machinePools` does not name it",
+                    words::printable(&file)
+                )
+            });
+            let unread = unread.unwrap_or_default();
+            terminal::print(format!("{label} is valid for OpenShift {release}{with}{unread}.\n"))
         }
     }
 }

@@ -7,13 +7,13 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::document::Pool;
-use super::project::POOL_FILE;
 use super::recorded::Recorded;
 use super::secrets;
 use super::text::{comment, entry, section};
 use super::zones::Zone;
 use crate::cluster::infrastructure::{Infrastructure, Typed};
 use crate::input::config::DiskType;
+use crate::input::pool::FILE_NAME as POOL_FILE;
 use crate::input::{Field, List};
 use crate::model::{Ip, names};
 

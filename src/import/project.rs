@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use super::text::{comment, entry, scalar};
 use crate::cluster::{RunningCluster, running};
 use crate::diagnostic::{Problem, words};
+use crate::input::pool::FILE_NAME as POOL_FILE;
 use crate::model::{ControlPlaneSet, InfraId, Install, Release};
-
-pub const POOL_FILE: &str = "pools.yaml";
 
 pub struct Project<'a> {
     pub releases: Releases,

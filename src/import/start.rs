@@ -6,7 +6,7 @@ use super::text::{NewFile, entry, scalar};
 use crate::diagnostic::words;
 use crate::input::config::FILE_NAME as CONFIG;
 use crate::input::project::context::{Context, Networks};
-use crate::input::{Field, project};
+use crate::input::{Field, pool, project};
 use crate::model::{BaseDomain, ClusterName, Install, InventoryPath, Release, names};
 
 /// More candidates than this are counted rather than named.
@@ -86,7 +86,7 @@ impl Start<'_> {
         ];
         let mut files = vec![(CONFIG, self.config()), (project::FILE_NAME, options.concat())];
         if is_for_the_agent {
-            files.push(("pools.yaml", agent_pools()));
+            files.push((pool::FILE_NAME, agent_pools()));
         }
         files
     }

@@ -64,3 +64,15 @@ fn the_binary_holds_the_module_and_the_playbook() {
     }
     assert_eq!(sandbox.tree("written"), sandbox.tree("repository"));
 }
+
+#[test]
+fn validate_names_a_pool_file_that_the_project_does_not() {
+    let sandbox = Sandbox::new();
+    sandbox.write("install-config.yaml", config("minimal"));
+    sandbox.write("pools.yaml", "name: infra");
+    sandbox.write("capvgen.yaml", "openshift: 4.22\n# machinePools: [pools.yaml]");
+    sandbox.run("validate").ok().says("pools.yaml was not read");
+    assert!(!sandbox.run("validate --machine-pool pools.yaml").ok().stdout.contains("not read"));
+    sandbox.write("capvgen.yaml", "machinePools: [./pools.yaml]");
+    assert!(!sandbox.run("validate").ok().stdout.contains("not read"));
+}

@@ -12,7 +12,7 @@ use super::document::{Count, Pool};
 use super::keys::Size;
 use super::nodes::{self, Subnets};
 use super::pools::{self, Surroundings};
-use super::project::{POOL_FILE, Project, Releases};
+use super::project::{Project, Releases};
 use super::recorded::Recorded;
 use super::survey::{MOST_NAMED, Survey};
 use super::text::{NewFile, comment};
@@ -24,6 +24,7 @@ use crate::cluster::infrastructure::Infrastructure;
 use crate::cluster::running::{self, CONFIG_MAP, MACHINE_RESOURCES};
 use crate::diagnostic::{Code, Problem, words};
 use crate::input::config::FILE_NAME as CONFIG;
+use crate::input::pool::FILE_NAME as POOL_FILE;
 use crate::input::project;
 use crate::model::{ControlPlaneSet, InfraId, Install, Kind, ProvisionedBy, Role, names};
 

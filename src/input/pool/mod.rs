@@ -13,3 +13,6 @@ pub(super) use bundle::Bundle;
 pub use hive::HivePool;
 pub use keys::*;
 pub use read::{EitherPool, read};
+
+/// The name that `import` gives a pool file, and that `init` suggests.
+pub const FILE_NAME: &str = "pools.yaml";

@@ -12,12 +12,12 @@ use crate::diagnostic::{Code, Diagnostic, Place, Policy, Problem, Report, Source
 use crate::export::{Export, Overview};
 use crate::input::config::Leaf;
 use crate::input::installer::state::{self, State};
-use crate::input::pool::table;
+use crate::input::pool::{self, table};
 use crate::input::{self, ConfigSource, Texts, config};
 use crate::model::{InfraId, Options, Release, Set};
 use crate::plan::{self, Inventory, Plan};
 use crate::render::{self, Manifest, Pending};
-use crate::workspace::{Files, Workspace, files, parallel};
+use crate::workspace::{Files, Found, Workspace, files, parallel};
 use crate::yaml::limits;
 
 pub struct LoadedCluster {
@@ -97,6 +97,17 @@ impl Workspace<'_> {
             inventory,
             examined,
         }
+    }
+
+    /// A `pools.yaml` beside the project file that nothing names. `init` and the manual suggest that name.
+    pub fn unread_pool_file(&self, cluster: &LoadedCluster) -> Option<String> {
+        let path = cluster.settings.project.as_ref()?.with_file_name(pool::FILE_NAME);
+        let is_it = |input: &PathBuf| self.files.identity(input) == self.files.identity(&path);
+        let is_unread = self.choices.pools.is_empty()
+            && !cluster.input_files().any(|input| *input == path)
+            && self.files.find(&path) != Found::Nothing
+            && !cluster.input_files().any(is_it);
+        is_unread.then(|| self.files.name(&path))
     }
 
     /// Reads the config's bases, the pool files and the host table.
