@@ -69,7 +69,7 @@ pub fn names_keep_their_zones(
             !plan.unmanaged.contains_key(name) && old.iter().all(|set| set.name != *name)
         });
         let help = format!(
-            "to keep the names, write this in the pool `{}`, in the place of its zones and its count: `machineSets: [{}]`; a Hive pool has no such key, and must become a plain pool first",
+            "take the zones and the count out of the pool `{}`, and give it this in a pool file: `machineSets: [{}]`; a zone that stays then keeps its set, a new zone gets one, and the set of a dropped zone goes with its VMs. Neither the install-config nor a Hive pool has that key",
             pool.name,
             entries_that_keep_names(pool, &old, unused).join(", ")
         );

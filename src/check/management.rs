@@ -94,7 +94,7 @@ fn labels_and_taints_are_carried(plan: &Plan, report: &mut Report) {
                 pool.name
             );
             let help = format!(
-                "include the set `machine-api` or `gitops`; or apply them with `{command}` once the nodes join"
+                "add `machine-api` to `include` in capvgen.yaml, as in `include: [machines, machine-api]`, or `gitops` if the cluster runs; or apply them with `{command}` once the nodes join"
             );
             report.add(code, place, message, help);
         };

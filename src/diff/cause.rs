@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use serde::Serialize;
 
+use crate::cluster::spelling;
 use crate::model::Hazard;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -71,6 +72,12 @@ pub struct NetworkDevice {
     pub gateway: Option<IpAddr>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub nameservers: Vec<IpAddr>,
+}
+
+impl Need {
+    pub fn template(server: &str, path: &str) -> Self {
+        Self::Template { name: spelling::bare_name(path).to_owned(), server: server.to_owned() }
+    }
 }
 
 impl Cause {

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::advice::{self, Advice};
 use super::cause::Cause;
 use super::changes::{Change, MemberChange, ReviewOptions, Sides, SourceLine};
 use super::effect::Verb;
@@ -52,6 +53,7 @@ pub struct Comparison {
     pub unwritten: Vec<SettingChange>,
     /// The worst comes first.
     pub hazards: Vec<Finding>,
+    pub advice: Vec<Advice>,
     /// The steps, if they were asked for.
     pub procedure: Option<Procedure>,
     /// Two infra IDs that differ, and were compared as if they were the same.
@@ -163,6 +165,7 @@ impl Comparison {
             secrets.mask_cause(cause);
             concerns.iter_mut().for_each(|concern| concern.name = secrets.mask_name(&concern.name));
         }
+        let advice = advice::find(&work);
         let procedure = sides.options.with_steps.then(|| steps::plan(&work, &hazards));
 
         objects.iter_mut().chain(&mut merged).for_each(|member| secrets.mask_key(&mut member.key));
@@ -207,6 +210,7 @@ impl Comparison {
             settings,
             unwritten,
             hazards,
+            advice,
             procedure,
             notes,
             is_drift: sides.is_drift(),
@@ -264,6 +268,16 @@ impl Comparison {
     /// Notes that the two sides state different infra IDs, and so are not known to be one cluster.
     pub fn refuse_steps_for_other_id(&mut self) {
         self.refuse_steps(Refusal::OtherInfraId);
+    }
+
+    /// Tells of an infra ID that takes the place of a derived one, which no cluster ever had.
+    pub fn note_recorded_id(&mut self, derived: &InfraId, real: &InfraId) {
+        let [old, new] = [derived, real].map(|id| Some(Datum::Text(id.to_string())));
+        let (path, effect) = ("infraID".to_owned(), Effect::InstallOnly);
+        self.settings.push(SettingChange { path, old, new, effect, source: None, hazard: None });
+        self.notes.push(
+            "The base has no `infraID`, so its ID only stood in for this one. Both sides were compared under it.".to_owned(),
+        );
     }
 
     /// Steps from a stale `gitops` would replace machines that are right already.

@@ -6,6 +6,7 @@
 //! `gate` judges, and which `json`, `words` and `runbook` only write out. `drift` reads a running
 //! cluster as the old side.
 
+mod advice;
 mod cause;
 mod changes;
 pub mod compare;

@@ -20,13 +20,15 @@ pub enum AfterInstall {
     ChangedIn(Holder),
     /// Only the installer reads it.
     Unused,
-    /// It is one of capvgen's own options, or is told in another way.
+    /// It decides only how capvgen checks, or what it writes.
+    OwnOption,
+    /// It is told in another way.
     Elsewhere,
 }
 
 /// The first row whose path is the setting's, or that of one of its parents, counts.
 const TABLE: &[(&str, AfterInstall)] = {
-    use AfterInstall::{ChangedIn, Elsewhere, Fixed};
+    use AfterInstall::{ChangedIn, Elsewhere, Fixed, OwnOption};
     use Holder::*;
     &[
         ("infraID", Fixed),
@@ -57,18 +59,18 @@ const TABLE: &[(&str, AfterInstall)] = {
         ("platform.vsphere.vcenters", Elsewhere),
         ("metadata.name", Elsewhere),
         ("baseDomain", Elsewhere),
-        ("allow", Elsewhere),
+        ("allow", OwnOption),
         ("apiVersion", Elsewhere),
         ("bootstrapComplete", Elsewhere),
         ("controlPlaneMachineSet", Elsewhere),
-        ("failOn", Elsewhere),
-        ("include", Elsewhere),
+        ("failOn", OwnOption),
+        ("include", OwnOption),
         ("install", Elsewhere),
         ("loadBalancer", Elsewhere),
         ("namespace", Elsewhere),
         ("openshift", Elsewhere),
-        ("output", Elsewhere),
-        ("strict", Elsewhere),
+        ("output", OwnOption),
+        ("strict", OwnOption),
         ("unmanaged", Elsewhere),
         ("upgradedTo", Elsewhere),
     ]

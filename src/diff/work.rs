@@ -258,6 +258,16 @@ impl<'a> MachineWork<'a> {
         }
     }
 
+    /// Whether a compute Machine must be deleted first, since its replacement has its name or an address of its.
+    pub fn goes_before_its_replacement(&self) -> bool {
+        let old_addresses = self.old.as_ref().map_or(&[][..], |old| &old.addresses);
+        let keeps_an_address = self.new_addresses().any(|address| old_addresses.contains(&address));
+        self.maker == Maker::OwnMachine
+            && !self.is_master()
+            && self.is_replaced()
+            && (self.change.verb == Verb::Changed || keeps_an_address)
+    }
+
     pub fn loses_its_vm(&self) -> bool {
         self.is_replaced() || self.change.verb == Verb::Removed
     }

@@ -405,3 +405,74 @@ fn every_govc_command_has_the_port_of_its_vcenter() {
     }
     assert!(commands.iter().all(|command| command.contains(".example.com:8443 ")), "{report}");
 }
+
+/// One static machine, in a cluster whose fourth failure domain no master is in.
+fn beside_a_fourth_domain(old_zone: &str, new_zone: &str) -> Sandbox {
+    let pool = |zone: &str| {
+        format!("{{name: app, replicas: 1, platform: {{vsphere: {{zones: [{zone}]}}}}, {STATIC}}}")
+    };
+    let change = Sandbox::with_pools("", &pool(old_zone), &pool(new_zone));
+    for side in ["before", "after"] {
+        let config = "fixtures/effects/cases/failure-domain-added/after/install-config.yaml";
+        change.copy(config, &format!("{side}/install-config.yaml"));
+    }
+    change
+}
+
+#[test]
+fn a_new_failure_domain_gets_its_template_before_any_machine_needs_it() {
+    let change = Sandbox::with_change("failure-domain-added");
+    change.edit("after/capvgen.yaml", "machinePools: [pools.yaml]", "");
+    assert!(story(&change, "").contains("Make the template rhcos-east-4 in vcenter-a"));
+}
+
+#[test]
+fn no_vm_is_deleted_first_for_a_template_that_no_machine_was_made_from() {
+    let change = beside_a_fourth_domain("east-1", "east-4");
+    change.review("").says("the template demo-x7k2p-rhcos-east-4");
+    let told = story(&change, "");
+    assert!(told.find("Make the template").unwrap() < told.find("Replace the machine").unwrap());
+
+    // A master has proven this one.
+    assert!(!story(&beside_a_fourth_domain("east-1", "east-2"), "").contains("template"));
+}
+
+#[test]
+fn a_second_failure_domain_has_the_first_tagged_too_and_says_why_machines_move() {
+    let change = Sandbox::new();
+    let second = "    - {name: east-2, region: us-east, zone: east-2a, server: vcenter-a.example.com, topology: \
+        {datacenter: dc-east, computeCluster: prod-2, datastore: ssd-2, networks: [ocp-nodes]}}\n";
+    let one = config("single-zone-dhcp");
+    let end = one.find("pullSecret").unwrap_or(one.len());
+    for (side, added) in [("before", ""), ("after", second)] {
+        change.write(
+            &format!("{side}/install-config.yaml"),
+            [&one[..end], added, &one[end..]].concat(),
+        );
+        change.write(&format!("{side}/capvgen.yaml"), "infraID: demo-x7k2p");
+    }
+    let told = story(&change, "");
+    assert!(
+        told.starts_with("Tag the failure domain east-1 in vCenter\nTag the failure domain east-2"),
+        "{told}"
+    );
+    change.review("").says("`master` and `worker` where they are").says("zones: [east-1]`");
+}
+
+#[test]
+fn a_review_says_when_the_only_node_for_the_routers_goes_down() {
+    let pool = |replicas: u8, cpus: u8| {
+        format!(
+            "{{name: worker, replicas: {replicas}, platform: {{vsphere: {{cpus: {cpus}}}}}, {STATIC}}}"
+        )
+    };
+    for (replicas, is_told) in [(1, true), (2, false)] {
+        let change = Sandbox::with_pools("", &pool(replicas, 4), &pool(replicas, 8));
+        for side in ["before", "after"] {
+            // With no worker in the config, the masters take pods.
+            change.edit(&format!("{side}/install-config.yaml"), "replicas: 0", "replicas: 1");
+        }
+        let report = change.review("").stdout;
+        assert_eq!(report.contains("worker-0 is the only node that can run the routers"), is_told);
+    }
+}

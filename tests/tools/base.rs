@@ -478,3 +478,32 @@ fn names_that_are_not_utf_8_are_told_apart() {
     assert_eq!(run.ok().stdout, "No changes in 2 clusters.\n");
     sandbox.shell(&format!("{names}; rm -r clusters/$b; {REVIEW}")).says("1 cluster removed");
 }
+
+#[test]
+#[ignore = "needs git"]
+fn recording_the_installers_infra_id_renames_nothing_unless_vms_may_have_the_derived_one() {
+    for (keys, exit) in [("", 1), ("allow: [derived-infra-id]\n", 5), ("namespace: demo\n", 5)] {
+        let project = format!("openshift: 4.22\n{keys}");
+        let sandbox = repository_of(&[
+            ("install-config.yaml", &config("single-zone-dhcp")),
+            ("capvgen.yaml", &project),
+        ]);
+        sandbox.write("capvgen.yaml", project + "infraID: demo-x7k2p\n");
+        let review = sandbox.run("diff --base HEAD --fail-on impossible,deletes-vm");
+        review.exits(exit).says("infraID demo-5rhhg to demo-x7k2p");
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn three_dots_leave_out_what_the_target_branch_has_gained() {
+    let sandbox = fleet();
+    sandbox.shell("git branch behind && git checkout -qb target").ok();
+    sandbox.edit("pools/gpu.yaml", "2", "6");
+    sandbox.shell(&format!("{COMMIT} && git checkout -q behind")).ok();
+    sandbox.run("diff -r clusters --base target").exits(1).says("6 to 2").says("--base target...");
+    for base in ["target...", "target...HEAD", "behind"] {
+        assert_eq!(sandbox.run(&format!("diff -r clusters --base {base}")).ok().stderr, "");
+    }
+    sandbox.run("diff -r clusters --base nowhere...").exits(2).says("does not know the revision");
+}

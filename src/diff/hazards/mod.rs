@@ -8,6 +8,8 @@ mod routers;
 mod zones;
 
 use indexmap::IndexMap;
+pub use needs::unproven_templates;
+pub use routers::router_nodes;
 
 use super::cause::Cause;
 use super::changes::MemberChange;

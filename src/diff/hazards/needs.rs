@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
+
 use super::Findings;
-use crate::cluster::{Class, Field, Member, Spec, spelling};
+use crate::cluster::{Class, Field, Member, Spec};
 use crate::diff::cause::{Cause, Need};
 use crate::diff::changes::{MemberChange, OldSide};
 use crate::diff::effect::Verb;
@@ -14,12 +16,10 @@ use crate::model::{Install, Role, names};
 /// What the cluster is known to have.
 struct Stock {
     known: HashSet<Need>,
+    /// The part of that which a machine has been made from. A failure domain may name a template that no one made.
+    proven: HashSet<Need>,
     /// An Infrastructure that was not saved, or is older than 4.13, lists none.
     knows_domains: bool,
-}
-
-fn template(server: &str, path: &str) -> Need {
-    Need::Template { name: spelling::bare_name(path).to_owned(), server: server.to_owned() }
 }
 
 /// What a machine of this spec is made from, each with the field that names it.
@@ -28,7 +28,7 @@ fn needs_of(spec: &Spec) -> impl Iterator<Item = (Field, Need)> {
     let needs = [
         spec.server.get().map(|server| (Field::Server, Need::VCenter(server.clone()))),
         spec.zone.get().map(|zone| (Field::Zone, Need::FailureDomain(zone.clone()))),
-        spec.template.get().map(|path| (Field::Template, template(server, path))),
+        spec.template.get().map(|path| (Field::Template, Need::template(server, path))),
         spec.user_data_secret.get().map(|name| (Field::UserDataSecret, Need::Secret(name.clone()))),
     ];
     needs.into_iter().flatten()
@@ -38,7 +38,8 @@ impl Stock {
     fn of(work: &Work<'_>) -> Self {
         let secrets =
             [Role::ControlPlane, Role::Compute].map(|role| Need::Secret(names::user_data(role)));
-        let mut stock = Self { known: HashSet::from(secrets), knows_domains: true };
+        let mut stock =
+            Self { known: HashSet::from(secrets), proven: HashSet::new(), knows_domains: true };
         let old = work.sides.old.cluster();
         match work.sides.old {
             OldSide::Plan(side) => {
@@ -50,7 +51,7 @@ impl Stock {
                     stock.known.insert(Need::FailureDomain(zone.name.clone()));
                     // Only the installer that makes the VMs imports a template for each failure domain.
                     if plan.install == Install::Ipi || zone.template_place.is_some() {
-                        stock.known.insert(template(&zone.server, &zone.template));
+                        stock.known.insert(Need::template(&zone.server, &zone.template));
                     }
                 }
                 let is_user_made = |name: &str| {
@@ -71,7 +72,7 @@ impl Stock {
                 stock.knows_domains = !domains.is_empty();
                 for domain in domains {
                     stock.known.insert(Need::FailureDomain(domain.name.to_string()));
-                    stock.known.insert(template(&domain.server, &domain.topology.template));
+                    stock.known.insert(Need::template(&domain.server, &domain.topology.template));
                 }
                 let vcenters = running.infrastructure.iter().flat_map(|found| found.vcenters());
                 stock.known.extend(vcenters.map(|vcenter| Need::VCenter(vcenter.server.clone())));
@@ -95,13 +96,39 @@ impl Stock {
     }
 
     fn add_used<'m>(&mut self, members: impl Iterator<Item = &'m Member>) {
-        self.known.extend(members.flat_map(|member| needs_of(&member.spec)).map(|(_, need)| need));
+        for member in members {
+            let needs = || needs_of(&member.spec).map(|(_, need)| need);
+            self.known.extend(needs());
+            let count = member.spec.replicas.get().or(member.spec.min_replicas.get());
+            let has_a_vm = match member.subject.class {
+                Class::Machine => member.state().trouble.is_none(),
+                _ => count.is_some_and(|count| *count > 0),
+            };
+            if has_a_vm {
+                self.proven.extend(needs());
+            }
+        }
     }
 
     fn lacks(&self, need: &Need) -> bool {
         (self.knows_domains || !matches!(need, Need::FailureDomain(_)))
             && !self.known.contains(need)
     }
+}
+
+/// The templates that a failure domain names and no machine was made from, where a VM is deleted before
+/// its replacement tries one.
+pub fn unproven_templates(work: &Work<'_>) -> IndexSet<Need> {
+    let at_stake = work.machines.iter().filter(|machine| machine.goes_before_its_replacement());
+    let needs = at_stake.filter_map(|machine| machine.new).flat_map(|new| needs_of(new.spec));
+    let mut templates = IndexSet::from_iter(
+        needs.filter(|(field, _)| *field == Field::Template).map(|(_, need)| need),
+    );
+    if !templates.is_empty() {
+        let Stock { known, proven, .. } = Stock::of(work);
+        templates.retain(|template| known.contains(template) && !proven.contains(template));
+    }
+    templates
 }
 
 pub(super) fn not_in_cluster(work: &Work<'_>, findings: &mut Findings) {

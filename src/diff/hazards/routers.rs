@@ -12,18 +12,18 @@ use crate::plan::{Machine, Plan, Pool};
 const INFRA_ROLE: &str = "node-role.kubernetes.io/infra";
 
 pub(super) fn none_left(work: &Work<'_>, findings: &mut Findings) {
-    let old = work.sides.old_plan().map(|old| old.plan);
-    // The install decides whether the control plane takes pods, and no later count of workers does.
-    let masters_take_pods = old.unwrap_or(work.plan).control_plane_is_schedulable;
-    let had_routers = old.is_none_or(|old| has_router_node(old, masters_take_pods));
-    if !had_routers || has_router_node(work.plan, masters_take_pods) {
+    let has_routers = |plan| router_nodes(work, plan).next().is_some();
+    let had_routers = work.sides.old_plan().is_none_or(|old| has_routers(old.plan));
+    if !had_routers || has_routers(work.plan) {
         return;
     }
     let is_cause = |member: &&MemberChange| {
         let takes_pods_off = [Field::Taint, Field::Address, Field::MinReplicas]
             .iter()
             .any(|field| member.change_of(field).is_some());
-        !work.is_unplanned(member) && (member.effect == Effect::DeletesVm || takes_pods_off)
+        !work.is_unplanned(member)
+            && !member.is_empty_set
+            && (member.effect == Effect::DeletesVm || takes_pods_off)
     };
     let machines = work.machines.iter().map(|machine| machine.change);
     for member in machines.chain(work.sets.iter().map(|set| set.change)).filter(is_cause) {
@@ -31,7 +31,13 @@ pub(super) fn none_left(work: &Work<'_>, findings: &mut Findings) {
     }
 }
 
-fn has_router_node(plan: &Plan, masters_take_pods: bool) -> bool {
+/// The machines of either side's `plan` that can run the routers.
+pub fn router_nodes<'a>(
+    work: &Work<'_>,
+    plan: &'a Plan,
+) -> impl Iterator<Item = &'a Machine> + use<'a> {
+    // The install decides whether the control plane takes pods, and no later count of workers does.
+    let installed = work.sides.old_plan().map_or(work.plan, |old| old.plan);
     let takes_routers = |pool: &&Pool| {
         let (node, is_windows) = (
             &pool.node,
@@ -43,16 +49,17 @@ fn has_router_node(plan: &Plan, masters_take_pods: bool) -> bool {
     };
     let networks = &plan.networks;
     // A node can hold a VIP only on a subnet of its own.
-    let reaches_vip = |machine: &Machine| match networks.ingress_vips.first() {
+    let reaches_vip = |machine: &&Machine| match networks.ingress_vips.first() {
         Some(vip) if !networks.is_user_managed && !machine.addresses().is_empty() => {
             machine.addresses().iter().any(|address| address.host.net.contains(&vip.addr))
         }
         _ => true,
     };
-    let masters = masters_take_pods.then_some(&plan.control_plane);
+    let masters = installed.control_plane_is_schedulable.then_some(&plan.control_plane);
     plan.compute
         .iter()
         .chain(masters)
         .filter(takes_routers)
-        .any(|pool| pool.machines.iter().any(reaches_vip))
+        .flat_map(|pool| &pool.machines)
+        .filter(reaches_vip)
 }

@@ -67,7 +67,9 @@ delete_machine() {
 machine_is_gone() {
   local found
   found=$(field "machine/$1" '{.metadata.uid} {.spec.lifecycleHooks} {range .status.conditions[?(@.status=="False")]}{.type}: {.reason}. {end}{.status.providerStatus.conditions[?(@.status=="False")].reason}') || return
-  [[ $found != "$2 "* ]] || blocked "it is still there; its hooks and unmet conditions are ${found#* }"
+  [[ $found == "$2 "* ]] || return 0
+  read -r _ found <<<"${found/ \{\}/}"
+  blocked "it is still there${found:+, with these hooks and unmet conditions: ${found%.}}"
 }
 
 # An IPAddress of the installer's outlives its Machine, and nothing else would delete it.

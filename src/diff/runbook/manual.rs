@@ -97,7 +97,9 @@ fn make_template(name: &str, home: &TemplateHome) -> Vec<String> {
     let govc = |verb: &str| govc_in(verb, server, datacenter);
     let options = ["-folder", folder, "-ds", datastore, "-pool", resource_pool, "-name", name];
     vec![
-        comment("A Machine that is made without it fails for good."),
+        comment(
+            "Leave this out if vCenter has it already. A Machine that is made without it fails for good.",
+        ),
         comment(
             "rhcos.ova is the release's, from `openshift-install coreos print-stream-json`. govc reads GOVC_USERNAME and GOVC_PASSWORD.",
         ),

@@ -118,4 +118,5 @@ are_untracked() {
     marks=$(field "$object" '{.metadata.annotations.argocd\.argoproj\.io/tracking-id}{.metadata.labels.app\.kubernetes\.io/instance}{.metadata.labels.argocd\.argoproj\.io/instance}')
     [[ -z $marks ]] || return 1
   done
+  echo '  Argo CD tracks none of these objects, so there is nothing to pause.'
 }

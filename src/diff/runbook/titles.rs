@@ -119,7 +119,8 @@ fn of_task(task: &Task) -> String {
             format!("Give the cluster a login for the vCenter {server}")
         }
         Task::PrepareDomain(domain) => {
-            format!("Tag the failure domain {} in vCenter, and make its folder", domain.name)
+            let folder = if domain.folder.is_some() { ", and make its folder" } else { "" };
+            format!("Tag the failure domain {} in vCenter{folder}", domain.name)
         }
         Task::EditCloudConfig { .. } => "Edit the cloud provider's config".to_owned(),
         Task::TrimSet { set, replicas } => format!(

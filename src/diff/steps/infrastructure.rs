@@ -43,23 +43,28 @@ impl Edits {
         self.old.domains.iter().enumerate().find(|(_, old)| old.name == name)
     }
 
+    /// Whether the steps add this failure domain to the Infrastructure.
+    pub fn adds(&self, zone: &Zone) -> bool {
+        self.old_domain(&zone.name).is_none()
+            && self.new.domains.iter().any(|new| new.name == zone.name)
+    }
+
     /// New entries change no machine, so they come before any machine needs them.
     pub fn add_new_entries(&self, builder: &mut Builder<'_>) {
         let added = Vec::from_iter(
             self.new.domains.iter().filter(|new| self.old_domain(&new.name).is_none()),
         );
-        let is_added = |zone: &Zone| added.iter().any(|domain| domain.name == zone.name);
+        let plan = builder.work.plan;
         let (new_zones, old_zones): (Vec<_>, Vec<_>) =
-            builder.work.plan.zones.iter().partition(|zone| is_added(zone));
-        for zone in new_zones {
+            plan.zones.iter().partition(|zone| self.adds(zone));
+        // The cloud provider reads the zone tags only in a cluster of several failure domains.
+        let needs_labels = self.old.domains.len() == 1 && self.new.domains.len() > 1;
+        let untagged = if needs_labels { &old_zones[..] } else { &[] };
+        for zone in untagged.iter().chain(&new_zones) {
             let has_folder = old_zones
                 .iter()
                 .any(|old| old.server == zone.server && old.folder.path == zone.folder.path);
-            builder.manual(Task::PrepareDomain(Box::new(new_domain(
-                builder.work.plan,
-                zone,
-                has_folder,
-            ))));
+            builder.manual(Task::PrepareDomain(Box::new(new_domain(plan, zone, has_folder))));
         }
 
         let mut datacenters = Vec::new();
@@ -95,8 +100,6 @@ impl Edits {
                 edit(Target::FailureDomain(new.name.clone()), 0, ListEdit::Add(to_json(new)));
             builder.run(Goal::AddToInfrastructure, &new.name, vec![action]);
         }
-        // The cloud provider reads the zone tags only in a cluster of several failure domains.
-        let needs_labels = self.old.domains.len() == 1 && self.new.domains.len() > 1;
         if needs_labels || !datacenters.is_empty() {
             builder.manual(Task::EditCloudConfig { datacenters, needs_labels });
         }

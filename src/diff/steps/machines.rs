@@ -102,17 +102,15 @@ pub fn move_all(builder: &mut Builder<'_>, infrastructure: &Edits) {
 }
 
 fn move_machine(builder: &mut Builder<'_>, machine: &MachineWork<'_>, goes: bool, comes: bool) {
-    let keeps_its_name = machine.change.verb == Verb::Changed;
-    let old_addresses = machine.old.as_ref().map_or(&[][..], |old| &old.addresses);
-    let keeps_an_address = machine.new_addresses().any(|address| old_addresses.contains(&address));
+    let goes_first = machine.goes_before_its_replacement();
     let mut actions = Vec::new();
-    if goes && (keeps_its_name || keeps_an_address) {
+    if goes && goes_first {
         actions.extend(delete(builder, machine, None));
     }
     if comes {
         actions.extend(add(builder, machine));
     }
-    if goes && !keeps_its_name && !keeps_an_address {
+    if goes && !goes_first {
         actions.extend(delete(builder, machine, None));
     }
     let old_name = machine.old.as_ref().map_or(machine.name(), |old| old.name);

@@ -16,18 +16,23 @@ mod sets;
 mod step;
 mod user;
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
 use builder::Builder;
 pub use capacity::{Capacity, Hardware};
 pub use step::*;
 
 use super::cause::{Cause, Need};
 use super::changes::OldSide;
-use super::hazards::Finding;
+use super::hazards::{Finding, unproven_templates};
 use super::setting::{self, AfterInstall};
 use super::work::Work;
 use crate::cluster::{Field, Reach, spelling};
 use crate::model::{Effect, Kind, Set};
-use crate::plan::Plan;
+use crate::plan::{Plan, Zone};
 
 pub fn plan(work: &Work<'_>, hazards: &[Finding]) -> Procedure {
     let refusals = refusals(work, hazards);
@@ -38,22 +43,7 @@ pub fn plan(work: &Work<'_>, hazards: &[Finding]) -> Procedure {
     let infrastructure = infrastructure::edits(work);
 
     infrastructure.add_new_entries(&mut builder);
-    for finding in hazards {
-        match &finding.cause {
-            Cause::Lacks(Need::Template { name, server }) => {
-                let home = template_home(work.plan, name, server).map(Box::new);
-                builder.manual(Task::MakeTemplate {
-                    name: name.clone(),
-                    server: server.clone(),
-                    home,
-                });
-            }
-            Cause::Lacks(Need::Secret(name)) => {
-                builder.manual(Task::CreateUserDataSecret(name.clone()))
-            }
-            _ => {}
-        }
-    }
+    provide_for_new_machines(&mut builder, hazards, &infrastructure);
     sets::add_and_grow(&mut builder);
     machines::update_in_place(&mut builder);
     machines::move_all(&mut builder, &infrastructure);
@@ -68,6 +58,40 @@ pub fn plan(work: &Work<'_>, hazards: &[Finding]) -> Procedure {
         procedure.steps.push(Step::Remark(Remark::ResumeArgoCd));
     }
     procedure
+}
+
+/// A new failure domain gets its template even if no machine uses it yet, since a later review takes it for granted.
+fn provide_for_new_machines(
+    builder: &mut Builder<'_>,
+    hazards: &[Finding],
+    infrastructure: &infrastructure::Edits,
+) {
+    let plan = builder.work.plan;
+    let lacking = hazards.iter().filter_map(|finding| match &finding.cause {
+        Cause::Lacks(need) => Some(need.clone()),
+        _ => None,
+    });
+    let mut needs = IndexSet::<Need>::from_iter(lacking);
+    needs.extend(unproven_templates(builder.work));
+    if plan.pools().any(|pool| !pool.is_made_by_user()) {
+        let (added, kept): (Vec<_>, Vec<_>) =
+            plan.zones.iter().partition(|zone| infrastructure.adds(zone));
+        let template = |zone: &&Arc<Zone>| Need::template(&zone.server, &zone.template);
+        let kept = HashSet::<Need>::from_iter(kept.iter().map(template));
+        needs.extend(added.iter().map(template).filter(|need| !kept.contains(need)));
+    }
+    for need in needs {
+        match need {
+            Need::Template { name, server } => {
+                builder.screen(&name, &[&*name, &server].as_slice().into());
+                let home = template_home(plan, &name, &server).map(Box::new);
+                builder.manual(Task::MakeTemplate { name, server, home });
+            }
+            Need::Secret(name) => builder.manual(Task::CreateUserDataSecret(name)),
+            // These come with their entries in the Infrastructure.
+            Need::VCenter(_) | Need::FailureDomain(_) => {}
+        }
+    }
 }
 
 fn template_home(plan: &Plan, name: &str, server: &str) -> Option<TemplateHome> {
@@ -136,7 +160,10 @@ fn settings(builder: &mut Builder<'_>) {
                 builder.manual(Task::ChangeSettings { paths: paths.collect(), holder });
             }
             AfterInstall::Unused => builder.remark(Remark::InstallOnly(path)),
-            AfterInstall::ChangedIn(_) | AfterInstall::Fixed | AfterInstall::Elsewhere => {}
+            AfterInstall::ChangedIn(_)
+            | AfterInstall::Fixed
+            | AfterInstall::OwnOption
+            | AfterInstall::Elsewhere => {}
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::diff::changes::{Change, MemberChange};
 use crate::diff::comparison::{Comparison, Diff, SettingChange};
 use crate::diff::effect::Verb;
 use crate::diff::merge::ChangeKey;
+use crate::diff::setting::{self, AfterInstall};
 use crate::model::{Effect, Hazard, Kind};
 
 /// More names in a row, or rows in an entry, are counted rather than listed.
@@ -134,7 +135,10 @@ pub fn entries(comparison: &Comparison) -> Vec<Entry> {
         brief_rows: Vec::new(),
         likeness: Likeness { change: title_of(setting), particulars: BTreeSet::new() },
         effect: setting.effect,
-        effect_words: values::effect(setting.effect),
+        effect_words: match (setting.effect, setting::after_install(&setting.path)) {
+            (Effect::InstallOnly, AfterInstall::OwnOption) => "changes only what capvgen does",
+            (effect, _) => values::effect(effect),
+        },
         hazards: setting.hazard.into_iter().collect(),
         rows: Vec::new(),
     });

@@ -94,7 +94,7 @@ pub fn worded(comparison: &Comparison) -> Vec<Worded> {
 fn message(first: &Finding, group: &[&Finding], names: &str) -> String {
     match &first.cause {
         Cause::NoExecuteTaint => format!("The NoExecute taint reaches {names} at once, and evicts every pod there that does not tolerate it. Give those pods a toleration or another node first."),
-        Cause::UnboundClaim => format!("A new master claims its static address, and nothing in the cluster binds that claim. For {names}, the steps do; without them it waits for ever."),
+        Cause::UnboundClaim => format!("Replace {names} by the steps, and not by a merge alone. A new master waits for ever for its static address, unless a step binds its claim."),
         Cause::OtherDatacenter => format!("Delete {names} before this is applied. The Machine API seeks a VM in the datacenter that its Machine names, so the old VM would keep running, with its address. Pause Argo CD before merging."),
         Cause::FewerDisks => format!("Delete {names} before this is applied. The Machine API never destroys a VM that has more disks than its Machine names. Pause Argo CD before merging."),
         Cause::SeveralMasters => format!("Done at once, this takes {names} together, and etcd may lose its quorum. Back up etcd, and go one machine at a time, as the steps do."),
@@ -113,7 +113,7 @@ fn message(first: &Finding, group: &[&Finding], names: &str) -> String {
             };
             format!("{}. {remedy}", words::some_of(takings, MOST_NAMED))
         }
-        Cause::MasterKeepsAddress => format!("A master's replacement starts while the old one still runs, so it needs another address. In this same change, give a new one to {names}."),
+        Cause::MasterKeepsAddress => format!("A master's replacement starts while the old one still runs, so it needs another address. In this same change, give a new one to {names}: edit `hosts`, or move the pool's `ranges` to free addresses."),
         Cause::Lacks(Need::VCenter(server)) => format!("The cluster is not known to have the vCenter {server}, for {names}. Without its credentials, the Infrastructure and the cloud provider's config, no VM is made there."),
         Cause::Lacks(Need::FailureDomain(zone)) => format!("The cluster is not known to have the failure domain {zone}, for {names}. Tag it in vCenter and add it to the Infrastructure first."),
         Cause::Lacks(Need::Template { name, server }) => format!("{server} is not known to have the template {name}, for {names}. Make it first: a Machine without its template fails for good."),

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 
 use super::drift;
+use crate::cluster::fact::Fact;
 use crate::cluster::{Class, Field};
 use crate::diagnostic::words;
 use crate::diff::changes::Change;
@@ -30,6 +31,12 @@ pub fn headline(diff: &Diff, escape: fn(&str) -> String) -> String {
     }
     if let Some(unseen) = unseen {
         headline += &format!(", but {} could not be compared", escape(&unseen));
+    }
+    let facts = diff.comparisons.iter().flat_map(|cluster| &cluster.facts);
+    match facts.filter(|fact| matches!(fact, Fact::Stuck { .. })).count() {
+        0 => {}
+        1 => headline += "; 1 Machine does not run",
+        stuck => headline += &format!("; {stuck} Machines do not run"),
     }
     if !diff.failed.is_empty() {
         let names = escape(&words::some_of(&diff.failed, 5));

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use crate::cluster::{Class, Field};
 use crate::diagnostic::words;
+use crate::diff::advice::Advice;
 use crate::diff::changes::{Change, MemberChange};
 use crate::diff::comparison::Comparison;
 use crate::diff::effect::Verb;
@@ -18,6 +19,7 @@ const SETS_KEEP_THEM: &str = "A MachineSet gives its labels and taints to new ma
 const AUTOSCALER_GOES: &str = "Delete the MachineAutoscaler before the set gets its `replicas`. If it has taken the set beyond that number, the rest are deleted.";
 const OUTSIDE_BOUNDS: &str =
     "An autoscaler does not move a set into its new bounds. The steps do, if it is outside them.";
+const LAGGING: &str = "The machines that a MachineSet has already stay as they are. To replace them too, use `diff --replace-lagging`.";
 
 /// What to say before the entries.
 pub fn before(comparison: &Comparison) -> Vec<String> {
@@ -31,6 +33,7 @@ pub fn before(comparison: &Comparison) -> Vec<String> {
 /// What to say after the entries.
 pub fn after(comparison: &Comparison) -> Vec<String> {
     let (subjects, mut hints) = (&comparison.subjects, comparison.notes.clone());
+    hints.extend(comparison.advice.iter().map(advice));
     if !comparison.is_drift {
         let mut pools: IndexMap<&str, Vec<&MemberChange>> = IndexMap::new();
         for member in subjects {
@@ -74,8 +77,18 @@ pub fn after(comparison: &Comparison) -> Vec<String> {
     let mut sets = subjects
         .iter()
         .filter(|member| member.subject.class == Class::MachineSet && !member.is_empty_set);
-    if sets.any(|set| set.changes.iter().any(stays_on_nodes)) {
+    if sets.clone().any(|set| set.changes.iter().any(stays_on_nodes)) {
         hints.push(SETS_KEEP_THEM.to_owned());
+    }
+    let is_resized = |change: &Change| {
+        matches!(
+            change.field,
+            Field::Cpus | Field::CoresPerSocket | Field::Memory | Field::Disk | Field::DataDisk
+        ) && change.effect == Effect::NewMachinesOnly
+    };
+    // The steps say so themselves.
+    if comparison.procedure.is_none() && sets.any(|set| set.changes.iter().any(is_resized)) {
+        hints.push(LAGGING.to_owned());
     }
     let bounds = || changes_of(Class::MachineSet).map(|change| (&change.field, change.numbers()));
     if !comparison.is_drift
@@ -91,6 +104,22 @@ pub fn after(comparison: &Comparison) -> Vec<String> {
         hints.push(OUTSIDE_BOUNDS.to_owned());
     }
     hints
+}
+
+fn advice(advice: &Advice) -> String {
+    match advice {
+        Advice::OnlyRouterGoesDown(name) => format!(
+            "{name} is the only node that can run the routers, so the console and every route are down until it is back. To avoid that, add a worker first."
+        ),
+        Advice::UnprovenTemplate(name) => format!(
+            "No machine has been made from the template {name} yet. Check that it exists: a VM is deleted before its replacement is cloned from it."
+        ),
+        Advice::SpreadOverNewZones { pools, zones } => format!(
+            "A pool without `zones` spreads over every failure domain. To keep the machines of {} where they are, give each pool `platform.vsphere.zones: [{}]`.",
+            words::quoted_list(pools, "and"),
+            zones.join(", ")
+        ),
+    }
 }
 
 fn unmanaged(subjects: &[MemberChange]) -> Option<String> {
@@ -155,7 +184,7 @@ fn name_in_another_zone(pool: &str, members: &[&MemberChange]) -> Option<String>
         }
     })?;
     Some(format!(
-        "The name {} passes to another zone, and its machines stay where they are. `generate` refuses to write that into `gitops`. Before any step, list the sets as the `machineSets` of `{pool}`, each name with the zone that it has, and a new name for a new zone.",
+        "The name {} passes to another zone, and its machines stay where they are. `generate` refuses to write that into `gitops`. To move the machines, take no step yet: give `{pool}` the `machineSets` that `generate` prints, in a pool file, and review again.",
         moved.subject.name
     ))
 }

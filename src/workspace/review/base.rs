@@ -8,9 +8,9 @@ use indexmap::IndexSet;
 
 use super::compared::as_other_side;
 use super::configs;
-use crate::diagnostic::{Severity, Sources, words};
-use crate::diff::{Comparison, WholeCluster};
-use crate::model::{Guard, lock};
+use crate::diagnostic::{Code, Severity, Sources, words};
+use crate::diff::{Comparison, ReviewOptions, WholeCluster};
+use crate::model::{Guard, InfraId, lock};
 use crate::workspace::load::target::Target;
 use crate::workspace::{LoadedCluster, Workspace, name_of, parallel};
 
@@ -94,8 +94,7 @@ impl<'a> Base<'a> {
             if errors.is_empty() && old.report.sources.has_the_texts_of(&cluster.report.sources) {
                 Some(unchanged.clone())
             } else {
-                let sets = configs::every_set(&old, cluster);
-                configs::compare(&mut old, cluster, &sets, Vec::new(), true, options)
+                compare_configs(&mut old, cluster, options)
             };
         let outcome = match compared {
             Some(_) => "It was compared as far as it could be read",
@@ -125,6 +124,35 @@ impl<'a> Base<'a> {
         }
         comparison
     }
+}
+
+fn compare_configs(
+    old: &mut LoadedCluster,
+    new: &mut LoadedCluster,
+    options: ReviewOptions,
+) -> Option<Comparison> {
+    let ids = recorded_id(old, new);
+    if let Some([_, real]) = &ids {
+        old.replan(real, old.options.beside_installer);
+    }
+    let sets = configs::every_set(old, new);
+    let mut comparison = configs::compare(old, new, &sets, Vec::new(), true, options)?;
+    if let Some([derived, real]) = &ids {
+        comparison.note_recorded_id(derived, real);
+    }
+    Some(comparison)
+}
+
+/// The derived infra ID and the real one, if the change records what the installer chose. VMs can have a
+/// derived ID only under a management cluster, or where a project allows that.
+fn recorded_id(old: &LoadedCluster, new: &LoadedCluster) -> Option<[InfraId; 2]> {
+    let (before, after) = (old.draft()?, new.draft()?);
+    let may_be_in_use = before.is_for_a_management_cluster()
+        || old.settings.project_policy.allow.contains(&Code::DerivedInfraId);
+    let is_recorded = before.infra_id_is_derived
+        && !after.infra_id_is_derived
+        && before.infra_id != after.infra_id;
+    (is_recorded && !may_be_in_use).then(|| [before, after].map(|plan| plan.infra_id.clone()))
 }
 
 fn planned_by_input(clusters: &[LoadedCluster]) -> HashMap<&PathBuf, &LoadedCluster> {
