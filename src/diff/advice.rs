@@ -3,33 +3,23 @@
 use super::cause::Need;
 use super::effect::Verb;
 use super::hazards::{router_nodes, unproven_templates};
+use super::note::Note;
 use super::work::{Maker, Work};
 use crate::cluster::Field;
 use crate::model::Effect;
 use crate::plan::Pool;
 
-/// Its names are masked.
-#[derive(Clone, Debug)]
-pub enum Advice {
-    /// This machine is down for a while, and no other can run the routers.
-    OnlyRouterGoesDown(String),
-    /// A VM is deleted before its replacement is cloned from this template, which no machine has tried.
-    UnprovenTemplate(String),
-    /// These pools name no zones, so a new failure domain moves their machines. They had these `zones`.
-    SpreadOverNewZones { pools: Vec<String>, zones: Vec<String> },
-}
-
-pub fn find(work: &Work<'_>) -> Vec<Advice> {
+pub fn find(work: &Work<'_>) -> Vec<Note> {
     let templates = unproven_templates(work).into_iter().filter_map(|need| match need {
         Need::Template { name, .. } => {
-            Some(Advice::UnprovenTemplate(work.sides.secrets().mask_text(&name)))
+            Some(Note::UnprovenTemplate(work.sides.secrets().mask_text(&name)))
         }
         _ => None,
     });
     templates.chain(only_router(work)).chain(spread_over_new_zones(work)).collect()
 }
 
-fn only_router(work: &Work<'_>) -> Option<Advice> {
+fn only_router(work: &Work<'_>) -> Option<Note> {
     if work.machines.is_empty() || !work.sides.has_machine_api {
         return None;
     }
@@ -38,10 +28,10 @@ fn only_router(work: &Work<'_>) -> Option<Advice> {
     let goes_down = machine.change.effect == Effect::RestartsVm
         || machine.goes_before_its_replacement()
         || machine.is_replaced() && machine.maker == Maker::User;
-    goes_down.then(|| Advice::OnlyRouterGoesDown(work.sides.secrets().mask_name(&router.name)))
+    goes_down.then(|| Note::OnlyRouterGoesDown(work.sides.secrets().mask_name(&router.name)))
 }
 
-fn spread_over_new_zones(work: &Work<'_>) -> Option<Advice> {
+fn spread_over_new_zones(work: &Work<'_>) -> Option<Note> {
     let (old, secrets) = (work.sides.old_plan()?.plan, work.sides.secrets());
     let is_kept = |name: &str| work.plan.zones.iter().any(|zone| zone.name == name);
     if work.plan.zones.len() <= old.zones.len() || !old.zones.iter().all(|zone| is_kept(&zone.name))
@@ -60,5 +50,5 @@ fn spread_over_new_zones(work: &Work<'_>) -> Option<Advice> {
     let pools = work.plan.pools().filter(is_moved).map(|pool| secrets.mask_name(&pool.name));
     let (pools, zones) = (Vec::from_iter(pools), old.zones.iter());
     let zones = zones.map(|zone| secrets.mask_name(&zone.name)).collect();
-    (!pools.is_empty()).then_some(Advice::SpreadOverNewZones { pools, zones })
+    (!pools.is_empty()).then_some(Note::SpreadOverNewZones { pools, zones })
 }

@@ -5,17 +5,18 @@ use std::collections::{BTreeSet, HashSet};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::advice::{self, Advice};
+use super::advice;
 use super::cause::Cause;
 use super::changes::{Change, MemberChange, ReviewOptions, Sides, SourceLine};
 use super::effect::Verb;
 use super::hazards::{self, Finding};
 use super::merge;
+use super::note::{Note, Scope};
 use super::steps::{self, Procedure, Refusal};
 use super::work::Work;
 use crate::cluster::fact::Fact;
 use crate::cluster::{Class, Datum, Field, Key, Position, Reach, Subject};
-use crate::diagnostic::{FieldPath, words};
+use crate::diagnostic::FieldPath;
 use crate::model::{Effect, Guard, Hazard, InfraId, names};
 use crate::plan::{Plan, Pool};
 
@@ -53,19 +54,16 @@ pub struct Comparison {
     pub unwritten: Vec<SettingChange>,
     /// The worst comes first.
     pub hazards: Vec<Finding>,
-    pub advice: Vec<Advice>,
     /// The steps, if they were asked for.
     pub procedure: Option<Procedure>,
     /// Two infra IDs that differ, and were compared as if they were the same.
     pub infra_id: Option<IdChange>,
-    /// What was compared, as a sentence, if that was not everything.
-    pub scope: Option<String>,
+    pub scope: Option<Scope>,
     /// The pools that have no manifest in the compared sets, so that an edit of one is not seen.
     pub unseen_pools: Vec<String>,
     /// The control plane is not as the lock knew it, and no compared manifest shows how.
     pub has_unseen_edit: bool,
-    /// What else a reader must know, as sentences.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// The other side has errors, so it cannot be said to be the same.
     pub is_doubtful: bool,
     /// The other side is a running cluster.
@@ -165,7 +163,7 @@ impl Comparison {
             secrets.mask_cause(cause);
             concerns.iter_mut().for_each(|concern| concern.name = secrets.mask_name(&concern.name));
         }
-        let advice = advice::find(&work);
+        let mut notes = advice::find(&work);
         let procedure = sides.options.with_steps.then(|| steps::plan(&work, &hazards));
 
         objects.iter_mut().chain(&mut merged).for_each(|member| secrets.mask_key(&mut member.key));
@@ -180,28 +178,19 @@ impl Comparison {
         for MemberChange { subject, changes, .. } in &groups {
             for change in changes {
                 if let Field::Setting(Reach::Login, path) = &change.field {
-                    logins.insert(path);
+                    logins.insert(path.clone());
                 } else {
                     settings.push(SettingChange::new(subject, change));
                 }
             }
         }
-        let mut notes = Vec::new();
-        if !logins.is_empty() {
-            notes.push(format!(
-                "Secrets are set aside, and these differ: {}.",
-                words::quoted_list(logins, "and")
-            ));
-        }
         let kept = sides.new.cluster.kept_zones.iter();
-        let kept = words::list(
-            kept.map(|(name, zone)| secrets.mask_text(&format!("{name} in {zone}"))),
-            "and",
+        let kept = Vec::from_iter(
+            kept.map(|(name, zone)| [name, zone].map(|text| secrets.mask_text(text))),
         );
-        if !kept.is_empty() {
-            notes.push(format!(
-                "The ControlPlaneMachineSet moves a machine only to keep the spread even, so it will have {kept}. A new install would not."
-            ));
+        if !sides.is_drift() {
+            notes.extend((!logins.is_empty()).then_some(Note::SecretsDiffer(logins)));
+            notes.extend((!kept.is_empty()).then_some(Note::ZonesKept(kept)));
         }
         let unwritten = unwritten(&subjects);
         Self {
@@ -210,7 +199,6 @@ impl Comparison {
             settings,
             unwritten,
             hazards,
-            advice,
             procedure,
             notes,
             is_drift: sides.is_drift(),
@@ -275,18 +263,13 @@ impl Comparison {
         let [old, new] = [derived, real].map(|id| Some(Datum::Text(id.to_string())));
         let (path, effect) = ("infraID".to_owned(), Effect::InstallOnly);
         self.settings.push(SettingChange { path, old, new, effect, source: None, hazard: None });
-        self.notes.push(
-            "The base has no `infraID`, so its ID only stood in for this one. Both sides were compared under it.".to_owned(),
-        );
+        self.notes.push(Note::RecordedId);
     }
 
     /// Steps from a stale `gitops` would replace machines that are right already.
     pub fn note_stale_gitops(&mut self) {
         self.refuse_steps(Refusal::StaleGitops);
-        self.notes.push(
-            "The old side's `gitops` is not what its config gives, and both were compared."
-                .to_owned(),
-        );
+        self.notes.push(Note::StaleGitops);
     }
 
     /// Gives their new names to the objects that were compared under the old infra ID.
@@ -317,11 +300,8 @@ impl Comparison {
             places.into_iter().map(|place| sides.new.sources.path(place)).collect();
         let overridden =
             edits.iter().filter(|edit| !in_use.iter().any(|used| edit.is_within(used)));
-        let paths = Vec::from_iter(overridden.map(|path| format!("`{path}`")));
-        if !paths.is_empty() {
-            let paths = words::some_of(paths, 5);
-            self.notes.push(format!("These are new in the config, and change nothing; another block or a pool file wins over them: {paths}."));
-        }
+        let paths = Vec::from_iter(overridden.cloned());
+        self.notes.extend((!paths.is_empty()).then_some(Note::Overridden(paths)));
     }
 }
 

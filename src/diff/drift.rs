@@ -8,6 +8,7 @@ use super::changes::{Change, MemberChange, OldSide, PlanSide, ReviewOptions, Sid
 use super::compare::{self, Difference, Equality};
 use super::comparison::Comparison;
 use super::effect::Verb;
+use super::note::{Note, Scope};
 use super::words::facts;
 use crate::cluster::fact::Fact;
 use crate::cluster::{
@@ -52,8 +53,9 @@ pub fn compare(
     facts.extend(upgraded.map(|to| Fact::Upgraded { to }));
     facts.extend(running.misplaced.iter().map(|name| Fact::Misplaced { object: name.clone() }));
     facts.extend(plan.unmanaged.keys().map(|name| Fact::Unmanaged { name: name.clone() }));
-    comparison.notes = facts::notes(facts, sides.secrets());
-    comparison.scope = Some(facts::scope(&survey, running.infrastructure.is_some()));
+    comparison.notes.extend(facts::notes(facts, sides.secrets()).into_iter().map(Note::OfDrift));
+    comparison.scope =
+        Some(Scope::OfDrift(facts::scope(&survey, running.infrastructure.is_some())));
     comparison.facts = survey.facts;
     Ok(comparison)
 }

@@ -8,7 +8,7 @@ use super::comparison::{Breach, Comparison, Diff, IdChange, SettingChange, Whole
 use super::effect::Verb;
 use super::runbook::{self, WordedStep};
 use super::steps::Capacity;
-use super::words::{hazards, headline};
+use super::words::{hazards, headline, notes};
 use crate::cluster::{Datum, Field, KIB_IN_A_GIB};
 use crate::model::{Effect, Hazard, Kind};
 
@@ -115,7 +115,7 @@ impl Serialize for Diff {
             infra_id: self.comparisons.iter().find_map(|cluster| cluster.infra_id.as_ref()),
             notes: of_each_input(self, |cluster| {
                 let unseen = headline::unseen(std::slice::from_ref(cluster));
-                cluster.notes.iter().cloned().chain(unseen).map(|message| Note { message })
+                notes::of(cluster).chain(unseen).map(|message| Note { message })
             }),
             failed: &self.failed,
             unmatched: &self.unmatched,

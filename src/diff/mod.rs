@@ -17,6 +17,7 @@ pub mod gate;
 mod hazards;
 mod json;
 mod merge;
+mod note;
 mod redact;
 mod runbook;
 mod setting;
@@ -26,3 +27,4 @@ mod work;
 
 pub use changes::{MemberChange, OldSide, PlanSide, ReviewOptions, Sides};
 pub use comparison::{Comparison, Diff, IdChange, WholeCluster};
+pub use note::{Note, Scope};

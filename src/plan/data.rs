@@ -347,7 +347,12 @@ impl Plan {
 
     /// `name` is that of one of the pool's Machines or MachineSets.
     pub fn manages(&self, pool: &str, name: &str) -> bool {
-        !self.unmanaged.contains_key(pool) && !self.unmanaged.contains_key(name)
+        self.manages_name(pool) && self.manages_name(name)
+    }
+
+    /// Whether the pool, object, failure domain or vCenter of this name is not `unmanaged`.
+    pub fn manages_name(&self, name: &str) -> bool {
+        !self.unmanaged.contains_key(name)
     }
 
     /// Whether an active ControlPlaneMachineSet keeps the control plane as these files say.

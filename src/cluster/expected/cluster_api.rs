@@ -65,7 +65,7 @@ impl Expectation<'_> {
                 None => names::after_infra_id(found.name(), &plan.infra_id).is_some(),
             };
             let is_planned = self.planned.planned(Class::Machine, found.name()).is_some();
-            if is_ours && !is_planned && plan.manages("", found.name()) {
+            if is_ours && !is_planned && plan.manages_name(found.name()) {
                 self.unplanned(found);
             }
         }

@@ -58,7 +58,7 @@ impl Expectation<'_> {
         let by_name: HashMap<&str, &FailureDomain> =
             domains.iter().map(|domain| (&*domain.name, domain)).collect();
         for (index, zone) in (0..).zip(&plan.zones) {
-            if plan.manages("", &zone.name) {
+            if plan.manages_name(&zone.name) {
                 let found = by_name.get(zone.name.as_str());
                 let found = found.map(|domain| found_domain(plan, index, domain));
                 (self.compare)(found.as_ref(), Some(&planned_domain(index, zone)));
@@ -68,7 +68,7 @@ impl Expectation<'_> {
         let planned: HashSet<&str> = plan.zones.iter().map(|zone| zone.name.as_str()).collect();
         let unplanned = domains
             .iter()
-            .filter(|domain| !planned.contains(&*domain.name) && plan.manages("", &domain.name));
+            .filter(|domain| !planned.contains(&*domain.name) && plan.manages_name(&domain.name));
         for (index, domain) in (plan.zones.len() as u64..).zip(unplanned) {
             self.unplanned(&found_domain(plan, index, domain));
         }
@@ -102,7 +102,7 @@ fn vcenters(plan: &Plan, infrastructure: &Infrastructure) -> [Settings; 2] {
             port_place: vcenter.port_place,
         };
         match found.swap_remove(planned.server) {
-            _ if !plan.manages("", planned.server) => {}
+            _ if !plan.manages_name(planned.server) => {}
             Some(found) => {
                 found.add_details(index, &mut theirs);
                 planned.add_details(index, &mut ours);
@@ -110,7 +110,7 @@ fn vcenters(plan: &Plan, infrastructure: &Infrastructure) -> [Settings; 2] {
             None => planned.add_server(index, &mut ours),
         }
     }
-    let unplanned = found.values().filter(|vcenter| plan.manages("", vcenter.server));
+    let unplanned = found.values().filter(|vcenter| plan.manages_name(vcenter.server));
     for (index, vcenter) in (plan.vcenters.len()..).zip(unplanned) {
         vcenter.add_server(index, &mut theirs);
     }

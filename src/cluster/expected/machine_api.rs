@@ -38,7 +38,7 @@ impl<'a> Expectation<'a> {
 
         known_machines.extend(self.machines.values().map(|found| found.name()));
         for found in running.objects(Kind::MachineSet) {
-            if !known_sets.contains(found.name()) && plan.manages("", found.name()) {
+            if !known_sets.contains(found.name()) && plan.manages_name(found.name()) {
                 self.unplanned(found);
             }
         }

@@ -75,7 +75,8 @@ impl<'a> Expectation<'a> {
             for Machine { name, .. } in &pool.machines {
                 // What is `unmanaged` under this name may be a Machine that the installer left.
                 let has_leftover = running.object(Kind::Machine, name).is_some();
-                let is_managed = plan.manages(&pool.name, if has_leftover { "" } else { name });
+                let is_managed =
+                    plan.manages_name(&pool.name) && (has_leftover || plan.manages_name(name));
                 let Some(planned) = self.planned.planned(Class::Machine, name) else { continue };
                 match found.get(name.as_str()) {
                     _ if !is_managed => {}
@@ -167,7 +168,7 @@ impl<'a> Expectation<'a> {
                 ..planned.subject.clone()
             };
             let wanted = |source: &Member| Wanted::of(&source.spec).with_lines_of(&planned.spec);
-            for machine in machines.into_iter().filter(|found| plan.manages("", found.name())) {
+            for machine in machines.into_iter().filter(|found| plan.manages_name(found.name())) {
                 match links.node_of(machine) {
                     Some(node) => self.node(node, &subject(machine.name()), wanted(machine)),
                     None => self.lack_node(machine, &subject(machine.name()), &claims),

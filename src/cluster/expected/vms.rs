@@ -27,7 +27,7 @@ impl Expectation<'_> {
                 .and_then(|(set, _)| planned.planned(Class::MachineSet, set));
             let Some(member) = planned.planned(Class::Machine, vm.name()).or(set) else {
                 if names::after_infra_id(vm.name(), &plan.infra_id).is_some()
-                    && plan.manages("", vm.name())
+                    && plan.manages_name(vm.name())
                 {
                     self.unplanned(vm);
                 } else {

@@ -176,7 +176,7 @@ pub(super) fn fixed_vcenters(work: &Work<'_>, findings: &mut Findings) {
         let added = new.iter().filter(|server| !old.contains(server));
         // A running cluster's own vCenter that no file plans is left alone.
         let removed = old.iter().filter(|server| !new.contains(server) && !work.sides.is_drift());
-        for server in added.chain(removed).filter(|server| work.plan.manages("", server)) {
+        for server in added.chain(removed).filter(|server| work.plan.manages_name(server)) {
             findings.add_for_cluster(Cause::FixedVCenters((*server).to_owned()));
         }
     }

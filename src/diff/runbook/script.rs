@@ -11,6 +11,7 @@ use crate::diff::comparison::Diff;
 use crate::diff::steps::{
     Action, Aspect, Binding, Expected, Manifest, Procedure, Step, Target, Task,
 };
+use crate::diff::words::notes;
 use crate::yaml;
 
 const USAGE: &str = include_str!("usage.sh");
@@ -24,11 +25,11 @@ impl Diff {
         let head =
             format!("#!/usr/bin/env bash\n# Written by capvgen, for this review:\n#\n{review}");
         let nothing_to_do = || {
-            let notes = self.comparisons.iter().flat_map(|comparison| &comparison.notes);
-            let lines = ["There is no step to take."].into_iter().chain(notes.map(String::as_str));
+            let notes = self.comparisons.iter().flat_map(notes::of);
+            let lines = ["There is no step to take.".to_owned()].into_iter().chain(notes);
             format!(
                 "{head}\n# shellcheck disable=SC2016\nprintf '%s\\n' {}\n",
-                quote_all(lines.map(words::printable))
+                quote_all(lines.map(|line| words::printable(&line).into_owned()))
             )
         };
         let procedure = match &self.comparisons[..] {

@@ -21,8 +21,8 @@ pub struct Edits {
 pub fn edits(work: &Work<'_>) -> Edits {
     let (old, mut new) = (work.sides.old_lists(), Listed::of_plan(work.plan));
     new.vcenters
-        .retain(|vcenter| work.plan.manages("", &vcenter.server) && !old.vcenters.is_empty());
-    new.domains.retain(|domain| work.plan.manages("", &domain.name) && !old.domains.is_empty());
+        .retain(|vcenter| work.plan.manages_name(&vcenter.server) && !old.vcenters.is_empty());
+    new.domains.retain(|domain| work.plan.manages_name(&domain.name) && !old.domains.is_empty());
     Edits { old, new }
 }
 
@@ -147,7 +147,7 @@ impl Edits {
                     .filter(|(_, old)| kept(&old.server).is_none())
                     .map(|(index, old)| (index, Target::VCenter(old.server.clone()))),
             );
-        for (index, target) in gone.filter(|(_, target)| plan.manages("", target.name())) {
+        for (index, target) in gone.filter(|(_, target)| plan.manages_name(target.name())) {
             let name =
                 builder.work.sides.secrets().mask_text(&spelling::without_login(target.name()));
             if is_drift {

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::drift;
+use super::{drift, notes};
 use crate::cluster::fact::Fact;
 use crate::cluster::{Class, Field};
 use crate::diagnostic::words;
@@ -158,11 +158,11 @@ fn lesser_changes(diff: &Diff) -> String {
 pub fn scopes(diff: &Diff) -> IndexSet<String> {
     let unchanged = diff.comparisons.iter().filter(|cluster| !cluster.differs());
     let is_of_several = diff.comparisons.len() + diff.failed.len() > 1;
-    let scope = |cluster: &Comparison| match &cluster.scope {
+    let scope = |cluster: &Comparison| match cluster.scope.as_ref().map(notes::scope) {
         Some(scope) if cluster.is_drift && is_of_several => {
             Some(format!("{}: {scope}", cluster.input))
         }
-        scope => scope.clone(),
+        scope => scope,
     };
     unchanged
         .filter_map(scope)

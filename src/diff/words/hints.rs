@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
+use super::notes;
 use crate::cluster::{Class, Field};
 use crate::diagnostic::words;
-use crate::diff::advice::Advice;
 use crate::diff::changes::{Change, MemberChange};
 use crate::diff::comparison::Comparison;
 use crate::diff::effect::Verb;
@@ -32,8 +32,7 @@ pub fn before(comparison: &Comparison) -> Vec<String> {
 
 /// What to say after the entries.
 pub fn after(comparison: &Comparison) -> Vec<String> {
-    let (subjects, mut hints) = (&comparison.subjects, comparison.notes.clone());
-    hints.extend(comparison.advice.iter().map(advice));
+    let (subjects, mut hints) = (&comparison.subjects, Vec::from_iter(notes::of(comparison)));
     if !comparison.is_drift {
         let mut pools: IndexMap<&str, Vec<&MemberChange>> = IndexMap::new();
         for member in subjects {
@@ -104,22 +103,6 @@ pub fn after(comparison: &Comparison) -> Vec<String> {
         hints.push(OUTSIDE_BOUNDS.to_owned());
     }
     hints
-}
-
-fn advice(advice: &Advice) -> String {
-    match advice {
-        Advice::OnlyRouterGoesDown(name) => format!(
-            "{name} is the only node that can run the routers, so the console and every route are down until it is back. To avoid that, add a worker first."
-        ),
-        Advice::UnprovenTemplate(name) => format!(
-            "No machine has been made from the template {name} yet. Check that it exists: a VM is deleted before its replacement is cloned from it."
-        ),
-        Advice::SpreadOverNewZones { pools, zones } => format!(
-            "A pool without `zones` spreads over every failure domain. To keep the machines of {} where they are, give each pool `platform.vsphere.zones: [{}]`.",
-            words::quoted_list(pools, "and"),
-            zones.join(", ")
-        ),
-    }
 }
 
 fn unmanaged(subjects: &[MemberChange]) -> Option<String> {

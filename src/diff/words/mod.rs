@@ -9,5 +9,6 @@ pub(super) mod headline;
 mod hints;
 mod human;
 mod markdown;
+pub(super) mod notes;
 mod sections;
 mod values;

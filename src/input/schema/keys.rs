@@ -11,7 +11,7 @@ use super::walk::Walk;
 use super::{Presence, Shape, scalar};
 use crate::diagnostic::{Code, FieldPath, Finding, Place, Problem, Span, Step, masking};
 use crate::model::{Release, Support};
-use crate::yaml::{Entry, Node, Value};
+use crate::yaml::{Entry, Node, Prefix, Value};
 
 /// The known key before an unknown one, with its entry.
 type Above<'a, 'e> = Option<(&'a Key, &'e Entry)>;
@@ -131,15 +131,13 @@ impl<'a> Walk<'a> {
     /// Text that starts with `!` or `&` parses as a tag or an anchor. A password may also start with
     /// `#`, whereas after any other key that is the usual way to comment a value out.
     fn check_value_is_whole(&mut self, key: &Key, entry: &Entry, place: Place) {
-        let after_key = self.text_after(entry.key_span);
         let is_blank = matches!(entry.value.value, Value::Null);
         let is_secret = matches!(key.shape, Shape::Secret);
-        let is_cut = match after_key.trim_start_matches([':', ' ']).as_bytes() {
-            [b'!', b'!', ..] => is_blank && is_secret,
-            [b'!', ..] => true,
-            [b'&', ..] => is_blank || is_secret && !self.is_aliased(entry),
-            [b'#', next, ..] => is_blank && is_secret && next.is_ascii_alphanumeric(),
-            _ => false,
+        let is_cut = match entry.prefix {
+            Prefix::StandardTag | Prefix::TightComment => is_blank && is_secret,
+            Prefix::Tag => true,
+            Prefix::Anchor => is_blank || is_secret && !self.is_aliased(entry),
+            Prefix::None => false,
         };
         if is_cut && matches!(key.shape, Shape::Secret | Shape::Text(_)) {
             let message =

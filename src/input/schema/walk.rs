@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::shape::Key;
 use super::{Block, Presence, Shape, pasted, scalar};
-use crate::diagnostic::{Code, Place, Problem, Report, SourceId, Span, Step};
+use crate::diagnostic::{Code, Place, Problem, Report, SourceId, Span, Step, words};
 use crate::model;
 use crate::model::{Release, limits};
 use crate::yaml::{Node, Style, Value};
@@ -105,8 +105,9 @@ impl<'a> Walk<'a> {
                 if items.len() as u64 > limits::MACHINES + 1 && !item.is_public() =>
             {
                 let message = format!(
-                    "{} items are past the limit of 20,000 machines a cluster",
-                    items.len()
+                    "{} items are past the limit of {} machines a cluster",
+                    items.len(),
+                    words::thousands(limits::MACHINES)
                 );
                 self.refuse(place, Problem::new(Code::LimitExceeded, message, "list fewer"))
             }

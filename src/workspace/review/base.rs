@@ -8,8 +8,8 @@ use indexmap::IndexSet;
 
 use super::compared::as_other_side;
 use super::configs;
-use crate::diagnostic::{Code, Severity, Sources, words};
-use crate::diff::{Comparison, ReviewOptions, WholeCluster};
+use crate::diagnostic::{Code, Severity, Sources};
+use crate::diff::{Comparison, Note, ReviewOptions, Scope, WholeCluster};
 use crate::model::{Guard, InfraId, lock};
 use crate::workspace::load::target::Target;
 use crate::workspace::{LoadedCluster, Workspace, name_of, parallel};
@@ -96,32 +96,21 @@ impl<'a> Base<'a> {
             } else {
                 compare_configs(&mut old, cluster, options)
             };
-        let outcome = match compared {
-            Some(_) => "It was compared as far as it could be read",
-            None => "It could not be compared",
-        };
+        let is_compared = compared.is_some();
 
         let mut comparison = compared.unwrap_or(unchanged);
-        comparison.scope = self.workspace.has(&old.settings.output, lock::FILE_NAME).then(|| {
-            "Compared: the configs. The committed manifests were not; `diff` without a base does that.".to_owned()
-        });
+        let has_manifests = self.workspace.has(&old.settings.output, lock::FILE_NAME);
+        comparison.scope = has_manifests.then_some(Scope::Configs);
         if old.input != cluster.input {
             comparison.moved_from = Some(name_of(&old.input));
         }
         if let Some(first) = errors.first() {
             comparison.doubt(options);
-            let count = words::count(errors.len(), "error");
-            comparison.notes.push(format!(
-                "The base has {count}, the first at {}: {}. {outcome}.",
-                first.location, first.message
-            ));
+            let (count, first) = (errors.len(), Box::new(first.clone()));
+            comparison.notes.push(Note::BaseHasErrors { count, first, is_compared });
         }
-        for path in old.input_files().filter(|path| !self.workspace.files.is_versioned(path)) {
-            comparison.notes.push(format!(
-                "{} is outside the repository, so a change to it is not seen.",
-                name_of(path)
-            ));
-        }
+        let outside = old.input_files().filter(|path| !self.workspace.files.is_versioned(path));
+        comparison.notes.extend(outside.map(|path| Note::OutsideRepository(name_of(path))));
         comparison
     }
 }

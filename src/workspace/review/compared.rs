@@ -1,10 +1,7 @@
 //! What every kind of comparison in a workspace shares.
 
-use std::collections::BTreeSet;
-
-use crate::diagnostic::{Diagnostic, Policy, Report, words};
+use crate::diagnostic::{Diagnostic, Policy, Report};
 use crate::diff::Comparison;
-use crate::model::Set;
 use crate::workspace::LockError;
 use crate::workspace::load::settings::Settings;
 
@@ -26,8 +23,4 @@ pub(crate) fn other_invalid(report: &Report) -> Failure {
 /// The old side is past correcting, so only an error that leaves it undefined counts.
 pub(crate) fn as_other_side(settings: &mut Settings) {
     settings.policy = Policy::lenient();
-}
-
-pub(crate) fn name_sets(sets: &BTreeSet<Set>) -> String {
-    format!("the set{} {}", if sets.len() == 1 { "" } else { "s" }, words::quoted_list(sets, "and"))
 }

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
-use super::compared::{Compared, Failure, name_sets, other_invalid};
+use super::compared::{Compared, Failure, other_invalid};
 use super::sides::{is_covered, manifest_of};
 use crate::cluster::{self, Key, Member, ProjectOptions, View};
 use crate::diagnostic::FieldPath;
-use crate::diff::{Comparison, IdChange, MemberChange, OldSide, PlanSide, ReviewOptions, Sides};
+use crate::diff::{
+    Comparison, IdChange, MemberChange, OldSide, PlanSide, ReviewOptions, Scope, Sides,
+};
 use crate::input::config::Leaf;
 use crate::input::saved::Manifest;
 use crate::model::Set;
@@ -56,7 +58,7 @@ pub(crate) fn against(
         comparison.refuse_steps_for_other_id();
     }
     if !Set::ALL.iter().all(|set| sets.contains(set)) {
-        comparison.scope = Some(format!("Compared: {}, and the settings.", name_sets(&sets)));
+        comparison.scope = Some(Scope::SetsAndSettings(sets));
     }
     Ok(comparison)
 }

@@ -5,28 +5,24 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::base::{Base, Pairing};
-use super::compared::{Compared, Failure, as_other_side, name_sets, other_invalid};
+use super::compared::{Compared, Failure, as_other_side, other_invalid};
 use super::configs;
 use super::sides::{Differing, is_covered, is_written, manifest_of};
 use crate::cluster::{self, Member, View};
-use crate::diagnostic::{Code, Diagnostic, Problem, Report, tell_once, words};
+use crate::diagnostic::{Code, Diagnostic, Problem, Report, tell_once};
 use crate::diff::gate::{self, Fate};
 use crate::diff::{
-    Comparison, Diff, IdChange, OldSide, PlanSide, ReviewOptions, Sides, WholeCluster,
+    Comparison, Diff, IdChange, Note, OldSide, PlanSide, ReviewOptions, Scope, Sides, WholeCluster,
 };
 use crate::input::installer::state;
 use crate::input::project;
 use crate::input::saved::Manifest;
-use crate::model::Guard;
+use crate::model::{Guard, Set};
 use crate::render;
 use crate::workspace::load::settings::Settings;
 use crate::workspace::load::target::{CONFIG_NAME, Target};
 use crate::workspace::running::drift::FleetDrift;
 use crate::workspace::{Files, LoadedCluster, Progress, Purpose, Workspace, parallel};
-
-const SHARED_OPTIONS: &str =
-    "The other config has no capvgen.yaml, and was read with this one's options and pools.";
-const SHARED_BASES: &str = "The other config was read over this one's `configBase`.";
 
 /// What the inputs are compared with.
 #[derive(Clone, Copy)]
@@ -74,13 +70,13 @@ impl From<Compared> for Outcome {
     }
 }
 
-/// Compares manifests on disk with those of a plan. `place` names their folder in a sentence.
+/// Compares manifests on disk with those of a plan.
 fn compare_manifests(
     [old, new]: [Vec<Member>; 2],
     is_installed: bool,
     loaded: &LoadedCluster,
     options: ReviewOptions,
-    place: &str,
+    scope: fn(BTreeSet<Set>) -> Scope,
 ) -> Option<Comparison> {
     let (plan, sources) = (loaded.plan()?, &loaded.report.sources);
     let mut comparison = Comparison::default();
@@ -109,10 +105,7 @@ fn compare_manifests(
     }
     let unseen = plan.pools().filter(|pool| pool.most_machines() > 0 && !is_written(plan, pool));
     comparison.unseen_pools = unseen.map(|pool| pool.name.clone()).collect();
-    let sets = name_sets(&plan.sets);
-    comparison.scope = Some(format!(
-        "Compared: {sets} in {place}. Settings that reach no manifest, such as VIPs, were not."
-    ));
+    comparison.scope = Some(scope(plan.sets.clone()));
     Some(comparison)
 }
 
@@ -233,20 +226,18 @@ impl Workspace<'_> {
             is_installed,
             cluster,
             self.choices.review,
-            "the output folder",
+            Scope::OutputFolder,
         )
         .ok_or(Failure::Invalid)?;
-        (comparison.input, comparison.notes) = (cluster.label.clone(), notes);
+        comparison.input.clone_from(&cluster.label);
+        comparison.notes.extend(notes);
         if let Some(written) = lock.and_then(|lock| lock.control_plane)
             && let Some(planned) = cluster.draft().and_then(render::gitops::control_plane_digest)
         {
             comparison.note_control_plane(written != planned);
         }
         if !comparison.has_changes() && rewritten > 0 {
-            let files = words::count(rewritten, "file");
-            comparison.notes.push(format!(
-                "Writing the manifests would change only the form or name of {files}."
-            ));
+            comparison.notes.push(Note::OnlyForm(rewritten));
         }
         Ok(comparison)
     }
@@ -276,7 +267,7 @@ impl Workspace<'_> {
                         std::mem::replace(settings, cluster.settings.without_places()).output;
                     settings.output = output;
                     if cluster.settings.project.is_some() {
-                        notes.push(SHARED_OPTIONS.to_owned());
+                        notes.push(Note::SharedOptions);
                     }
                 }
                 if is_flat_twin {
@@ -284,16 +275,13 @@ impl Workspace<'_> {
                 } else if !is_folder
                     && settings.config_bases.iter().any(|(_, place)| place.is_none())
                 {
-                    notes.push(SHARED_BASES.to_owned());
+                    notes.push(Note::SharedBases);
                 }
                 as_other_side(settings);
             });
             match other.plan() {
                 None if !found.is_empty() => {
-                    notes.push(
-                        "The config beside those manifests has errors, and was left out."
-                            .to_owned(),
-                    );
+                    notes.push(Note::ConfigLeftOut);
                     self.with_manifests(cluster, found)?
                 }
                 _ => configs::against(cluster, other, &self.choices, found)?,
@@ -339,7 +327,7 @@ impl Workspace<'_> {
         );
 
         let mut comparison =
-            compare_manifests([old, new], true, cluster, self.choices.review, "that folder")
+            compare_manifests([old, new], true, cluster, self.choices.review, Scope::OtherFolder)
                 .ok_or(Failure::Invalid)?;
         (comparison.input, comparison.infra_id) =
             (cluster.label.clone(), IdChange::between(&theirs, &ours));

@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::cluster::{Key, Member};
-use crate::diagnostic::{Code, Policy, Problem, Report, words};
+use crate::diagnostic::{Code, Policy, Problem, Report};
+use crate::diff::Note;
 use crate::input::saved::{self, Manifest};
 use crate::model::layout::{self, FOLDERS};
 use crate::model::lock::Lock;
@@ -19,7 +20,7 @@ use crate::yaml::{self, limits::DUMP_BYTES};
 pub(crate) struct Differing {
     pub old: Vec<Member>,
     pub new: Vec<Member>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 pub(crate) fn is_data(path: &Path) -> bool {
@@ -65,10 +66,6 @@ pub(crate) fn is_written(plan: &Plan, pool: &Pool) -> bool {
         plan.sets.contains(&Set::Gitops) && pool.role == Role::Compute && has_managed;
     pool.cluster_api_set(&plan.sets).is_some()
         || !pool.is_made_by_user() && (is_in_gitops || plan.sets.contains(&Set::MachineApi))
-}
-
-fn passed_over(paths: &[String], why: &str) -> Option<String> {
-    (!paths.is_empty()).then(|| format!("Not compared, {why}: {}.", words::some_of(paths, 3)))
 }
 
 impl Workspace<'_> {
@@ -130,9 +127,9 @@ impl Workspace<'_> {
 
         let mut notes = Vec::new();
         if old.is_empty() && new.len() == wanted.len() && !new.is_empty() {
-            notes.push("The output folder holds none of these manifests.".to_owned());
+            notes.push(Note::NoManifests);
         }
-        notes.extend(passed_over(&unlisted, "since capvgen did not write them"));
+        notes.extend((!unlisted.is_empty()).then_some(Note::NotOurs(unlisted)));
         (!report.has_errors(&Policy::default())).then_some(Differing { old, new, notes })
     }
 
@@ -140,7 +137,7 @@ impl Workspace<'_> {
     pub(crate) fn objects_below(
         &self,
         root: &Path,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Note>,
         report: &mut Report,
     ) -> Option<Vec<Manifest>> {
         let (mut all, mut seen, mut unparsed) = (Vec::new(), HashMap::new(), Vec::new());
@@ -181,7 +178,7 @@ impl Workspace<'_> {
                 }
             }
         }
-        notes.extend(passed_over(&unparsed, "since they could not be read as YAML"));
+        notes.extend((!unparsed.is_empty()).then_some(Note::NotYaml(unparsed)));
         (!report.has_errors(&Policy::default())).then_some(all)
     }
 
