@@ -19,7 +19,7 @@ const SETS_KEEP_THEM: &str = "A MachineSet gives its labels and taints to new ma
 const AUTOSCALER_GOES: &str = "Delete the MachineAutoscaler before the set gets its `replicas`. If it has taken the set beyond that number, the rest are deleted.";
 const OUTSIDE_BOUNDS: &str =
     "An autoscaler does not move a set into its new bounds. The steps do, if it is outside them.";
-const LAGGING: &str = "The machines that a MachineSet has already stay as they are. To replace them too, use `diff --replace-lagging`.";
+const LAGGING: &str = "A MachineSet gives a new size to new machines alone. To replace the old ones too, use `diff --replace-lagging`.";
 
 /// What to say before the entries.
 pub fn before(comparison: &Comparison) -> Vec<String> {
@@ -167,7 +167,7 @@ fn name_in_another_zone(pool: &str, members: &[&MemberChange]) -> Option<String>
         }
     })?;
     Some(format!(
-        "The name {} passes to another zone, and its machines stay where they are. `generate` refuses to write that into `gitops`. To move the machines, take no step yet: give `{pool}` the `machineSets` that `generate` prints, in a pool file, and review again.",
+        "The name {} passes to another zone, and its machines stay where they are. `generate` refuses to write that into `gitops`. To move the machines, take no step yet: in a pool file, give `{pool}` the key `machineSets` in the place of its zones and count, with each old name in the zone that it has, and a new name for a new zone.",
         moved.subject.name
     ))
 }
