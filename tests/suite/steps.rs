@@ -360,6 +360,51 @@ fn a_pasted_step_stops_at_the_first_command_that_fails() {
     }
 }
 
+/// Pastes the step with this in its title, where `oc get` finds these masters and these addresses of Nodes.
+fn paste_step(change: &Sandbox, title: &str, masters: &[&str], addresses: &str) -> Run {
+    let masters = masters.iter().map(|name| format!("machine.machine.openshift.io/{name}"));
+    change.write("masters", Vec::from_iter(masters).join("\n"));
+    let oc = format!(
+        "#!/bin/sh\ncase \"$*\" in 'get nodes'*) echo {addresses};; *'-o name') cat masters;; \
+         *' delete '*) echo \"delete $4\"; exit 9;; *' apply '*) cat > /dev/null; echo apply;; esac\n"
+    );
+    change.write_program("oc", oc);
+    let all = steps(change, "");
+    let step = all.iter().find(|step| step["title"].as_str().unwrap().contains(title)).unwrap();
+    let commands = step["commands"].as_array().unwrap().iter().map(|it| it.as_str().unwrap());
+    Run::of(change.command("bash").args(["-c", &Vec::from_iter(commands).join(" &&\n")]), "")
+}
+
+#[test]
+fn a_pasted_step_starts_no_machine_on_an_address_that_a_node_has() {
+    let pool = |replicas: u8| format!("{{name: app, replicas: {replicas}, {STATIC}}}");
+    let changes = [
+        (Sandbox::with_pools("", &pool(1), &pool(2)), "machine demo-x7k2p-app-1", "192.168.10.41"),
+        (Sandbox::with_change("cp-static-readdressed"), "Replace the machine", "192.168.10.32"),
+    ];
+    for (change, title, address) in changes {
+        let paste = |taken: &str| paste_step(&change, title, &["demo-x7k2p-master-1"], taken);
+        let stopped = paste(&format!("10.0.0.1 {address}")).exits(1).says("A Node has");
+        assert_eq!(stopped.stdout, "");
+        assert_ne!(paste(&format!("{address}0 1{address}")).stdout, "");
+    }
+}
+
+#[test]
+fn a_step_that_is_pasted_again_never_deletes_the_master_that_it_made() {
+    let larger = "{name: master, platform: {vsphere: {cpus: 8}}}";
+    let change = Sandbox::with_pools("controlPlaneMachineSet: none", "name: master", larger);
+    let (old, title) = ("demo-x7k2p-master-1", "Replace the machine demo-x7k2p-master-1");
+    let all = steps(&change, "");
+    let told = all.iter().filter_map(|step| step["title"].as_str()).find(|it| it.contains(title));
+    let new =
+        told.unwrap().split([' ', ',']).find(|word| word.ends_with("-1") && !word.contains(old));
+    let (new, paste) =
+        (new.unwrap(), |masters: &[&str]| paste_step(&change, title, masters, "").stdout);
+    assert_eq!(paste(&[old, new]), format!("apply\ndelete machine.machine.openshift.io/{old}\n"));
+    assert_eq!(paste(&[new]), "apply\ndelete \n");
+}
+
 #[test]
 fn a_stale_gitops_on_the_old_side_gives_no_steps() {
     let pool = |cpus: u8| {

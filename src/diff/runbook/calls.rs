@@ -162,7 +162,7 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
                 &quote_all(addresses.iter().map(ToString::to_string)),
             ])]
         }
-        Action::DeleteMachine { target, is_for_good, is_static } => {
+        Action::DeleteMachine { target, is_for_good, is_static, .. } => {
             let machine = reference(target);
             let deletion =
                 call(&["delete_machine", &machine, if *is_for_good { "for-good" } else { "" }]);

@@ -1,5 +1,7 @@
 //! Each step as commands that a person can type into bash, in order. The script adds the checks.
 
+use std::net::IpAddr;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -132,9 +134,10 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
         Action::Delete(target) => {
             vec![format!("{OC} delete {} --ignore-not-found", object(target))]
         }
-        Action::AddMachine { manifest, claims, .. } => {
+        Action::AddMachine { manifest, addresses, claims } => {
             let machine = object(&manifest.target);
-            let mut commands = vec![piped(manifest, "apply")];
+            let mut commands = check_free(addresses, Some(&manifest.target));
+            commands.push(piped(manifest, "apply"));
             if !claims.is_empty() {
                 commands.push(format!("new={machine}"));
                 commands.extend(bind(claims, procedure));
@@ -144,6 +147,12 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
             ));
             commands.push(await_nodes(&machine));
             commands
+        }
+        // Pasted again, the step must not take the new master for the old one.
+        Action::DeleteMachine { target: Target::Master(index), successor: Some(new), .. } => {
+            let new = quote(&format!("{MACHINE}/{new}"));
+            let old = format!("{} | grep -vxF {new} | head -n 1", masters_at(*index));
+            vec![format!(r#"{OC} delete "$({old})" {WAIT}"#)]
         }
         Action::DeleteMachine { target, .. } => {
             vec![format!("{OC} delete {} {WAIT}", object(target))]
@@ -246,13 +255,31 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
     }
 }
 
+/// Selects every Node but that of this machine, if its name is known.
+fn other_nodes(except: Option<&Target>) -> Option<String> {
+    let (Target::Machine(name) | Target::Node(name)) = except? else { return None };
+    Some(quote(&format!("--field-selector=metadata.name!={name}")))
+}
+
+/// Fails if another Node has one of these addresses.
+fn check_free(addresses: &[IpAddr], except: Option<&Target>) -> Vec<String> {
+    if addresses.is_empty() {
+        return Vec::new();
+    }
+    let nodes = other_nodes(except).map(|others| format!(" {others}")).unwrap_or_default();
+    let list = format!(
+        "taken=$(oc get nodes{nodes} -o jsonpath='{{.items[*].status.addresses[*].address}}')"
+    );
+    let checks = addresses.iter().map(|address| {
+        format!(
+            r#"if [[ " $taken " == *" {address} "* ]]; then echo 'A Node has {address} already.' >&2; false; fi"#
+        )
+    });
+    [list].into_iter().chain(checks).collect()
+}
+
 fn await_health(except: Option<&Target>, of_etcd: bool) -> Vec<String> {
-    let nodes = match except {
-        Some(Target::Machine(name) | Target::Node(name)) => {
-            quote(&format!("--field-selector=metadata.name!={name}"))
-        }
-        _ => "--all".to_owned(),
-    };
+    let nodes = other_nodes(except).unwrap_or_else(|| "--all".to_owned());
     let mut commands = vec![format!("oc wait nodes {nodes} --for=condition=Ready {WAIT}")];
     if of_etcd {
         commands.extend(["Available", "Degraded=False"].map(|condition| {
@@ -350,7 +377,9 @@ fn await_master(
     claims: &[Binding],
     procedure: &Procedure,
 ) -> Vec<String> {
-    let (old, mut commands) = (format!("old_{index}"), Vec::new());
+    // No master keeps its address, so this also stops a step that is done before it deletes the new master.
+    let addresses = Vec::from_iter(claims.iter().map(|claim| claim.address.addr()));
+    let (old, mut commands) = (format!("old_{index}"), check_free(&addresses, None));
     if start == Start::Deletion {
         commands.extend(await_health(None, true));
         commands.push(format!("{old}={}", object(&Target::Master(index))));

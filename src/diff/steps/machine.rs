@@ -40,12 +40,17 @@ pub fn delete(
     let target = target_of(machine);
     let expected = doomed(machine);
     let presence = if successor.is_some() { Presence::Optional } else { expected.presence };
-    builder.expect(Expected { presence, successor, ..expected });
+    builder.expect(Expected { presence, successor: successor.clone(), ..expected });
     builder.capacity.free(old_hardware(machine));
     let is_for_good = machine.change.verb != Verb::Changed && !machine.is_master();
     vec![
         Action::AwaitHealth { except: Some(target.clone()), of_etcd: machine.is_master() },
-        Action::DeleteMachine { target, is_for_good, is_static: !old.addresses.is_empty() },
+        Action::DeleteMachine {
+            target,
+            successor,
+            is_for_good,
+            is_static: !old.addresses.is_empty(),
+        },
     ]
 }
 

@@ -213,9 +213,10 @@ pub enum Action {
         addresses: Vec<IpAddr>,
         claims: Vec<Binding>,
     },
-    /// `is_for_good` if no Machine of that name follows.
+    /// `is_for_good` if no Machine of that name follows. `successor` has the same index, and must stay.
     DeleteMachine {
         target: Target,
+        successor: Option<String>,
         is_for_good: bool,
         is_static: bool,
     },
