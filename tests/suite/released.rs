@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use crate::common::*;
 
-const RELEASES: [&str; 2] = ["fixtures/released/0.1.0", "fixtures/released/0.2.0"];
+const RELEASES: [&str; 3] =
+    ["fixtures/released/0.1.0", "fixtures/released/0.2.0", "fixtures/released/0.3.0"];
 
 /// The entries of one part of every release's interface.
 fn interface(part: &str) -> Vec<(String, Value)> {
@@ -40,7 +41,7 @@ fn projects() -> Vec<Sandbox> {
             projects.push(sandbox);
         }
     }
-    assert_eq!(projects.len(), 7);
+    assert_eq!(projects.len(), 11);
     projects
 }
 
