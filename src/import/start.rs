@@ -12,6 +12,8 @@ use crate::model::{BaseDomain, ClusterName, Install, InventoryPath, Release, nam
 /// More candidates than this are counted rather than named.
 const MOST_NAMED: usize = 12;
 
+const WHAT_IPI_NEEDS: &str = "# Under IPI, the installer makes the control plane from the first set, and the cluster its pools from the second.\n";
+
 const OPTIONS: &str = "# Further pools, static addresses and host names go in a pool file.
 # machinePools: [pools.yaml]
 # Once the installer has drawn it, the infraID of its metadata.json.
@@ -78,9 +80,15 @@ impl Start<'_> {
             Some(install) => entry("How it is installed.", "install", install.to_string()),
             None => "# To make the VMs yourself, choose `upi`, or `agent` for the agent-based installer.\n# install: agent\n".to_owned(),
         };
+        let include = match self.install {
+            Some(Install::Ipi) => format!("{WHAT_IPI_NEEDS}include: [machines, machine-api]\n"),
+            None => format!("{WHAT_IPI_NEEDS}# include: [machines, machine-api]\n"),
+            Some(_) => String::new(),
+        };
         let options = [
             entry("The release that installs the cluster.", "openshift", self.release.to_string()),
             install,
+            include,
             entry("What exists in vCenter.", "context", &self.context_path),
             if is_for_the_agent { AGENT_OPTIONS } else { OPTIONS }.to_owned(),
         ];

@@ -56,6 +56,19 @@ fn what_has_one_candidate_in_the_context_is_filled_in() {
 }
 
 #[test]
+fn a_project_for_ipi_takes_a_pool_with_labels_and_taints() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("{INIT} --install ipi")).ok();
+    sandbox.write("new/install-config.yaml", config("minimal"));
+    sandbox.write(
+        "new/pools.yaml",
+        "{name: infra, labels: {a: b}, taints: [{key: a, effect: NoSchedule}]}",
+    );
+    sandbox.edit("new/capvgen.yaml", "# machinePools", "machinePools");
+    sandbox.run("generate new --stdout").ok().says("effect: NoSchedule");
+}
+
+#[test]
 fn the_binary_holds_the_module_and_the_playbook() {
     let sandbox = Sandbox::new();
     sandbox.copy("upi", "repository");
