@@ -100,7 +100,7 @@ fn write(
         let wanted = "a manifest, but an input";
         return Err(Failure::Store(StoreError::InTheWay { path, wanted }));
     }
-    let Tally { written, unchanged, removed, .. } =
+    let Tally { written, unchanged, removed, has_new_lock, .. } =
         store::write(&job, force, &RealDisk).map_err(Failure::Store)?;
 
     let folder = &job.folder;
@@ -115,7 +115,10 @@ fn write(
         .filter(|(count, _)| *count > 0);
     let also: String = also.map(|(count, what)| format!(", {count} {what}")).collect();
     Ok(match (written, removed) {
-        (0, 0) => format!("Up to date: {} in {place}.\n", words::count(unchanged, "file")),
+        (0, 0) => {
+            let lock = if has_new_lock { " Only .capvgen.lock changed." } else { "" };
+            format!("Up to date: {} in {place}.{lock}\n", words::count(unchanged, "file"))
+        }
         _ => format!(
             "Wrote {} for OpenShift {} to {place}{also}.\n",
             words::count(written, "file"),

@@ -41,6 +41,7 @@ pub struct Tally {
     pub written: usize,
     pub unchanged: usize,
     pub removed: usize,
+    pub has_new_lock: bool,
     /// Credentials that were not removed, because they are not as the config yields them.
     pub kept: Vec<String>,
 }
@@ -60,9 +61,9 @@ pub fn write(job: &Job, force: bool, disk: &impl Disk) -> Result<Tally, StoreErr
     }
     let stage = root.join(STAGE);
     disk.remove_tree(&stage).map_err(StoreError::io("remove", &stage))?;
-    let intended = lock::to_text(&survey.intent);
-    if Some(intended.as_bytes()) != survey.lock_bytes.as_deref() {
-        write_lock(root, &intended, disk)?;
+    let mut lock_text = lock::to_text(&survey.intent);
+    if Some(lock_text.as_bytes()) != survey.lock_bytes.as_deref() {
+        write_lock(root, &lock_text, disk)?;
     }
     write_manifests(root, &survey, disk)?;
     for path in &survey.to_remove {
@@ -73,12 +74,14 @@ pub fn write(job: &Job, force: bool, disk: &impl Disk) -> Result<Tally, StoreErr
         disk.remove_folder_if_empty(&folder).map_err(StoreError::io("remove", &folder))?;
     }
     if survey.outcome != survey.intent {
-        write_lock(root, &lock::to_text(&survey.outcome), disk)?;
+        lock_text = lock::to_text(&survey.outcome);
+        write_lock(root, &lock_text, disk)?;
     }
     Ok(Tally {
         written: survey.to_write.len(),
         unchanged: job.manifests.len() - survey.to_write.len(),
         removed: survey.to_remove.len(),
+        has_new_lock: lock_text.as_bytes() != survey.lock_bytes.unwrap_or_default(),
         kept: survey.kept,
     })
 }

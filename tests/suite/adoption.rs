@@ -238,7 +238,8 @@ fn a_diff_of_gitops_notices_an_edit_of_the_control_plane_by_the_lock() {
     let report = sandbox.run("diff adopted --format json --fail-on replaces-vm").exits(5).json();
     assert!(report["notes"][0]["message"].as_str().unwrap().contains("the control plane"));
     assert_eq!(report["gate"][0]["notCompared"], true);
-    sandbox.run("generate adopted").ok();
+    sandbox.run("generate adopted").ok().says("Only .capvgen.lock changed.");
+    sandbox.run("generate adopted").ok().says("in adopted.\n");
     sandbox.run("diff adopted").ok().says("No changes.");
 
     // An older lock has no digest, and the two sides of a merge may disagree.
