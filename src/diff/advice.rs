@@ -7,7 +7,7 @@ use super::note::Note;
 use super::work::{Maker, Work};
 use crate::cluster::Field;
 use crate::model::Effect;
-use crate::plan::Pool;
+use crate::plan::{Pool, Zone};
 
 pub fn find(work: &Work<'_>) -> Vec<Note> {
     let templates = unproven_templates(work).into_iter().filter_map(|need| match need {
@@ -16,7 +16,11 @@ pub fn find(work: &Work<'_>) -> Vec<Note> {
         }
         _ => None,
     });
-    templates.chain(only_router(work)).chain(spread_over_new_zones(work)).collect()
+    templates
+        .chain(only_router(work))
+        .chain(spread_over_new_zones(work))
+        .chain(shared_tags(work))
+        .collect()
 }
 
 fn only_router(work: &Work<'_>) -> Option<Note> {
@@ -51,4 +55,23 @@ fn spread_over_new_zones(work: &Work<'_>) -> Option<Note> {
     let (pools, zones) = (Vec::from_iter(pools), old.zones.iter());
     let zones = zones.map(|zone| secrets.mask_name(&zone.name)).collect();
     (!pools.is_empty()).then_some(Note::SpreadOverNewZones { pools, zones })
+}
+
+fn shared_tags(work: &Work<'_>) -> Vec<Note> {
+    let old = work.sides.old_lists().domains;
+    let (mut earlier, added): (Vec<_>, Vec<_>) =
+        work.plan.zones.iter().partition(|zone| old.iter().any(|old| old.name == zone.name));
+    let (secrets, mut notes) = (work.sides.secrets(), Vec::new());
+    for zone in
+        added.into_iter().filter(|zone| !old.is_empty() && work.plan.manages_name(&zone.name))
+    {
+        let rival = |contests: fn(&Zone, &Zone) -> bool| {
+            let other = earlier.iter().find(|other| contests(zone, other))?;
+            Some([zone, other].map(|zone| secrets.mask_name(&zone.name)))
+        };
+        notes.extend(rival(Zone::contests_zone).map(Note::SharedZone));
+        notes.extend(rival(Zone::contests_region).map(Note::SharedRegion));
+        earlier.push(zone);
+    }
+    notes
 }

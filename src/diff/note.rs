@@ -17,6 +17,10 @@ pub enum Note {
         pools: Vec<String>,
         zones: Vec<String>,
     },
+    /// The first failure domain is new, and its compute cluster has the zone tag of the second.
+    SharedZone([String; 2]),
+    /// The same for the object that has the region's tag.
+    SharedRegion([String; 2]),
     /// Each master that its set keeps in another zone than a new install would give it, with that zone.
     ZonesKept(Vec<[String; 2]>),
     /// The paths of the secrets that differ.

@@ -403,6 +403,28 @@ impl Zone {
             .position(|network| network.name == wanted || network.bare_name() == wanted)
     }
 
+    /// What has the region's tag in vCenter.
+    pub fn region_holder(&self) -> &InventoryPath {
+        match &self.host_group {
+            Some(group) if group.region_type == DomainType::ComputeCluster => &self.cluster,
+            _ => &self.datacenter.path,
+        }
+    }
+
+    /// Whether the two would give one object in vCenter different region tags.
+    pub fn contests_region(&self, other: &Self) -> bool {
+        (&self.server, self.region_holder()) == (&other.server, other.region_holder())
+            && self.region != other.region
+    }
+
+    /// Whether the two would give one compute cluster different zone tags. A host group's tag is on its hosts.
+    pub fn contests_zone(&self, other: &Self) -> bool {
+        (&self.server, &self.cluster) == (&other.server, &other.cluster)
+            && self.zone != other.zone
+            && self.host_group.is_none()
+            && other.host_group.is_none()
+    }
+
     /// The datastore, as a manifest has it.
     pub fn written_datastore(&self) -> &str {
         self.verbatim.datastore.as_deref().unwrap_or(self.datastore.as_str())

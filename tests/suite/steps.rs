@@ -472,6 +472,34 @@ fn a_new_failure_domain_gets_its_template_before_any_machine_needs_it() {
 }
 
 #[test]
+fn no_step_gives_an_object_in_vcenter_a_second_zone_or_region() {
+    let attached = |change: &Sandbox| {
+        let report = change.review("--steps").stdout;
+        let commands = report.lines().filter(|line| line.contains("govc tags.attach"));
+        Vec::from_iter(commands.map(|line| line.split_once(" -c ").unwrap().1.to_owned()))
+    };
+    let (change, config) =
+        (Sandbox::with_change("failure-domain-added"), "after/install-config.yaml");
+    let [region, zone] =
+        ["openshift-region us-east /dc-east", "openshift-zone east-4a /dc-east/host/prod-4"];
+    assert_eq!(attached(&change), [region, zone]);
+    assert!(!change.review("").stdout.contains("the nodes of both"));
+
+    change.edit(
+        config,
+        "region: us-east\n      zone: east-4a",
+        "region: us-west\n      zone: east-4a",
+    );
+    assert_eq!(attached(&change), [zone]);
+    change.review("").says("east-4 has another `region` than east-1");
+
+    change.edit(config, "region: us-west", "region: us-east");
+    change.edit(config, "host/prod-4", "host/prod-2");
+    assert_eq!(attached(&change), [region]);
+    change.review("").says("east-4 is on the compute cluster of east-2");
+}
+
+#[test]
 fn no_vm_is_deleted_first_for_a_template_that_no_machine_was_made_from() {
     let change = beside_a_fourth_domain("east-1", "east-4");
     change.review("").says("the template demo-x7k2p-rhcos-east-4");

@@ -2,7 +2,7 @@
 
 use super::shell::{comment, quote, quote_all};
 use crate::diff::setting::Holder;
-use crate::diff::steps::{GovcUrl, NewDomain, Remark, Task, TemplateHome, Vm};
+use crate::diff::steps::{GovcUrl, NewDomain, Remark, TagHolder, Task, TemplateHome, Vm};
 use crate::model::ControlPlaneSet;
 
 pub const OC: &str = "oc -n openshift-machine-api";
@@ -98,7 +98,7 @@ fn make_template(name: &str, home: &TemplateHome) -> Vec<String> {
     let options = ["-folder", folder, "-ds", datastore, "-pool", resource_pool, "-name", name];
     vec![
         comment(
-            "Leave this out if vCenter has it already. A Machine that is made without it fails for good.",
+            "Leave this out if the datacenter has it already, in any folder. A Machine that is made without it fails for good.",
         ),
         comment(
             "rhcos.ova is the release's, from `openshift-install coreos print-stream-json`. govc reads GOVC_USERNAME and GOVC_PASSWORD.",
@@ -110,26 +110,32 @@ fn make_template(name: &str, home: &TemplateHome) -> Vec<String> {
 
 fn prepare_domain(domain: &NewDomain) -> Vec<String> {
     let govc = |verb: &str| format!("govc {verb} -u {}", quote(domain.server.as_str()));
-    let tag = |category: &str, tag: &str, holder: Option<&str>| {
+    let tag = |category: &str, tag: &str, holder: &TagHolder| {
+        let attach = match holder {
+            TagHolder::Object(path) => {
+                format!("{} -c {category} {}", govc("tags.attach"), quote_all([tag, path]))
+            }
+            TagHolder::HostsOf(group) => comment(&format!(
+                "Attach that tag to each host of the group {group}, and give the zone its VM group and its rule."
+            )),
+            TagHolder::Taken { path, domain } => {
+                return vec![comment(&format!(
+                    "Leave the {category} tag of {path} as {domain} has it. Another would relabel the nodes that run there."
+                ))];
+            }
+        };
         let create_category = format!("{} {category}", govc("tags.category.create"));
-        let create = format!("{} -c {category} {}", govc("tags.create"), quote(tag));
-        let attach = holder.map(|path| {
-            format!("{} -c {category} {}", govc("tags.attach"), quote_all([tag, path]))
-        });
-        [create_category, create].into_iter().chain(attach)
+        vec![
+            create_category,
+            format!("{} -c {category} {}", govc("tags.create"), quote(tag)),
+            attach,
+        ]
     };
     let mut lines = vec![comment(
         "Leave out what vCenter has already. govc reads GOVC_USERNAME and GOVC_PASSWORD. The VIPs must stay on one layer 2 network.",
     )];
-    lines.extend(tag("openshift-region", &domain.region, Some(&domain.region_holder)));
-    lines.extend(tag(
-        "openshift-zone",
-        &domain.zone,
-        domain.host_group.is_none().then_some(&domain.cluster),
-    ));
-    if let Some(group) = &domain.host_group {
-        lines.push(comment(&format!("Attach that tag to each host of the group {group}, and give the zone its VM group and its rule.")));
-    }
+    lines.extend(tag("openshift-region", &domain.region, &domain.region_holder));
+    lines.extend(tag("openshift-zone", &domain.zone, &domain.zone_holder));
     lines.extend(
         domain.folder.iter().map(|folder| format!("{} {}", govc("folder.create"), quote(folder))),
     );

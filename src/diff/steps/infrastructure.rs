@@ -1,15 +1,17 @@
 //! The steps for the vCenters and failure domains that the Infrastructure lists.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::builder::Builder;
 use super::step::{
-    Action, Aspect, Expected, Goal, GovcUrl, ListEdit, NewDomain, Remark, Target, Task,
+    Action, Aspect, Expected, Goal, GovcUrl, ListEdit, NewDomain, Remark, TagHolder, Target, Task,
 };
 use crate::cluster::listed::{Domain, Listed, VCenter};
 use crate::cluster::{Field, spelling};
 use crate::diff::work::Work;
-use crate::model::{DomainType, InventoryPath};
+use crate::model::InventoryPath;
 use crate::plan::{Plan, Zone};
 
 /// The two lists on both sides. The old side's are empty where it does not tell them.
@@ -59,12 +61,14 @@ impl Edits {
             plan.zones.iter().partition(|zone| self.adds(zone));
         // The cloud provider reads the zone tags only in a cluster of several failure domains.
         let needs_labels = self.old.domains.len() == 1 && self.new.domains.len() > 1;
-        let untagged = if needs_labels { &old_zones[..] } else { &[] };
-        for zone in untagged.iter().chain(&new_zones) {
+        let zones = [&old_zones[..], &new_zones[..]].concat();
+        let tagged = if needs_labels { 0 } else { old_zones.len() };
+        for (index, zone) in zones.iter().enumerate().skip(tagged) {
             let has_folder = old_zones
                 .iter()
                 .any(|old| old.server == zone.server && old.folder.path == zone.folder.path);
-            builder.manual(Task::PrepareDomain(Box::new(new_domain(plan, zone, has_folder))));
+            let domain = new_domain(plan, zone, &zones[..index], has_folder);
+            builder.manual(Task::PrepareDomain(Box::new(domain)));
         }
 
         let mut datacenters = Vec::new();
@@ -225,20 +229,26 @@ fn aspects(Domain { server, topology, .. }: &Domain) -> Vec<(Aspect, String)> {
     ]
 }
 
-fn new_domain(plan: &Plan, zone: &Zone, has_folder: bool) -> NewDomain {
-    let is_of_cluster = zone
-        .host_group
-        .as_ref()
-        .is_some_and(|group| group.region_type == DomainType::ComputeCluster);
+/// The tags of the `earlier` failure domains stay, since running nodes have them as labels.
+fn new_domain(plan: &Plan, zone: &Zone, earlier: &[&Arc<Zone>], has_folder: bool) -> NewDomain {
+    let holder = |path: &InventoryPath, contests: fn(&Zone, &Zone) -> bool| {
+        let path = path.to_string();
+        match earlier.iter().find(|other| contests(zone, other)) {
+            Some(other) => TagHolder::Taken { path, domain: other.name.clone() },
+            None => TagHolder::Object(path),
+        }
+    };
+    let zone_holder = match &zone.host_group {
+        Some(group) => TagHolder::HostsOf(group.name.clone()),
+        None => holder(&zone.cluster, Zone::contests_zone),
+    };
     NewDomain {
         name: zone.name.clone(),
         server: GovcUrl::new(plan, &zone.server),
         region: zone.region.clone(),
-        region_holder: if is_of_cluster { &zone.cluster } else { &zone.datacenter.path }
-            .to_string(),
+        region_holder: holder(zone.region_holder(), Zone::contests_region),
         zone: zone.zone.clone(),
-        cluster: zone.cluster.to_string(),
-        host_group: zone.host_group.as_ref().map(|group| group.name.clone()),
+        zone_holder,
         folder: (!has_folder).then(|| zone.folder.path.to_string()),
     }
 }

@@ -155,13 +155,22 @@ pub struct NewDomain {
     pub name: String,
     pub server: GovcUrl,
     pub region: String,
-    /// The path of the datacenter or compute cluster that gets the region's tag.
-    pub region_holder: String,
+    pub region_holder: TagHolder,
     pub zone: String,
-    pub cluster: String,
-    pub host_group: Option<String>,
+    pub zone_holder: TagHolder,
     /// It is absent if the cluster has its VMs there already.
     pub folder: Option<String>,
+}
+
+/// What gets the tag of a region or a zone.
+#[derive(Clone, Debug)]
+pub enum TagHolder {
+    /// The datacenter or compute cluster with this path.
+    Object(String),
+    /// Each host of this group.
+    HostsOf(String),
+    /// Nothing: that object has the tag of another failure domain, and takes only one.
+    Taken { path: String, domain: String },
 }
 
 #[derive(Clone, Debug)]

@@ -20,6 +20,8 @@ fn note(note: &Note) -> String {
             words::quoted_list(pools, "and"),
             zones.join(", ")
         ),
+        Note::SharedZone([domain, other]) => format!("{domain} is on the compute cluster of {other}. A node takes its zone from that cluster's tag, so the nodes of both will be in one zone. For a zone of its own, give it another compute cluster."),
+        Note::SharedRegion([domain, other]) => format!("{domain} has another `region` than {other}, and vCenter has one object for the tag of both. So the nodes of both will be in one region."),
         Note::ZonesKept(kept) => format!(
             "The ControlPlaneMachineSet moves a machine only to keep the spread even, so it will have {}. A new install would not.",
             words::list(kept.iter().map(|[name, zone]| format!("{name} in {zone}")), "and")
