@@ -505,5 +505,5 @@ fn three_dots_leave_out_what_the_target_branch_has_gained() {
     for base in ["target...", "target...HEAD", "behind"] {
         assert_eq!(sandbox.run(&format!("diff -r clusters --base {base}")).ok().stderr, "");
     }
-    sandbox.run("diff -r clusters --base nowhere...").exits(2).says("does not know the revision");
+    sandbox.run("diff -r clusters --base nowhere...").exits(3).says("does not know the revision");
 }

@@ -104,7 +104,8 @@ fn a_script_stops_at_each_doubt_and_goes_on_where_it_stopped() {
     cluster.patch_vm(json!({"workspace": {"datacenter": "dc-east"}}));
     cluster.oc(&format!("annotate {MACHINE} {APP} argocd.argoproj.io/tracking-id=east"));
     stops("--yes", 3, "Step 1 is manual");
-    stops("--yes --done 1", 1, "not Ready: other");
+    stops("--yes --done 1", 3, "Step 2 is manual: Make the template");
+    stops("--yes --done 2", 1, "not Ready: other");
     cluster.put_node("other", "True", 4);
     stops("", 1, "no consent");
 
