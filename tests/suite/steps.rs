@@ -391,6 +391,17 @@ fn a_pasted_step_starts_no_machine_on_an_address_that_a_node_has() {
 }
 
 #[test]
+fn a_pasted_step_waits_for_the_nodes_of_an_autoscaled_set_that_it_grows() {
+    for case in ["autoscaled-pool-added-min-3", "autoscaling-bounds"] {
+        let report = Sandbox::with_change(case).review("--steps").stdout;
+        assert!(
+            report.split_once(" --replicas=").unwrap().1.contains("oc wait node $("),
+            "{report}"
+        );
+    }
+}
+
+#[test]
 fn a_step_that_is_pasted_again_never_deletes_the_master_that_it_made() {
     let larger = "{name: master, platform: {vsphere: {cpus: 8}}}";
     let change = Sandbox::with_pools("controlPlaneMachineSet: none", "name: master", larger);

@@ -160,21 +160,15 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
         Action::EditMachines { target, patch, edits } => {
             edit_machines(target, patch.as_ref(), edits)
         }
+        Action::Grow { replicas: 0, .. } => Vec::new(),
         Action::Grow { set: name, replicas, autoscaler } => {
             let set = object(&Target::MachineSet(name.clone()));
-            let scale = format!("{OC} scale {set} --replicas={replicas}");
-            match autoscaler {
-                _ if *replicas == 0 => Vec::new(),
-                Some(_) => {
-                    vec![format!(
-                        r#"if [ "{}" -lt {replicas} ]; then {scale}; fi"#,
-                        replicas_of(&set)
-                    )]
-                }
-                None => {
-                    [scale].into_iter().chain(await_replicas(name, &replicas.to_string())).collect()
-                }
+            let mut scale = format!("{OC} scale {set} --replicas={replicas}");
+            if autoscaler.is_some() {
+                scale =
+                    format!(r#"if [ "{}" -lt {replicas} ]; then {scale}; fi"#, replicas_of(&set));
             }
+            [scale].into_iter().chain(await_replicas(name, &replicas.to_string())).collect()
         }
         Action::Shrink { set, replicas, .. } => shrink(set, *replicas),
         Action::RecordMachines(set) => {
