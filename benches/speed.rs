@@ -263,7 +263,7 @@ fn products(root: &Path) {
     }
 }
 
-const COMMIT: &str = "git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm base && git gc -q";
+const COMMIT: &str = "git init -q && git add -A && git -c gc.auto=0 -c user.name=a -c user.email=a@example.com commit -qm base && git gc -q";
 
 fn reviews(root: &Path) {
     let (fleet, large) = (root.join("review-fleet"), root.join("review-large"));
