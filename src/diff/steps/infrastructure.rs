@@ -61,14 +61,15 @@ impl Edits {
             plan.zones.iter().partition(|zone| self.adds(zone));
         // The cloud provider reads the zone tags only in a cluster of several failure domains.
         let needs_labels = self.old.domains.len() == 1 && self.new.domains.len() > 1;
-        let zones = [&old_zones[..], &new_zones[..]].concat();
-        let tagged = if needs_labels { 0 } else { old_zones.len() };
-        for (index, zone) in zones.iter().enumerate().skip(tagged) {
+        let (mut tagged, untagged) =
+            if needs_labels { (Vec::new(), &old_zones[..]) } else { (old_zones.clone(), &[][..]) };
+        for zone in untagged.iter().chain(&new_zones) {
             let has_folder = old_zones
                 .iter()
                 .any(|old| old.server == zone.server && old.folder.path == zone.folder.path);
-            let domain = new_domain(plan, zone, &zones[..index], has_folder);
+            let domain = new_domain(plan, zone, &tagged, has_folder);
             builder.manual(Task::PrepareDomain(Box::new(domain)));
+            tagged.push(zone);
         }
 
         let mut datacenters = Vec::new();
@@ -229,11 +230,11 @@ fn aspects(Domain { server, topology, .. }: &Domain) -> Vec<(Aspect, String)> {
     ]
 }
 
-/// The tags of the `earlier` failure domains stay, since running nodes have them as labels.
-fn new_domain(plan: &Plan, zone: &Zone, earlier: &[&Arc<Zone>], has_folder: bool) -> NewDomain {
+/// The tags of the `tagged` failure domains stay, since running nodes have them as labels.
+fn new_domain(plan: &Plan, zone: &Zone, tagged: &[&Arc<Zone>], has_folder: bool) -> NewDomain {
     let holder = |path: &InventoryPath, contests: fn(&Zone, &Zone) -> bool| {
         let path = path.to_string();
-        match earlier.iter().find(|other| contests(zone, other)) {
+        match tagged.iter().find(|other| contests(zone, other)) {
             Some(other) => TagHolder::Taken { path, domain: other.name.clone() },
             None => TagHolder::Object(path),
         }
