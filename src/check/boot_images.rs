@@ -34,7 +34,7 @@ pub fn machine_sets_can_be_updated(subject: &Subject<'_>, report: &mut Report) {
                 pool.name
             );
             let help = format!(
-                "give the pool failure domains of its own, with this datastore and resource pool; {OPT_OUT}"
+                "give the pool failure domains of its own, with this datastore and resource pool and new `zone` names; {OPT_OUT}"
             );
             report.add(Code::UnmanagedBootImage, place, message, help).unless_faulted([place]);
             continue;

@@ -156,7 +156,9 @@ pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
             let message =
                 format!("`hosts` lists {listed}, and the pool's `replicas` is {}", replicas.value);
             let help = match source.role {
-                _ if source.has_bootstrap => "list bootstrap's host, and then one for each replica",
+                _ if source.has_bootstrap => {
+                    "list one host for each replica; one more may come first, for bootstrap"
+                }
                 Role::ControlPlane => {
                     "list one host for each replica: the agent installer has no bootstrap machine"
                 }

@@ -35,15 +35,22 @@ pub fn a_replacement_keeps_the_control_plane_spread(subject: &Subject<'_>, repor
         let message = format!(
             "this leaves {most} control-plane machines in `{crowded}`, and {least} in `{spare}`"
         );
-        let help = format!(
-            "pin the new machine with `failureDomain: {spare}` in `hosts`, or retire its number too"
-        );
         // A replacement that is not pinned takes its zone in turn, so nobody chose the crowding.
-        let is_by_turn = pool.machines.iter().any(|machine| {
+        let by_turn = pool.machines.iter().find(|machine| {
             let is_replacement = machine.number >= pool.replicas.value;
             is_replacement && !machine.is_pinned() && machine.zone.name == *crowded
         });
-        let code = if is_by_turn { Code::UnpinnedReplacement } else { Code::UnevenControlPlane };
+        let pin = format!("pin the new machine with `failureDomain: {spare}` in `hosts`");
+        let (code, help) = match by_turn {
+            Some(new) => (
+                Code::UnpinnedReplacement,
+                format!(
+                    "add {} to `retired` too, so that the next number takes the next zone; or {pin}",
+                    new.number
+                ),
+            ),
+            None => (Code::UnevenControlPlane, pin),
+        };
         report.add(code, place, message, help);
     }
 }
