@@ -92,7 +92,7 @@ fn note(topic: &Topic, names: &str) -> String {
             format!("Fewer Machines were saved than these MachineSets ask for: {names}.")
         }
         Topic::Lags(fields) => format!(
-            "These Machines lag their MachineSet in {fields}: {names}. A set changes no Machine that exists; delete one, and it makes another."
+            "These Machines lag their MachineSet in {fields}: {names}. A set changes no Machine that exists. With `--replace-lagging` they are drift, and the steps replace each, the new one first."
         ),
         Topic::RewrittenTemplate => format!(
             "The boot-image controller has rewritten the template of these MachineSets: {names}. It would do so again after an apply, and degrade the machine-config operator the third time. Plan its template, keep yours in the machines' folder, or turn off `managedBootImages` in the MachineConfiguration `cluster`."
