@@ -250,6 +250,28 @@ fn drift_has_steps_that_repair_it_and_never_delete_what_is_unplanned() {
 }
 
 #[test]
+fn a_running_master_that_is_retired_is_a_persons_to_delete_once_its_successor_runs() {
+    for keys in ["", "controlPlaneMachineSet: inactive\n"] {
+        let sandbox = Sandbox::new();
+        sandbox.copy("fixtures/effects/saved/in-sync", ".");
+        sandbox.write("project/capvgen.yaml", sandbox.read("project/capvgen.yaml") + keys);
+        sandbox.write("pool.yaml", "{name: master, retired: [0]}");
+        let diff = "diff project --machine-pool project/pools.yaml --machine-pool pool.yaml --cluster cluster.yaml";
+        let report = sandbox.run(&format!("{diff} --steps --format json")).json();
+        let all = report["steps"].as_array().unwrap();
+        let at =
+            |start: &str| titles(all).iter().position(|title| title.starts_with(start)).unwrap();
+        let deletion = at("Delete the control-plane machine master-0");
+        assert!(at("Back up etcd") < at("Add the machine master-3"));
+        assert!(at("Add the machine master-3") < deletion && all[deletion]["manual"] == true);
+        let script = sandbox.run(&format!("{diff} --format script")).says("is_absent() {").stdout;
+        assert!(
+            !script.contains("delete_machine master") && !script.contains("delete it yourself")
+        );
+    }
+}
+
+#[test]
 fn steps_that_would_print_a_secret_are_refused() {
     let patched = |value: &str| {
         format!(

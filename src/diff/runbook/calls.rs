@@ -115,6 +115,9 @@ fn by_hand(task: &Task) -> Vec<String> {
         Task::CreateUserDataSecret(name) => format!("exists {}", quote(&format!("secret/{name}"))),
         Task::SetControlPlaneSet(kind) => format!("control_plane_set_is {kind}"),
         Task::TrimSet { set, replicas } => format!("has_at_most {} {replicas}", set_reference(set)),
+        Task::DeleteMaster { name, .. } => {
+            format!("is_absent {}", reference(&Target::Machine(name.clone())))
+        }
         Task::MakeVm { vm, addresses, .. } => {
             calls.push(use_vm(vm));
             let addresses = quote_all(addresses.iter().map(ToString::to_string));

@@ -1,19 +1,16 @@
 //! Each step as commands that a person can type into bash, in order. The script adds the checks.
 
-use std::net::IpAddr;
-
 use serde::Serialize;
 use serde_json::Value;
 
-use super::manual::{self, OC, govc};
-use super::shell::{comment, quote, quote_all, quote_json};
+use super::checks::{await_health, check_cluster, check_free};
+use super::manual::{self, govc};
+use super::shell::{MACHINE, OC, WAIT, comment, quote, quote_all, quote_json};
 use crate::diff::steps::{
     Action, Binding, Lagging, ListEdit, Manifest, NodeEdit, Procedure, Start, Step, Target, Vm,
 };
 use crate::model::names;
 
-const MACHINE: &str = "machine.machine.openshift.io";
-const WAIT: &str = "--timeout=1h";
 const MASTERS: &str = "-l machine.openshift.io/cluster-api-machine-role=master";
 
 /// One operation of a JSON patch.
@@ -29,7 +26,7 @@ pub fn of_step(step: &Step, procedure: &Procedure) -> Vec<String> {
     match step {
         Step::Run { actions, .. } => {
             let commands = actions.iter().flat_map(|action| of_action(action, procedure));
-            [check_cluster(procedure)].into_iter().chain(commands).collect()
+            [check_cluster(&procedure.infra_id)].into_iter().chain(commands).collect()
         }
         Step::Manual(task) => manual::instructions(task),
         Step::Remark(remark) => manual::advice_on(remark),
@@ -39,14 +36,6 @@ pub fn of_step(step: &Step, procedure: &Procedure) -> Vec<String> {
 /// The variable that has the machines of a set from before its update.
 fn lagging(set: &str) -> String {
     format!("old_{}", set.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
-}
-
-/// Fails in any other cluster.
-fn check_cluster(procedure: &Procedure) -> String {
-    format!(
-        "oc wait infrastructure/cluster --for=jsonpath='{{.status.infrastructureName}}'={} --timeout=5s",
-        quote(&procedure.infra_id)
-    )
 }
 
 /// The names of the control-plane Machines with this index, the oldest first.
@@ -155,7 +144,7 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
             vec![format!(r#"{OC} delete "$({old})" {WAIT}"#)]
         }
         Action::DeleteMachine { target, .. } => {
-            vec![format!("{OC} delete {} {WAIT}", object(target))]
+            vec![format!("{OC} delete {} --ignore-not-found {WAIT}", object(target))]
         }
         Action::EditMachines { target, patch, edits } => {
             edit_machines(target, patch.as_ref(), edits)
@@ -249,40 +238,6 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
     }
 }
 
-/// Selects every Node but that of this machine, if its name is known.
-fn other_nodes(except: Option<&Target>) -> Option<String> {
-    let (Target::Machine(name) | Target::Node(name)) = except? else { return None };
-    Some(quote(&format!("--field-selector=metadata.name!={name}")))
-}
-
-/// Fails if another Node has one of these addresses.
-fn check_free(addresses: &[IpAddr], except: Option<&Target>) -> Vec<String> {
-    if addresses.is_empty() {
-        return Vec::new();
-    }
-    let nodes = other_nodes(except).map(|others| format!(" {others}")).unwrap_or_default();
-    let list = format!(
-        "taken=$(oc get nodes{nodes} -o jsonpath='{{.items[*].status.addresses[*].address}}')"
-    );
-    let checks = addresses.iter().map(|address| {
-        format!(
-            r#"if [[ " $taken " == *" {address} "* ]]; then echo 'A Node has {address} already.' >&2; false; fi"#
-        )
-    });
-    [list].into_iter().chain(checks).collect()
-}
-
-fn await_health(except: Option<&Target>, of_etcd: bool) -> Vec<String> {
-    let nodes = other_nodes(except).unwrap_or_else(|| "--all".to_owned());
-    let mut commands = vec![format!("oc wait nodes {nodes} --for=condition=Ready {WAIT}")];
-    if of_etcd {
-        commands.extend(["Available", "Degraded=False"].map(|condition| {
-            format!("oc wait clusteroperator/etcd --for=condition={condition} {WAIT}")
-        }));
-    }
-    commands
-}
-
 /// A word that `oc label` or `oc adm taint` takes, and whether it is for a taint.
 pub fn node_edit(edit: &NodeEdit) -> (bool, String) {
     match edit {
@@ -357,7 +312,13 @@ fn replace_in_set(name: &str, machines: &str, autoscaler: Option<&str>) -> Vec<S
         .chain([format!(r#"{OC} annotate "$machine" machine.openshift.io/delete-machine=true"#)])
         .chain(scale("$count"))
         .chain([format!(r#"{OC} wait "$machine" --for=delete {WAIT}"#)]);
-    vec![in_a_loop(&format!("count={} && for machine in {machines}", replicas_of(&set)), body)]
+    let held = autoscaler.map_or("", |_| ", with its autoscaler's bounds held there");
+    vec![
+        comment(&format!(
+            "If this is interrupted, the set may be one machine larger{held}. Put that back before you go on."
+        )),
+        in_a_loop(&format!("count={} && for machine in {machines}", replicas_of(&set)), body),
+    ]
 }
 
 /// One command of several lines. The loop runs in a subshell, which it leaves at the first error.

@@ -1,11 +1,10 @@
 //! How a person takes each manual step. A line that starts with `#` is advice, and any other a command.
 
-use super::shell::{comment, quote, quote_all};
+use super::checks::{await_health, check_cluster};
+use super::shell::{MACHINE, OC, WAIT, comment, quote, quote_all};
 use crate::diff::setting::Holder;
-use crate::diff::steps::{GovcUrl, NewDomain, Remark, TagHolder, Task, TemplateHome, Vm};
+use crate::diff::steps::{GovcUrl, NewDomain, Remark, TagHolder, Target, Task, TemplateHome, Vm};
 use crate::model::ControlPlaneSet;
-
-pub const OC: &str = "oc -n openshift-machine-api";
 
 /// The start of a govc command for a VM.
 pub fn govc(verb: &str, vm: &Vm) -> String {
@@ -75,6 +74,12 @@ pub fn instructions(task: &Task) -> Vec<String> {
         Task::MakeVm { vm, is_of_agent: true, .. } => advice(&format!(
             "`capvgen export nodes-config --machine {0}` prints the file for `oc adm node-image create`, and `capvgen export govc --machine {0} --iso IMAGE` a script for a VM that boots its image.", vm.node
         )),
+        Task::DeleteMaster { name, infra_id } => {
+            let why = comment("The control plane has a machine too many until then. With --cluster, no script deletes what no file plans.");
+            let deletion = format!("{OC} delete {} {WAIT}", quote(&format!("{MACHINE}/{name}")));
+            let health = await_health(Some(&Target::Machine(name.clone())), true).join(" &&\n");
+            vec![why, format!("{} &&\n{health} &&\n{deletion}", check_cluster(infra_id))]
+        }
         Task::ChangeMasterByHand(_) => advice("Follow OpenShift's procedure for replacing an etcd member, for this one machine. Go on only once the etcd operator is Available, and not Degraded."),
     }
 }

@@ -1,6 +1,7 @@
 //! The steps in words: as titles, as commands to type, and as a script. Nothing is decided here.
 
 mod calls;
+mod checks;
 mod commands;
 mod manual;
 mod script;

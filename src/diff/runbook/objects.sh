@@ -26,6 +26,12 @@ exists() {
   [[ $uid ]]
 }
 
+# Unlike `! exists`, this fails if the cluster does not answer.
+is_absent() {
+  local uid
+  uid=$(field "$1" '{.metadata.uid}') && [[ -z $uid ]]
+}
+
 apply_object() {
   manifest "$1" | api apply -f -
 }

@@ -1,9 +1,13 @@
-//! Keeps users' text from being read as shell code.
+//! The words of a shell command. Users' text is never read as code.
 
 use serde_json::Value;
 use shell_quote::{Bash, QuoteRefExt};
 
 use crate::diagnostic::words;
+
+pub const OC: &str = "oc -n openshift-machine-api";
+pub const MACHINE: &str = "machine.machine.openshift.io";
+pub const WAIT: &str = "--timeout=1h";
 
 /// Returns one word that a shell leaves as it is. Printable text stays easy to read, and any other
 /// byte is escaped, so that a terminal neither obeys nor hides it.

@@ -154,6 +154,9 @@ fn of_task(task: &Task) -> String {
         }
         Task::Withdraw(name) => format!("Take {name} out of the load balancer and DNS"),
         Task::MakeVm { vm, .. } => format!("Make the VM {}", vm.node),
+        Task::DeleteMaster { name, .. } => {
+            format!("Delete the control-plane machine {name}, which no file plans any more")
+        }
         Task::ChangeMasterByHand(name) => {
             format!("Change the control-plane machine {name} and its etcd member")
         }

@@ -30,17 +30,15 @@ pub fn change(builder: &mut Builder<'_>, masters: &[&MachineWork<'_>], infrastru
     if let Some(wanted) = wanted_set {
         builder.manual(Task::SetControlPlaneSet(wanted));
     }
-    let (by_script, by_hand): (Vec<_>, Vec<_>) = masters.into_iter().partition(|master| {
-        let is_renamed_under_set =
-            master.maker == Maker::ControlPlaneSet && master.change.verb == Verb::Renamed;
-        machine::index_of(master).is_some() && !is_renamed_under_set
-    });
+    let (by_script, by_hand): (Vec<_>, Vec<_>) =
+        masters.into_iter().partition(|master| is_scripted(master));
 
     if work.plan.has_control_plane_set() {
         under_set(builder, &by_script, infrastructure);
     } else {
         infrastructure.change_entries(builder);
         by_script.iter().for_each(|master| without_set(builder, master));
+        leave_surplus_to_a_person(builder);
     }
     for master in by_hand {
         if let (Some(new), true) = (master.new, master.gets_a_vm()) {
@@ -50,6 +48,38 @@ pub fn change(builder: &mut Builder<'_>, masters: &[&MachineWork<'_>], infrastru
             builder.capacity.free(old_hardware(master));
         }
         builder.manual(Task::ChangeMasterByHand(master.name().to_owned()));
+    }
+}
+
+/// Whether this is a running master that no file plans, while the steps make another. No script deletes
+/// it, and yet the control plane is not well until it goes.
+pub fn is_surplus(work: &Work<'_>, machine: &MachineWork<'_>) -> bool {
+    let is_ours = |machine: &MachineWork<'_>| machine.is_master() && machine.maker != Maker::User;
+    let mut coming = work
+        .machines
+        .iter()
+        .filter(|new| is_ours(new) && new.gets_a_vm() && work.may_touch(new.change));
+    // A master that is made by hand comes last, and none may go before it.
+    is_ours(machine)
+        && work.is_unplanned(machine.change)
+        && machine.loses_its_vm()
+        && coming.clone().all(is_scripted)
+        && coming.next().is_some()
+}
+
+fn is_scripted(master: &MachineWork<'_>) -> bool {
+    let is_renamed_under_set =
+        master.maker == Maker::ControlPlaneSet && master.change.verb == Verb::Renamed;
+    machine::index_of(master).is_some() && !is_renamed_under_set
+}
+
+fn leave_surplus_to_a_person(builder: &mut Builder<'_>) {
+    let work = builder.work;
+    for master in work.machines.iter().filter(|machine| is_surplus(work, machine)) {
+        builder.screen(master.name(), &master.name().into());
+        builder.capacity.free(old_hardware(master));
+        let (name, infra_id) = (master.name().to_owned(), work.plan.infra_id.to_string());
+        builder.manual(Task::DeleteMaster { name, infra_id });
     }
 }
 
@@ -146,6 +176,7 @@ fn under_set(builder: &mut Builder<'_>, masters: &[&MachineWork<'_>], infrastruc
         let actions = machine::delete(builder, master, None);
         builder.run(Goal::RemoveMachine, master.name(), actions);
     }
+    leave_surplus_to_a_person(builder);
 
     for new in lost.iter().filter_map(|master| master.new).chain(waiting) {
         let (index, claims) = (new.item.number, bindings(new.item));

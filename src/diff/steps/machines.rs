@@ -15,7 +15,9 @@ use crate::model::Kind;
 use crate::render::gitops;
 
 pub fn update_in_place(builder: &mut Builder<'_>) {
-    for machine in &builder.work.machines {
+    let work = builder.work;
+    for machine in work.machines.iter().filter(|machine| !control_plane::is_surplus(work, machine))
+    {
         if let Some(remark) = builder.why_left_alone(machine.change) {
             builder.remark(remark);
         } else if machine.change.verb == Verb::Changed && !machine.is_replaced() {

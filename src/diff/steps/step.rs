@@ -134,6 +134,11 @@ pub enum Task {
         addresses: Vec<IpAddr>,
         is_of_agent: bool,
     },
+    /// A control-plane Machine that no file plans, now that another has come.
+    DeleteMaster {
+        name: String,
+        infra_id: String,
+    },
     /// A control-plane machine that no script can replace, add or remove.
     ChangeMasterByHand(String),
 }
