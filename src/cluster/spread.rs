@@ -28,15 +28,20 @@ impl PlannedCluster {
         let current = Vec::from_iter(current.iter().map(Option::as_deref));
 
         for (master, kept) in masters.iter().zip(kept_zones(&current, &planned)) {
-            let zone = masters.iter().map(|other| &other.zone).find(|zone| zone.name == kept);
-            let member = self.cluster.members.get_mut(&Key::planned(Class::Machine, &master.name));
-            if kept != master.zone.name
-                && let Some(zone) = zone
-                && let Some(member) = member
-            {
-                member.spec = plan::moved_to(member.spec.clone(), zone);
+            if kept != master.zone.name {
+                self.move_master(plan, &master.name, kept);
                 self.kept_zones.insert(master.name.clone(), kept.to_owned());
             }
+        }
+    }
+
+    /// Gives a planned master the values of another zone of the control plane.
+    pub fn move_master(&mut self, plan: &Plan, name: &str, zone: &str) {
+        let mut zones = plan.control_plane.machines.iter().map(|master| &master.zone);
+        if let Some(zone) = zones.find(|other| other.name == zone)
+            && let Some(member) = self.cluster.members.get_mut(&Key::planned(Class::Machine, name))
+        {
+            member.spec = plan::moved_to(member.spec.clone(), zone);
         }
     }
 }

@@ -511,13 +511,22 @@ fn no_changes_names_each_kind_that_was_not_saved() {
     for (state, kind, named) in [
         ("in-sync", "Node", "the Nodes"),
         ("in-sync", "Infrastructure", "the Infrastructure"),
-        ("in-sync", "MachineAutoscaler", "the MachineAutoscalers"),
         ("static-installed", "IPAddress", "the IPAddresses"),
     ] {
         let mut cluster = Recorded::new(state);
         cluster.remove(kind, "");
         cluster.run().ok().says(&format!("Not saved, and so not compared: {named}. Save `oc get"));
     }
+}
+
+#[test]
+fn a_clusters_only_autoscaler_is_missing_unless_its_set_has_its_mark() {
+    let mut cluster = Recorded::new("in-sync");
+    cluster.remove("MachineAutoscaler", "");
+    cluster.run().exits(1).says("MachineAutoscaler");
+    let mark = "machine.openshift.io/cluster-api-autoscaler-node-group-max-size";
+    cluster.get("MachineSet", "infra-0")["metadata"]["annotations"][mark] = "4".into();
+    cluster.run().ok().says("Not saved, and so not compared: the MachineAutoscalers.");
 }
 
 #[test]

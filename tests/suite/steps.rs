@@ -272,6 +272,17 @@ fn a_running_master_that_is_retired_is_a_persons_to_delete_once_its_successor_ru
 }
 
 #[test]
+fn a_script_from_saved_output_awaits_a_master_in_the_zone_that_its_set_gives_it() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("fixtures/effects/saved/in-sync", ".");
+    sandbox.write("pool.yaml", "{name: master, platform: {vsphere: {zones: [east-1, east-3]}}}");
+    let diff = "diff project --machine-pool project/pools.yaml --machine-pool pool.yaml --cluster cluster.yaml";
+    sandbox
+        .run(&format!("{diff} --format script"))
+        .says("new=(datastore=/dc-east/datastore/ssd-1 ");
+}
+
+#[test]
 fn steps_that_would_print_a_secret_are_refused() {
     let patched = |value: &str| {
         format!(

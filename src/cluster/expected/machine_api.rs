@@ -64,6 +64,8 @@ impl<'a> Expectation<'a> {
         let mut moved = HashMap::new();
         if pool.role == Role::ControlPlane {
             moved = self.masters_in_other_zones();
+            let names = moved.iter().map(|(name, zone)| ((*name).to_owned(), zone.name.clone()));
+            self.survey.kept_zones.extend(names);
         } else {
             let with_found = |machine: &'a Machine| {
                 Some((machine.name.as_str(), running.object(Kind::Machine, &machine.name)?))
@@ -156,7 +158,7 @@ impl<'a> Expectation<'a> {
             {
                 let replicas = Stated::Given(set.replicas, None);
                 self.pair(found, &member.subject, Spec { replicas, ..Spec::default() });
-                self.autoscaler(autoscaler, set, member);
+                self.autoscaler(autoscaler, set, member, found);
             }
             Some(found) => {
                 let mut spec = member.spec.clone();
@@ -171,7 +173,7 @@ impl<'a> Expectation<'a> {
                 self.set_aside_boot_image(found, set, &mut spec);
                 let patched = untyped::Patched::machine_set(self.plan, pool, set);
                 self.pair_whole(found, Member::planned(member.subject.clone(), spec), &patched);
-                self.autoscaler(autoscaler, set, member);
+                self.autoscaler(autoscaler, set, member, found);
             }
             // A static pool's sets make no machine, and not every cluster has them.
             None if pool.is_static => {}
@@ -185,7 +187,13 @@ impl<'a> Expectation<'a> {
         Ok(())
     }
 
-    fn autoscaler(&mut self, found: Option<&'a Member>, set: &MachineSet, member: &Member) {
+    fn autoscaler(
+        &mut self,
+        found: Option<&'a Member>,
+        set: &MachineSet,
+        member: &Member,
+        target: &Member,
+    ) {
         let bounds = Spec {
             min_replicas: member.spec.min_replicas.clone(),
             max_replicas: member.spec.max_replicas.clone(),
@@ -194,7 +202,10 @@ impl<'a> Expectation<'a> {
         match (found, set.max_replicas) {
             (Some(found), Some(_)) => self.pair(found, &member.subject, bounds),
             (Some(found), None) => self.unplanned(found),
-            (None, Some(_)) if !self.running.has(Kind::MachineAutoscaler) => {
+            // Output without the kind may be of a cluster that has none. An autoscaler marks its set.
+            (None, Some(_))
+                if !self.running.has(Kind::MachineAutoscaler) && target.state().is_autoscaled =>
+            {
                 self.not_saved(Unsaved::Autoscalers);
             }
             (None, Some(_)) => {
