@@ -435,6 +435,17 @@ fn a_pasted_step_waits_for_the_nodes_of_an_autoscaled_set_that_it_grows() {
 }
 
 #[test]
+fn a_new_master_is_edited_only_once_while_the_controller_clones_it() {
+    let change = Sandbox::with_change("cp-static-readdressed");
+    for (form, edit) in [
+        ("--steps", " annotate \"$new\""),
+        ("--format script", " annotate machines.machine.openshift.io \"$1\""),
+    ] {
+        assert_eq!(change.review(form).stdout.matches(edit).count(), 1, "{form}");
+    }
+}
+
+#[test]
 fn a_step_that_is_pasted_again_never_deletes_the_master_that_it_made() {
     let larger = "{name: master, platform: {vsphere: {cpus: 8}}}";
     let change = Sandbox::with_pools("controlPlaneMachineSet: none", "name: master", larger);

@@ -380,11 +380,9 @@ fn bind(claims: &[Binding], procedure: &Procedure) -> Vec<String> {
             ),
         ]
     };
-    // A Machine that has waited long is tried again only after many minutes, or when it changes.
-    let nudges = ["--overwrite capvgen/retry=now", "capvgen/retry-"]
-        .map(|edit| format!(r#"{OC} annotate "$new" {edit}"#));
-    let nudges = nudges.into_iter().filter(|_| !claims.is_empty());
-    claims.iter().enumerate().flat_map(of_claim).chain(nudges).collect()
+    // One edit wakes the controller. `nudge` in machines.sh says why there is no second.
+    let nudge = format!(r#"{OC} annotate "$new" --overwrite capvgen/claims=bound"#);
+    claims.iter().enumerate().flat_map(of_claim).chain(claims.first().map(|_| nudge)).collect()
 }
 
 fn edit_infrastructure(target: &Target, index: usize, edit: &ListEdit) -> String {

@@ -122,15 +122,15 @@ are_running() {
   ((count == $2)) || blocked "there are $count Machines, and not $2"
 }
 
-# A Machine that has waited long is tried again only after many minutes, or when it changes.
+# A Machine that has waited long is tried again only after many minutes, or when it changes. It changes once:
+# a second edit could come while the controller records its clone, which would leave it Provisioning for ever.
 nudge() {
-  api annotate machines.machine.openshift.io "$1" --overwrite capvgen/retry=now >/dev/null &&
-    api annotate machines.machine.openshift.io "$1" capvgen/retry- >/dev/null
+  api annotate machines.machine.openshift.io "$1" --overwrite capvgen/claims=bound >/dev/null
 }
 
 # Binds the claims of the Machine $2 to the addresses that `sides` has for $1. No controller serves the installer's pool.
 bind_claims() {
-  local old new claims index claim found address gateway
+  local old new claims index claim found address gateway has_bound=false
   sides "$1"
   for ((index = 0; index < ${#claims[@]}; index++)); do
     claim=$2-claim-0-$index
@@ -147,8 +147,9 @@ spec: {address: "${address%/*}", prefix: ${address#*/}, ${gateway}claimRef: {nam
 EOF
     api patch ipaddressclaims.ipam.cluster.x-k8s.io "$claim" --subresource=status --type=merge \
       --patch "{\"status\":{\"addressRef\":{\"name\":\"$claim\"}}}" || return
-    nudge "$2" || return
+    has_bound=true
   done
+  ! $has_bound || nudge "$2"
 }
 
 patch_machines() {
