@@ -6,8 +6,8 @@ use super::flags::{Flags, Inputs};
 use super::{Exit, Outcome, progress, terminal};
 use crate::check::Checked;
 use crate::diagnostic::words;
-use crate::model::Set;
 use crate::model::layout::MACHINES_FOLDER;
+use crate::model::{Set, lock};
 use crate::render::Manifest;
 use crate::store::{self, RealDisk, StoreError, Tally};
 use crate::workspace::{LoadedCluster, Purpose, Workspace, findings_once, parallel};
@@ -116,8 +116,12 @@ fn write(
     let also: String = also.map(|(count, what)| format!(", {count} {what}")).collect();
     Ok(match (written, removed) {
         (0, 0) => {
-            let lock = if has_new_lock { " Only .capvgen.lock changed." } else { "" };
-            format!("Up to date: {} in {place}.{lock}\n", words::count(unchanged, "file"))
+            let but = if has_new_lock {
+                format!(" Only {} changed.", lock::FILE_NAME)
+            } else {
+                String::new()
+            };
+            format!("Up to date: {} in {place}.{but}\n", words::count(unchanged, "file"))
         }
         _ => format!(
             "Wrote {} for OpenShift {} to {place}{also}.\n",
