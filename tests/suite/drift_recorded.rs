@@ -526,7 +526,7 @@ fn a_clusters_only_autoscaler_is_missing_unless_its_set_has_its_mark() {
     cluster.run().exits(1).says("MachineAutoscaler");
     let mark = "machine.openshift.io/cluster-api-autoscaler-node-group-max-size";
     cluster.get("MachineSet", "infra-0")["metadata"]["annotations"][mark] = "4".into();
-    cluster.run().ok().says("Not saved, and so not compared: the MachineAutoscalers.");
+    cluster.run().ok().says("Not saved, and so not compared: the MachineAutoscalers. Save `oc get");
 }
 
 #[test]

@@ -116,9 +116,14 @@ fn only_the_outer_layer_touches_files_the_clock_or_the_environment_and_none_a_so
 #[test]
 fn no_message_of_the_core_names_a_flag_or_a_command() {
     for module in LAYERS.concat().into_iter().filter(|it| !OUTER.contains(it)) {
-        // Only the command line asks for steps or for drift, so their words may.
-        let is_exempt = |file: &str| file.contains("runbook") || file.ends_with("facts.rs");
-        for (file, line) in code(module).into_iter().filter(|(file, _)| !is_exempt(file)) {
+        // Only the command line asks for steps, so theirs may.
+        for (file, mut line) in
+            code(module).into_iter().filter(|(file, _)| !file.contains("runbook"))
+        {
+            // A note of drift, which only the command line asks for too, leads to those steps.
+            if file.ends_with("facts.rs") {
+                line = line.replace("`--replace-lagging`", "");
+            }
             let has_flag = line
                 .split("`-")
                 .skip(1)

@@ -249,14 +249,22 @@ fn drift_has_steps_that_repair_it_and_never_delete_what_is_unplanned() {
     );
 }
 
+/// The recorded cluster `in-sync`, and the command that compares it with its project and one more pool.
+fn in_sync_but_for(pool: &str) -> (Sandbox, &'static str) {
+    let sandbox = Sandbox::new();
+    sandbox.copy("fixtures/effects/saved/in-sync", ".");
+    sandbox.write("pool.yaml", pool);
+    (
+        sandbox,
+        "diff project --machine-pool project/pools.yaml --machine-pool pool.yaml --cluster cluster.yaml",
+    )
+}
+
 #[test]
 fn a_running_master_that_is_retired_is_a_persons_to_delete_once_its_successor_runs() {
     for keys in ["", "controlPlaneMachineSet: inactive\n"] {
-        let sandbox = Sandbox::new();
-        sandbox.copy("fixtures/effects/saved/in-sync", ".");
+        let (sandbox, diff) = in_sync_but_for("{name: master, retired: [0]}");
         sandbox.write("project/capvgen.yaml", sandbox.read("project/capvgen.yaml") + keys);
-        sandbox.write("pool.yaml", "{name: master, retired: [0]}");
-        let diff = "diff project --machine-pool project/pools.yaml --machine-pool pool.yaml --cluster cluster.yaml";
         let report = sandbox.run(&format!("{diff} --steps --format json")).json();
         let all = report["steps"].as_array().unwrap();
         let at =
@@ -273,10 +281,8 @@ fn a_running_master_that_is_retired_is_a_persons_to_delete_once_its_successor_ru
 
 #[test]
 fn a_script_from_saved_output_awaits_a_master_in_the_zone_that_its_set_gives_it() {
-    let sandbox = Sandbox::new();
-    sandbox.copy("fixtures/effects/saved/in-sync", ".");
-    sandbox.write("pool.yaml", "{name: master, platform: {vsphere: {zones: [east-1, east-3]}}}");
-    let diff = "diff project --machine-pool project/pools.yaml --machine-pool pool.yaml --cluster cluster.yaml";
+    let (sandbox, diff) =
+        in_sync_but_for("{name: master, platform: {vsphere: {zones: [east-1, east-3]}}}");
     sandbox
         .run(&format!("{diff} --format script"))
         .says("new=(datastore=/dc-east/datastore/ssd-1 ");
