@@ -117,7 +117,7 @@ fn affinities(region: DomainType, host_group: &str, vm_group: &str) -> (Affinity
 }
 
 impl Domain {
-    fn of_zone(zone: &Zone) -> Self {
+    pub fn of_zone(zone: &Zone) -> Self {
         let group = zone.host_group.as_ref();
         let (region_affinity, zone_affinity) =
             group.map(|group| affinities(group.region_type, &group.name, &group.vm_group)).unzip();

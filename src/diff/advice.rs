@@ -58,13 +58,9 @@ fn spread_over_new_zones(work: &Work<'_>) -> Option<Note> {
 }
 
 fn shared_tags(work: &Work<'_>) -> Vec<Note> {
-    let old = work.sides.old_lists().domains;
-    let (mut earlier, added): (Vec<_>, Vec<_>) =
-        work.plan.zones.iter().partition(|zone| old.iter().any(|old| old.name == zone.name));
+    let (added, mut earlier) = work.added_and_kept_zones();
     let (secrets, mut notes) = (work.sides.secrets(), Vec::new());
-    for zone in
-        added.into_iter().filter(|zone| !old.is_empty() && work.plan.manages_name(&zone.name))
-    {
+    for zone in added {
         let rival = |contests: fn(&Zone, &Zone) -> bool| {
             let other = earlier.iter().find(|other| contests(zone, other))?;
             Some([zone, other].map(|zone| secrets.mask_name(&zone.name)))

@@ -2,7 +2,7 @@
 //!
 //! Hazards and steps both start from here, whichever kind of old side there is.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 
 use super::changes::{Change, MemberChange, OldSide, Sides};
@@ -10,7 +10,7 @@ use super::effect::Verb;
 use crate::cluster::fact::Fact;
 use crate::cluster::{Address, Class, Field, Member, Source, Spec};
 use crate::model::{Effect, Kind, Role, names};
-use crate::plan::{Machine, MachineSet, Plan, Pool};
+use crate::plan::{Machine, MachineSet, Plan, Pool, Zone};
 
 pub struct Work<'a> {
     pub sides: &'a Sides<'a>,
@@ -197,6 +197,16 @@ impl<'a> Work<'a> {
             }
         }
         work
+    }
+
+    /// Splits the planned failure domains into those that the steps add to the Infrastructure, and the
+    /// others. None is added if the old side does not tell which it has.
+    pub fn added_and_kept_zones(&self) -> (Vec<&'a Zone>, Vec<&'a Zone>) {
+        let old = self.sides.old_lists().domains;
+        let old = HashSet::<&str>::from_iter(old.iter().map(|domain| domain.name.as_str()));
+        self.plan.zones.iter().map(|zone| &**zone).partition(|zone| {
+            !old.is_empty() && !old.contains(&*zone.name) && self.plan.manages_name(&zone.name)
+        })
     }
 
     /// Whether a running cluster has this machine or set, and no file does.

@@ -1,7 +1,5 @@
 //! The steps for the vCenters and failure domains that the Infrastructure lists.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 
 use super::builder::Builder;
@@ -45,20 +43,10 @@ impl Edits {
         self.old.domains.iter().enumerate().find(|(_, old)| old.name == name)
     }
 
-    /// Whether the steps add this failure domain to the Infrastructure.
-    pub fn adds(&self, zone: &Zone) -> bool {
-        self.old_domain(&zone.name).is_none()
-            && self.new.domains.iter().any(|new| new.name == zone.name)
-    }
-
     /// New entries change no machine, so they come before any machine needs them.
     pub fn add_new_entries(&self, builder: &mut Builder<'_>) {
-        let added = Vec::from_iter(
-            self.new.domains.iter().filter(|new| self.old_domain(&new.name).is_none()),
-        );
         let plan = builder.work.plan;
-        let (new_zones, old_zones): (Vec<_>, Vec<_>) =
-            plan.zones.iter().partition(|zone| self.adds(zone));
+        let (new_zones, old_zones) = builder.work.added_and_kept_zones();
         // The cloud provider reads the zone tags only in a cluster of several failure domains.
         let needs_labels = self.old.domains.len() == 1 && self.new.domains.len() > 1;
         let (mut tagged, untagged) =
@@ -100,9 +88,9 @@ impl Edits {
                 builder.run(Goal::ChangeInInfrastructure, &new.server, vec![action]);
             }
         }
-        for new in &added {
+        for new in new_zones.into_iter().map(Domain::of_zone) {
             let action =
-                edit(Target::FailureDomain(new.name.clone()), 0, ListEdit::Add(to_json(new)));
+                edit(Target::FailureDomain(new.name.clone()), 0, ListEdit::Add(to_json(&new)));
             builder.run(Goal::AddToInfrastructure, &new.name, vec![action]);
         }
         if needs_labels || !datacenters.is_empty() {
@@ -231,7 +219,7 @@ fn aspects(Domain { server, topology, .. }: &Domain) -> Vec<(Aspect, String)> {
 }
 
 /// The tags of the `tagged` failure domains stay, since running nodes have them as labels.
-fn new_domain(plan: &Plan, zone: &Zone, tagged: &[&Arc<Zone>], has_folder: bool) -> NewDomain {
+fn new_domain(plan: &Plan, zone: &Zone, tagged: &[&Zone], has_folder: bool) -> NewDomain {
     let holder = |path: &InventoryPath, contests: fn(&Zone, &Zone) -> bool| {
         let path = path.to_string();
         match tagged.iter().find(|other| contests(zone, other)) {

@@ -17,7 +17,6 @@ mod step;
 mod user;
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use indexmap::IndexSet;
 
@@ -43,7 +42,7 @@ pub fn plan(work: &Work<'_>, hazards: &[Finding]) -> Procedure {
     let infrastructure = infrastructure::edits(work);
 
     infrastructure.add_new_entries(&mut builder);
-    provide_for_new_machines(&mut builder, hazards, &infrastructure);
+    provide_for_new_machines(&mut builder, hazards);
     sets::add_and_grow(&mut builder);
     machines::update_in_place(&mut builder);
     machines::move_all(&mut builder, &infrastructure);
@@ -61,11 +60,7 @@ pub fn plan(work: &Work<'_>, hazards: &[Finding]) -> Procedure {
 }
 
 /// A new failure domain gets its template even if no machine uses it yet, since a later review takes it for granted.
-fn provide_for_new_machines(
-    builder: &mut Builder<'_>,
-    hazards: &[Finding],
-    infrastructure: &infrastructure::Edits,
-) {
+fn provide_for_new_machines(builder: &mut Builder<'_>, hazards: &[Finding]) {
     let plan = builder.work.plan;
     let lacking = hazards.iter().filter_map(|finding| match &finding.cause {
         Cause::Lacks(need) => Some(need.clone()),
@@ -74,9 +69,8 @@ fn provide_for_new_machines(
     let mut needs = IndexSet::<Need>::from_iter(lacking);
     needs.extend(unproven_templates(builder.work));
     if plan.pools().any(|pool| !pool.is_made_by_user()) {
-        let (added, kept): (Vec<_>, Vec<_>) =
-            plan.zones.iter().partition(|zone| infrastructure.adds(zone));
-        let template = |zone: &&Arc<Zone>| Need::template(&zone.server, &zone.template);
+        let (added, kept) = builder.work.added_and_kept_zones();
+        let template = |zone: &&Zone| Need::template(&zone.server, &zone.template);
         let kept = HashSet::<Need>::from_iter(kept.iter().map(template));
         needs.extend(added.iter().map(template).filter(|need| !kept.contains(need)));
     }
