@@ -1,6 +1,6 @@
 //! A running cluster, and what its objects say of each other.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Display;
 use std::ops::Deref;
 
@@ -9,6 +9,7 @@ use super::status::Status;
 use super::{Cluster, Member, Node, Trouble};
 use crate::diagnostic::{Code, Problem, words};
 use crate::model::{InfraId, Kind, Release, names};
+use crate::plan::{Machine, Plan};
 
 pub const CONFIG_MAP: &str = "cluster-config-v1";
 
@@ -92,6 +93,34 @@ impl RunningCluster {
     /// The Machines that no MachineSet made.
     pub fn single_machines(&self) -> impl Iterator<Item = &Member> {
         self.objects(Kind::Machine).filter(|machine| machine.state().set.is_none())
+    }
+
+    /// Each planned master with the Machines that may be it, the likeliest first. A replacement has a
+    /// new name with the same number. There are none if the user makes the masters.
+    pub(super) fn machines_of_masters<'p>(
+        &self,
+        plan: &'p Plan,
+    ) -> Vec<(&'p Machine, Vec<&Member>)> {
+        if !plan.control_plane.has_named_machines() {
+            return Vec::new();
+        }
+        let planned =
+            HashSet::<&str>::from_iter(plan.machines().map(|(_, machine)| &*machine.name));
+        let mut replacements: HashMap<u64, Vec<&Member>> = HashMap::new();
+        for found in self.single_machines().filter(|found| found.is_control_plane()) {
+            if let Some(number) = names::number_of(found.name())
+                && !planned.contains(found.name())
+            {
+                replacements.entry(number).or_default().push(found);
+            }
+        }
+        let with_candidates = |master: &'p Machine| {
+            let mut candidates = Vec::from_iter(self.object(Kind::Machine, &master.name));
+            candidates.extend(replacements.remove(&master.number).unwrap_or_default());
+            candidates.sort_by_key(|found| found.state().trouble.is_some());
+            (master, candidates)
+        };
+        plan.control_plane.machines.iter().map(with_candidates).collect()
     }
 
     pub fn has_machines_of_sets(&self) -> bool {

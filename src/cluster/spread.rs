@@ -1,8 +1,8 @@
 //! The zones in which a ControlPlaneMachineSet keeps its machines.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Class, Cluster, Field, Key, PlannedCluster, Spec, plan, spelling};
+use super::{Class, Cluster, Field, Key, PlannedCluster, RunningCluster, Spec, plan, spelling};
 use crate::model::Kind;
 use crate::plan::{Machine, Plan, Zone};
 
@@ -11,7 +11,6 @@ impl PlannedCluster {
     /// another plan or its manifests.
     pub fn keep_control_plane_zones(&mut self, plan: &Plan, old: &Cluster) {
         let masters = &plan.control_plane.machines;
-        let planned = Vec::from_iter(masters.iter().map(|master| master.zone.name.as_str()));
         let old_zone = |master: &Machine| match old.planned(Class::Machine, &master.name) {
             Some(member) => member.spec.zone.get().cloned(),
             None => {
@@ -26,23 +25,47 @@ impl PlannedCluster {
         };
         let current = Vec::from_iter(masters.iter().map(old_zone));
         let current = Vec::from_iter(current.iter().map(Option::as_deref));
-
-        for (master, kept) in masters.iter().zip(kept_zones(&current, &planned)) {
-            if kept != master.zone.name {
-                self.move_master(plan, &master.name, kept);
-                self.kept_zones.insert(master.name.clone(), kept.to_owned());
-            }
-        }
+        self.kept_zones = self.move_masters(plan, &current);
     }
 
-    /// Gives a planned master the values of another zone of the control plane.
-    pub fn move_master(&mut self, plan: &Plan, name: &str, zone: &str) {
-        let mut zones = plan.control_plane.machines.iter().map(|master| &master.zone);
-        if let Some(zone) = zones.find(|other| other.name == zone)
-            && let Some(member) = self.cluster.members.get_mut(&Key::planned(Class::Machine, name))
-        {
-            member.spec = plan::moved_to(member.spec.clone(), zone);
+    /// Puts each planned master into the zone in which a running cluster's active set leaves it.
+    pub fn keep_running_zones(&mut self, plan: &Plan, running: &RunningCluster) {
+        let masters = running.machines_of_masters(plan);
+        if !plan.has_control_plane_set() || masters.iter().all(|(_, found)| found.is_empty()) {
+            return;
         }
+        let mut current = Vec::new();
+        for (master, found) in masters {
+            // Of two zones that fit as well, the planned one comes first.
+            let zones =
+                [&master.zone].into_iter().chain(&plan.control_plane.zones).chain(&plan.zones);
+            let zone = found
+                .first()
+                .and_then(|found| zones.min_by_key(|zone| distance(&found.spec, zone)));
+            current.push(zone.map(|zone| zone.name.as_str()));
+        }
+        self.move_masters(plan, &current);
+    }
+
+    /// `current` has the zone that each master is in. Returns the new zone of each that was moved.
+    fn move_masters(&mut self, plan: &Plan, current: &[Option<&str>]) -> BTreeMap<String, String> {
+        let masters = &plan.control_plane.machines;
+        let planned = Vec::from_iter(masters.iter().map(|master| master.zone.name.as_str()));
+        let zones = HashMap::<&str, &Zone>::from_iter(
+            masters.iter().map(|master| (&*master.zone.name, &*master.zone)),
+        );
+        let mut moved = BTreeMap::new();
+        for (master, kept) in masters.iter().zip(kept_zones(current, &planned)) {
+            if kept != master.zone.name
+                && let Some(zone) = zones.get(kept)
+                && let Some(member) =
+                    self.cluster.members.get_mut(&Key::planned(Class::Machine, &master.name))
+            {
+                member.spec = plan::moved_to(member.spec.clone(), zone);
+                moved.insert(master.name.clone(), kept.to_owned());
+            }
+        }
+        moved
     }
 }
 
@@ -71,7 +94,7 @@ pub(super) fn distance(found: &Spec, zone: &Zone) -> usize {
 ///
 /// A machine stays where it is while the spread over the planned zones is even. Their order counts
 /// for nothing, and a zone that is dropped moves only its own machines.
-pub fn kept_zones<'a>(current: &[Option<&str>], planned: &[&'a str]) -> Vec<&'a str> {
+fn kept_zones<'a>(current: &[Option<&str>], planned: &[&'a str]) -> Vec<&'a str> {
     let mut zones = Vec::from_iter(BTreeSet::from_iter(planned.iter().copied()));
     zones.sort_by_key(|zone| !current.contains(&Some(zone)));
     let most_in_a_zone = planned.len().div_ceil(zones.len().max(1));

@@ -26,7 +26,14 @@ pub fn compare(
     options: ReviewOptions,
 ) -> Result<Comparison, Problem> {
     let mut planned = PlannedCluster::of_plan(plan, View::Both);
-    let sides = sides_of(PlanSide { plan, cluster: &planned, sources }, running, options);
+    planned.keep_running_zones(plan, running);
+    let sides = Sides {
+        old: OldSide::Running(running, &[]),
+        new: PlanSide { plan, cluster: &planned, sources },
+        has_machine_api: running.is_seen_through_the_machine_api(),
+        sets: &plan.sets,
+        options,
+    };
     let mut members = Vec::new();
     let mut survey = expected::survey(plan, &planned, running, &mut |found, expected| {
         members.extend(sides.changes(found, expected));
@@ -42,9 +49,6 @@ pub fn compare(
             stays
         });
     }
-    // The steps wait for each master in the zone that the report has told.
-    survey.kept_zones.iter().for_each(|(name, zone)| planned.move_master(plan, name, zone));
-    let sides = sides_of(PlanSide { plan, cluster: &planned, sources }, running, options);
     let mut comparison =
         Comparison::new(members, &Sides { old: OldSide::Running(running, &survey.facts), ..sides });
 
@@ -59,21 +63,6 @@ pub fn compare(
         Some(Scope::OfDrift(facts::scope(&survey, running.infrastructure.is_some())));
     comparison.facts = survey.facts;
     Ok(comparison)
-}
-
-fn sides_of<'a>(
-    new: PlanSide<'a>,
-    running: &'a RunningCluster,
-    options: ReviewOptions,
-) -> Sides<'a> {
-    let has_machine_api = running.is_seen_through_the_machine_api();
-    Sides {
-        old: OldSide::Running(running, &[]),
-        new,
-        has_machine_api,
-        sets: &new.plan.sets,
-        options,
-    }
 }
 
 /// Gives a Node's changes the effects that would repair them. Its Machine is already as planned, so

@@ -76,6 +76,12 @@ pub fn is_of_workers(name: &str, infra_id: &InfraId) -> bool {
     [after_infra_id(name, infra_id), pool_of(name, infra_id)].contains(&Some(WORKER))
 }
 
+/// Whether a master's replacement has a name of this form, such as `<id>-master-x2k9f-1`.
+pub fn is_of_replacement_master(name: &str, infra_id: &InfraId) -> bool {
+    let parts = pool_of(name, infra_id).and_then(|stem| stem.split_once('-'));
+    parts.is_some_and(|(pool, random)| pool == MASTER && random.len() == 5)
+}
+
 /// Names the Secret that a role's Cluster API Machines get their Ignition from.
 pub fn bootstrap_secret(infra_id: &InfraId, role: super::Role) -> String {
     format!("{infra_id}-{}", role.ignition())

@@ -577,3 +577,39 @@ fn verify_holds_a_host_to_its_own_size() {
     with(4).ok();
     with(16).exits(6).says("demo-x7k2p-worker-1 has 4 CPUs");
 }
+
+#[test]
+fn a_masters_vm_is_held_to_the_zone_that_its_set_keeps_and_may_have_a_replacements_name() {
+    let cluster = Recorded::new("cp-zone-removed");
+    cluster.sandbox.edit("install-config.yaml", "[east-1, east-3]", "[east-3, east-1]");
+    cluster.sandbox.save(&cluster.objects);
+    let vm_of = |machine: &Value| {
+        let spec = &machine["spec"]["providerSpec"]["value"];
+        let datastore = spec["workspace"]["datastore"].as_str().unwrap().rsplit('/').next();
+        let network = &spec["network"]["devices"][0]["networkName"];
+        json!({"config": {
+            "name": machine["metadata"]["name"],
+            "files": {"vmPathName": format!("[{}] vm.vmx", datastore.unwrap())},
+            "extraConfig": [{"key": "guestinfo.hostname", "value": machine["metadata"]["name"]}],
+            "hardware": {
+                "numCPU": spec["numCPUs"], "numCoresPerSocket": spec["numCoresPerSocket"], "memoryMB": spec["memoryMiB"],
+                "device": [
+                    {"capacityInKB": spec["diskGiB"].as_u64().unwrap() << 20},
+                    {"addressType": "assigned", "backing": {"deviceName": network}},
+                ],
+            },
+        }})
+    };
+    let machines = cluster.objects.iter().filter(|object| object["kind"] == "Machine");
+    let mut vms = Vec::from_iter(machines.map(vm_of));
+    let drift = |vms: &[Value], saved: &str| {
+        cluster.sandbox.write("vms.json", json!({"virtualMachines": vms}).to_string());
+        cluster.sandbox.run(&format!("diff --cluster vms.json {saved} --format json"))
+    };
+    assert_eq!(summary(drift(&vms, "--cluster saved.json")), NO_DRIFT);
+
+    let mut stranded = vms[0].clone();
+    stranded["config"]["name"] = "demo-x7k2p-master-1".into();
+    vms.push(stranded);
+    assert_eq!(summary(drift(&vms, "--cluster saved.json")), ["VirtualMachine master-1 removed"]);
+}

@@ -1,36 +1,17 @@
 //! What a plan expects of the control plane: which Machine is which, and the ControlPlaneMachineSet.
 
-use std::collections::HashMap;
-
 use super::{Expectation, untyped};
 use crate::cluster::fact::{Fact, Unsaved};
 use crate::cluster::spread::distance;
-use crate::cluster::{Class, Member, Nic, Spec, Stated, plan, spread};
+use crate::cluster::{Class, Member, Nic, Spec, Stated, plan};
 use crate::model::{ControlPlaneSet, Kind, names};
-use crate::plan::Zone;
 
 impl<'a> Expectation<'a> {
-    /// Finds the Machine of each planned master. A replacement has a new name with the same number.
-    /// Returns the names of those that a ControlPlaneMachineSet has beside them, while it replaces one.
+    /// Finds the Machine of each planned master. Returns the names of those that a
+    /// ControlPlaneMachineSet has beside them, while it replaces one.
     pub(super) fn find_control_plane(&mut self) -> Vec<&'a str> {
-        let (pool, running) = (&self.plan.control_plane, self.running);
-        if !pool.has_named_machines() {
-            return Vec::new();
-        }
-        let mut replacements: HashMap<u64, Vec<&Member>> = HashMap::new();
-        for found in running.single_machines().filter(|found| found.is_control_plane()) {
-            if let Some(number) = names::number_of(found.name())
-                && self.planned.planned(Class::Machine, found.name()).is_none()
-            {
-                replacements.entry(number).or_default().push(found);
-            }
-        }
-
         let mut second_machines = Vec::new();
-        for machine in &pool.machines {
-            let mut candidates = Vec::from_iter(running.object(Kind::Machine, &machine.name));
-            candidates.extend(replacements.remove(&machine.number).unwrap_or_default());
-            candidates.sort_by_key(|found| found.state().trouble.is_some());
+        for (machine, candidates) in self.running.machines_of_masters(self.plan) {
             let Some((found, others)) = candidates.split_first() else { continue };
             self.machines.insert(&machine.name, found);
             let planned = || machine.name.clone();
@@ -45,30 +26,6 @@ impl<'a> Expectation<'a> {
             }
         }
         second_machines
-    }
-
-    /// Under an active set, a machine keeps its zone while the spread is even. Returns the zone of
-    /// each master for which that is not the planned one.
-    pub(super) fn masters_in_other_zones(&self) -> HashMap<&'a str, &'a Zone> {
-        let (plan, pool) = (self.plan, &self.plan.control_plane);
-        if !plan.has_control_plane_set() {
-            return HashMap::new();
-        }
-        let (mut planned, mut current) = (Vec::new(), Vec::new());
-        for machine in &pool.machines {
-            // Of two zones that fit as well, the planned one comes first.
-            let zones = [&machine.zone].into_iter().chain(&pool.zones).chain(&plan.zones);
-            let found = self.machines.get(machine.name.as_str());
-            let zone = found.and_then(|found| zones.min_by_key(|zone| distance(&found.spec, zone)));
-            planned.push(machine.zone.name.as_str());
-            current.push(zone.map(|zone| zone.name.as_str()));
-        }
-        let zones: HashMap<&str, &Zone> =
-            pool.machines.iter().map(|machine| (&*machine.zone.name, &*machine.zone)).collect();
-        let kept = pool.machines.iter().zip(spread::kept_zones(&current, &planned));
-        kept.filter(|(machine, zone)| machine.zone.name != *zone)
-            .filter_map(|(machine, zone)| Some((machine.name.as_str(), *zones.get(zone)?)))
-            .collect()
     }
 
     pub(super) fn control_plane_set(&mut self) {

@@ -1,6 +1,6 @@
 //! What a plan expects of Machines, MachineSets, their autoscalers and their addresses.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::{Expectation, untyped};
 use crate::cluster::fact::{Fact, Unsaved};
@@ -61,12 +61,7 @@ impl<'a> Expectation<'a> {
 
     fn named_machines(&mut self, pool: &'a Pool, claims: &Claims<'a>) -> Result<(), Problem> {
         let running = self.running;
-        let mut moved = HashMap::new();
-        if pool.role == Role::ControlPlane {
-            moved = self.masters_in_other_zones();
-            let names = moved.iter().map(|(name, zone)| ((*name).to_owned(), zone.name.clone()));
-            self.survey.kept_zones.extend(names);
-        } else {
+        if pool.role != Role::ControlPlane {
             let with_found = |machine: &'a Machine| {
                 Some((machine.name.as_str(), running.object(Kind::Machine, &machine.name)?))
             };
@@ -74,9 +69,6 @@ impl<'a> Expectation<'a> {
         }
         for (machine, member) in self.managed_machines(pool) {
             let mut spec = member.spec.clone();
-            if let Some(zone) = moved.get(machine.name.as_str()) {
-                spec = plan::moved_to(spec, zone);
-            }
             match self.machines.get(machine.name.as_str()).copied() {
                 Some(found) => {
                     // A device has room for only one gateway.

@@ -31,8 +31,6 @@ pub struct Survey {
     /// How many objects of each source are on both sides.
     pub counts: BTreeMap<Source, usize>,
     pub facts: Vec<Fact>,
-    /// The zone of each master that its set puts elsewhere than a new install would.
-    pub kept_zones: BTreeMap<String, String>,
 }
 
 struct Expectation<'a> {
