@@ -58,15 +58,14 @@ pub fn hosts_match_replicas(subject: &Subject<'_>, report: &mut Report) {
     }
 }
 
-/// A pool's own hosts take the place of the config's. Those that are listed for their names or MAC
-/// addresses alone would drop the config's addresses.
+/// A pool's own hosts take the place of the config's. Those that are listed for their names, zones or
+/// MAC addresses alone would drop the config's addresses.
 pub fn addresses_of_the_config_are_kept(subject: &Subject<'_>, report: &mut Report) {
     for (source, pool) in subject.pools() {
         let Some((file, role)) = source.file.zip(source.host_role()) else { continue };
-        let has_macs = file.hosts.iter().any(|host| !host.mac_addresses.is_unset());
         let has_addresses = file.hosts.iter().any(|host| !host.network_device.is_absent())
             || pool.ranges.iter().any(|entry| entry.is_for_first_adapter());
-        if (has_macs || source.is_counted_by_table())
+        if !file.hosts.is_empty()
             && !has_addresses
             && let Some(lost) = subject.vsphere.hosts_with(role).next()
         {
