@@ -153,3 +153,16 @@ fn names_stay_text_in_markdown_and_the_terminal() {
     );
     assert!(!sandbox.run("diff").exits(1).says(r"\u{1b}[2J\nx").both().contains('\u{1b}'));
 }
+
+#[test]
+fn an_edit_that_the_manifests_cannot_carry_is_never_no_changes() {
+    let sandbox = Sandbox::with_case("minimal");
+    sandbox.write("capvgen.yaml", "{include: [workers], output: out, machinePools: [pools.yaml]}");
+    sandbox.write("pools.yaml", "name: worker");
+    sandbox.run("generate").ok();
+    sandbox.write("pools.yaml", "{name: worker, taints: [{key: a, effect: NoExecute}]}");
+    for other in ["", "--against out"] {
+        assert_eq!(sandbox.run(&format!("diff {other}")).exits(3).codes(), ["dropped-taints"]);
+        sandbox.run(&format!("diff {other} --allow dropped-taints")).ok();
+    }
+}

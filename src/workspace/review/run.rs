@@ -144,7 +144,8 @@ impl Workspace<'_> {
             None => clusters.into_iter().map(|cluster| (cluster, None)).collect(),
         };
         let mut outcomes = parallel::clusters(pairs, progress, |(mut cluster, old)| {
-            // Two comparisons add findings. Any other may plan again, which would lose those there are.
+            // Comparing with the output or a running cluster adds findings. Comparing with a path or a
+            // base may plan again, which would lose those that there are.
             let adds_findings =
                 matches!(other, Other::Output | Other::Running(_) | Other::RunningFleet(_));
             let earlier = (!adds_findings).then(|| cluster.diagnostics());
@@ -209,6 +210,7 @@ impl Workspace<'_> {
     }
 
     fn with_output(&self, cluster: &mut LoadedCluster) -> Compared {
+        cluster.check_manifests();
         self.check_installers_folder(cluster, Purpose::Validating);
         let lock = self.lock(cluster).map_err(Failure::Lock)?;
         if let Some(lock) = &lock {
@@ -312,7 +314,8 @@ impl Workspace<'_> {
     }
 
     fn with_manifests(&self, cluster: &mut LoadedCluster, found: Vec<Manifest>) -> Compared {
-        let ours = cluster.plan().ok_or(Failure::Invalid)?.infra_id.clone();
+        cluster.check_manifests();
+        let ours = cluster.plan().ok_or_else(|| other_invalid(&cluster.report))?.infra_id.clone();
         let theirs =
             found.iter().find_map(|manifest| manifest.header.infra_id()).unwrap_or(ours.clone());
         if theirs != ours {
