@@ -147,3 +147,19 @@ fn a_compact_upi_cluster_is_imported_without_the_workers_that_it_never_had() {
         plan["machines"].as_array().unwrap().iter().all(|machine| machine["role"] != "compute")
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn no_object_hides_in_a_folder_behind_another_ending_or_a_link() {
+    let (sandbox, objects) = running();
+    sandbox.shell("mkdir saved && mv saved.json saved && echo 'Saved: [today' > saved/README").ok();
+    sandbox.run("diff --cluster saved").ok();
+
+    sandbox.write("saved/sets.txt", unplanned_set(&objects).to_string());
+    let run = sandbox.run("diff --cluster saved").exits(3).says("saved/sets.txt");
+    assert_eq!(run.codes(), ["skipped-file"]);
+
+    sandbox.shell("mkdir more && mv saved/sets.txt more/sets.json && ln -s ../more saved").ok();
+    let run = sandbox.run("diff --cluster saved").exits(3).says("saved/more");
+    assert_eq!(run.codes(), ["skipped-file"]);
+}

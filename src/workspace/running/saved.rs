@@ -19,14 +19,44 @@ const ONLY_IN: [(&str, &[&str]); 2] =
 
 struct Listed {
     path: PathBuf,
-    /// The user named the file, or a must-gather has it in its place.
-    is_known_output: bool,
+    standing: Standing,
+}
+
+/// Why a file is looked at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    /// The user named it, or a must-gather has it in its place.
+    Output,
+    /// It is JSON or YAML in a folder that the user named.
+    Data,
+    /// It is any other file in such a folder, and must hold no objects.
+    Other,
+    /// It is a link to a folder, which is not followed.
+    LinkedFolder,
 }
 
 #[derive(Default)]
 struct SavedFile {
     parts: Vec<Part>,
     fingerprints: Vec<Fingerprint>,
+}
+
+fn skipped(standing: Standing) -> Problem {
+    let (message, help) = match standing {
+        Standing::LinkedFolder => (
+            "this link to a folder is not followed, and may hold objects of the cluster",
+            "give that folder by name, and move the link out of this one",
+        ),
+        Standing::Other => (
+            "this file holds objects, and only JSON and YAML files of a folder are read",
+            "end its name in `.json` or `.yaml`; or, if it is an old copy, move it out of the folder",
+        ),
+        Standing::Output | Standing::Data => (
+            "this file could not be read, and may hold objects of the cluster",
+            "save it again, or move it out of the folder; give it by name to see what is wrong",
+        ),
+    };
+    Problem::new(Code::SkippedFile, message, help)
 }
 
 impl Workspace<'_> {
@@ -41,7 +71,7 @@ impl Workspace<'_> {
             if self.files.is_folder(path) {
                 self.list_saved(path, &mut listed);
             } else {
-                listed.push(Listed { path: path.clone(), is_known_output: true });
+                listed.push(Listed { path: path.clone(), standing: Standing::Output });
             }
         }
         let names = Vec::from_iter(listed.iter().map(|file| self.files.name(&file.path)));
@@ -74,7 +104,10 @@ impl Workspace<'_> {
     fn read_saved_file(&self, file: &Listed) -> Result<SavedFile, Vec<Diagnostic>> {
         let (mut report, mut read, mut wrong_type) =
             (Report::default(), SavedFile::default(), None);
-        let source = files::read(self.files, &file.path, DUMP_BYTES, None, &mut report);
+        let source = match file.standing {
+            Standing::LinkedFolder => None,
+            _ => files::read(self.files, &file.path, DUMP_BYTES, None, &mut report),
+        };
         let mut keep = |object| {
             let fingerprint = Fingerprint::of(&object);
             match Part::read(object) {
@@ -87,18 +120,17 @@ impl Workspace<'_> {
             }
         };
         let outcome = source.and_then(|source| saved::read(source, &mut report, &mut keep));
-        let problem = match outcome {
-            Some(_) if wrong_type.is_some() => wrong_type,
-            Some(Ok(())) => return Ok(read),
-            Some(Err(Flaw::OtherData)) if !file.is_known_output => return Ok(read),
-            Some(Err(flaw)) => Some(flaw.problem()),
-            None if file.is_known_output => None,
+        let problem = match (outcome, file.standing) {
+            (_, Standing::Other) if read.parts.is_empty() => return Ok(read),
+            (Some(_), Standing::Output | Standing::Data) if wrong_type.is_some() => wrong_type,
+            (Some(Ok(())), Standing::Output | Standing::Data)
+            | (Some(Err(Flaw::OtherData)), Standing::Data) => return Ok(read),
+            (Some(Err(flaw)), Standing::Output | Standing::Data) => Some(flaw.problem()),
+            (None, Standing::Output) => None,
             // The file may be of any kind, so none of its text is shown.
-            None => {
+            (_, standing) => {
                 report = Report::default();
-                let message = "this file could not be read, and may hold objects of the cluster";
-                let help = "save it again, or move it out of the folder; give it by name to see what is wrong";
-                Some(Problem::new(Code::SkippedFile, message, help))
+                Some(skipped(standing))
             }
         };
         if let Some(problem) = problem {
@@ -127,9 +159,15 @@ impl Workspace<'_> {
                 }
                 Ok(Found::Folder) if !is_must_gather => self.list_saved(&path, listed),
                 Ok(Found::File | Found::Link) if is_data(&path) => {
-                    listed.push(Listed { path, is_known_output: false })
+                    listed.push(Listed { path, standing: Standing::Data })
                 }
-                Err(_) => listed.push(Listed { path, is_known_output: true }),
+                Ok(Found::Link) if self.files.is_folder(&path) => {
+                    listed.push(Listed { path, standing: Standing::LinkedFolder })
+                }
+                Ok(Found::File | Found::Link) if !is_must_gather => {
+                    listed.push(Listed { path, standing: Standing::Other })
+                }
+                Err(_) => listed.push(Listed { path, standing: Standing::Output }),
                 _ => {}
             }
         }
@@ -158,7 +196,7 @@ impl Workspace<'_> {
             for (path, found) in files {
                 // Reading a path that could not be listed reports why.
                 if found.is_err() || is_data(&path) && !matches!(found, Ok(Found::Other)) {
-                    listed.push(Listed { path, is_known_output: true });
+                    listed.push(Listed { path, standing: Standing::Output });
                 }
             }
         }
