@@ -1,11 +1,14 @@
 //! Compares a config with the one in the installer's state.
 //!
 //! The installer has written its other manifests from that one, such as the Infrastructure with its
-//! failure domains. Only the pools may differ, since every file that they reach is ours to write.
+//! failure domains. Only the pools' counts, sizes and places may differ, since every file that those
+//! reach is ours to write.
+
+use std::collections::BTreeSet;
 
 use crate::diagnostic::{Code, FieldPath, Place, Report, Step};
 use crate::input::config::{Exposure, Leaf};
-use crate::model::{Set, is_stand_in};
+use crate::model::{DomainType, Set, is_stand_in, last_segment};
 use crate::plan::{Network, Plan, Subnet, Vip, Zone};
 
 /// A config, as its plan and as its values.
@@ -16,7 +19,7 @@ pub struct Config<'a> {
 
 /// The values under these keys are compared as they are written. The installer fills in, renames or
 /// expands the others, which are therefore compared by their plans.
-const AS_WRITTEN: [&[&str]; 17] = [
+const AS_WRITTEN: [&[&str]; 24] = [
     &["additionalTrustBundle"],
     &["additionalTrustBundlePolicy"],
     &["capabilities"],
@@ -29,11 +32,18 @@ const AS_WRITTEN: [&[&str]; 17] = [
     &["pki"],
     &["proxy"],
     &["sshKey"],
+    &["controlPlane", "diskSetup"],
+    &["controlPlane", "hyperthreading"],
+    &["compute", "diskSetup"],
+    &["compute", "hyperthreading"],
+    &["bootstrapInPlace"],
+    &["networking", "clusterNetworkMTU"],
     &["networking", "ovnKubernetesConfig"],
     &["platform", "vsphere", "clusterOSImage"],
     &["platform", "vsphere", "diskType"],
     &["platform", "vsphere", "dnsRecordsType"],
     &["platform", "vsphere", "loadBalancer"],
+    &["platform", "vsphere", "nodeNetworking"],
 ];
 
 pub fn differs_only_in_pools(
@@ -70,8 +80,12 @@ fn planned_differences(ours: &Plan, theirs: &Plan) -> Vec<FieldPath> {
     fn pods(plan: &Plan) -> Vec<(ipnet::IpNet, Option<u64>)> {
         plan.networks.pods.iter().map(|pods| (pods.subnet.net, pods.host_prefix)).collect()
     }
-    fn servers(plan: &Plan) -> Vec<&str> {
-        plan.vcenters.iter().map(|vcenter| vcenter.server.as_str()).collect()
+    fn servers(plan: &Plan) -> Vec<(&str, Option<u64>, BTreeSet<&str>)> {
+        let vcenters = plan.vcenters.iter().map(|vcenter| {
+            let datacenters = vcenter.datacenters.iter().map(|(name, _)| last_segment(name));
+            (vcenter.server.as_str(), vcenter.port, datacenters.collect())
+        });
+        vcenters.collect()
     }
     fn logins(plan: &Plan) -> Vec<[&str; 2]> {
         let logins = plan.vcenters.iter().filter_map(|vcenter| vcenter.login.as_ref());
@@ -111,8 +125,8 @@ fn zone_differences(new: &Zone, old: &Zone) -> Vec<&'static [&'static str]> {
     fn networks(zone: &Zone) -> Vec<&str> {
         zone.networks.iter().map(Network::bare_name).collect()
     }
-    fn host_group(zone: &Zone) -> Option<&str> {
-        zone.host_group.as_ref().map(|group| group.name.as_str())
+    fn host_group(zone: &Zone) -> Option<(&str, DomainType)> {
+        zone.host_group.as_ref().map(|group| (group.name.as_str(), group.region_type))
     }
     // A default template follows from the zone's name, which is compared already.
     let names_a_template = new.template_place.is_some() || old.template_place.is_some();
@@ -137,9 +151,10 @@ fn zone_differences(new: &Zone, old: &Zone) -> Vec<&'static [&'static str]> {
 /// Returns the first value that differs under each of the keys.
 fn written_differences(ours: &[Leaf], theirs: &[Leaf]) -> Vec<FieldPath> {
     let first_difference = |keys: &&[&'static str]| {
-        let key = path_of(keys);
         let is_compared = |leaf: &&Leaf| {
-            leaf.path.is_within(&key) && leaf.exposure != Exposure::Secret && !leaf.is_default()
+            leaf.path.keys().take(keys.len()).eq(keys.iter().copied())
+                && leaf.exposure != Exposure::Secret
+                && !leaf.is_default()
         };
         let [ours, theirs] =
             [ours, theirs].map(|leaves| Vec::from_iter(leaves.iter().filter(is_compared)));

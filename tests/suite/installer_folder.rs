@@ -168,6 +168,15 @@ fn a_config_may_differ_from_the_states_in_its_pools_alone() {
         ("apiVersion", "fips: true\napiVersion", "fips"),
         ("apiVersion", "proxy: {httpProxy: 'http://p'}\napiVersion", "proxy.httpProxy"),
         ("  vsphere:\n", "  vsphere:\n    diskType: thin\n", "diskType"),
+        ("  name: master\n", "  name: master\n  hyperthreading: Disabled\n", "controlPlane.hyper"),
+        ("- name: worker\n", "- name: worker\n  hyperthreading: Disabled\n", "compute[0].hyper"),
+        ("      - dc-east\n", "      - dc-east\n      - dc-west\n", "vcenters"),
+        ("networking:\n", "networking:\n  clusterNetworkMTU: 1300\n", "clusterNetworkMTU"),
+        (
+            "  vsphere:\n",
+            "  vsphere:\n    nodeNetworking: {external: {networkSubnetCidr: [192.168.10.0/24]}}\n",
+            "nodeNetworking",
+        ),
     ] {
         let sandbox = installed();
         sandbox.write("source/install-config.yaml", edit(&original, from, to));
