@@ -258,3 +258,22 @@ fn an_alias_is_exported_as_each_of_its_fields_reads_it() {
         .says("zone: \"2\"\n")
         .says("lacks a vCenter's user or password,");
 }
+
+#[test]
+fn the_installer_is_given_no_workers_that_the_user_makes() {
+    let sandbox = Sandbox::with_case("static-ipv4");
+    sandbox.write("pools.yaml", "{name: worker, provisionedBy: user}");
+    let export = |flags: &str| {
+        sandbox.run(&format!("export install-config --machine-pool pools.yaml {flags}"))
+    };
+    assert_eq!(export("").exits(3).codes(), ["pool-not-exported"]);
+    let counts = |flags: &str| {
+        let exported = export(flags).ok().stdout;
+        assert_eq!(findings(&request(&exported)), [""; 0]);
+        let config = yaml(&exported);
+        let hosts = config["platform"]["vsphere"]["hosts"].as_array().unwrap().len();
+        (config["compute"][0]["replicas"].as_u64().unwrap(), hosts)
+    };
+    assert_eq!(counts("--allow pool-not-exported"), (0, 4));
+    assert_eq!(counts("--install upi"), (2, 6));
+}

@@ -194,8 +194,8 @@
 - code: pool-not-exported
   summary: The exported install-config leaves out a whole pool.
   why: |
-    The installer knows only `master` and `worker`. Allow it where the pool's machines come from
-    capvgen's own manifests or exports.
+    The installer knows only `master` and `worker`, and under IPI gets no workers whose VMs you make.
+    Allow it where the pool's machines come from capvgen's own manifests or exports.
   wrong: |
     echo '{name: infra, replicas: 2}' > pool.yaml
     capvgen export install-config dhcp --machine-pool pool.yaml

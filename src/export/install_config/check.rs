@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use super::merge::{kept_addresses, kept_gateway, overridden_pools, pools_with_hosts};
+use super::merge::{
+    is_kept_from_the_installer, kept_addresses, kept_gateway, overridden_pools, pools_with_hosts,
+};
 use crate::check::Checked;
 use crate::diagnostic::{Code, Report, words};
 use crate::export::{losses, not_exported};
@@ -23,6 +25,13 @@ pub fn check(plan: &Checked, config: &Value, report: &mut Report) {
             pool.name
         );
         let help = "generate its manifests, or export its VMs for a UPI tool";
+        report.add(Code::PoolNotExported, place, message, help);
+    }
+    for pool in plan.compute.iter().filter(|pool| is_kept_from_the_installer(plan, pool)) {
+        let Some(place) = pool.places.provisioned_by else { continue };
+        let message = "the pool `worker` is left out: you make its VMs, and the installer would make them too";
+        let help =
+            "allow this to install with no workers; or set `install: upi` if you make every VM";
         report.add(Code::PoolNotExported, place, message, help);
     }
     for pool in overridden_pools(plan) {

@@ -53,6 +53,12 @@ pub fn merge(plan: &Checked, mut config: Value) -> String {
         merge_for_the_agent(plan, &mut config);
     } else {
         overridden_pools(plan).for_each(|pool| merge_pool(pool, &mut config));
+        if plan.compute.iter().any(|pool| is_kept_from_the_installer(plan, pool))
+            && let Some(block) = pool_block(Role::Compute, &mut config)
+        {
+            *field(block, "name") = json!(names::WORKER);
+            *field(block, "replicas") = json!(0);
+        }
         if let Some(pools) = pools_with_hosts(plan) {
             let vsphere = field(field(&mut config, "platform"), "vsphere");
             *field(vsphere, "hosts") = json!(hosts(&pools));
@@ -75,15 +81,27 @@ fn merge_for_the_agent(plan: &Checked, config: &mut Value) {
     }
 }
 
+/// Whether these are workers that the user makes, of which the installer would make a second set.
+pub(super) fn is_kept_from_the_installer(plan: &Checked, pool: &Pool) -> bool {
+    plan.install == Install::Ipi && pool.name == names::WORKER && pool.is_made_by_user()
+}
+
+/// The pools that the exported config describes.
+fn installers_pools(plan: &Checked) -> impl Iterator<Item = &Pool> {
+    plan.every_pool()
+        .filter(|pool| pool.is_known_to_installer() && !is_kept_from_the_installer(plan, pool))
+}
+
 /// The installer's pools that a pool file has a say in.
 pub(super) fn overridden_pools(plan: &Checked) -> impl Iterator<Item = &Pool> {
-    plan.pools().filter(|pool| pool.is_known_to_installer() && pool.file.is_some())
+    installers_pools(plan).filter(|pool| pool.role != Role::Bootstrap && pool.file.is_some())
 }
 
 /// The pools whose machines become the config's `hosts`, or `None` if those stay as they are.
 pub(super) fn pools_with_hosts(plan: &Checked) -> Option<Vec<&Pool>> {
-    let pools = Vec::from_iter(plan.every_pool().filter(|pool| pool.is_known_to_installer()));
-    let is_overridden = overridden_pools(plan).next().is_some();
+    let pools = Vec::from_iter(installers_pools(plan));
+    let is_overridden =
+        plan.pools().any(|pool| pool.is_known_to_installer() && pool.file.is_some());
     (is_overridden && pools.iter().any(|pool| pool.is_static)).then_some(pools)
 }
 
