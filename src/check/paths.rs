@@ -6,7 +6,7 @@ use super::Subject;
 use crate::diagnostic::{Code, Place, Problem, Report};
 use crate::input::config::Topology;
 use crate::input::{Field, pool};
-use crate::model::InventoryPath;
+use crate::model::{InventoryPath, ROOT_POOL, split_at_root_pool};
 use crate::plan::{Pool, PoolSource, Zone};
 
 /// A full path that has the right form, and the datacenter that it names.
@@ -232,9 +232,9 @@ pub fn resource_pools_are_in_their_cluster(subject: &Subject<'_>, report: &mut R
             Some(cluster) if is_full => path.below(cluster),
             _ => None,
         };
-        if !is_full || inner.is_some_and(|below| below.split('/').next() != Some("Resources")) {
+        if !is_full || inner.is_some_and(|below| below.split('/').next() != Some(ROOT_POOL)) {
             let name = inner.unwrap_or(pool);
-            let name = name.rsplit_once("Resources").map_or(name, |(_, below)| below);
+            let name = split_at_root_pool(name).map_or(name, |(_, below)| below);
             let cluster = cluster.as_ref().map_or("<cluster>", InventoryPath::as_str);
             let full = InventoryPath::clean(&format!("{cluster}/Resources/{name}"));
             let message = format!("`{pool}` is not of the form `<cluster>/Resources/<pool>`");

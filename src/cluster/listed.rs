@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::infrastructure::{self, Infrastructure};
-use crate::model::{DomainType, InventoryPath};
+use crate::model::{DomainType, InventoryPath, ROOT_POOL};
 use crate::plan::{Plan, Zone};
 
 #[derive(Default)]
@@ -152,7 +152,7 @@ impl Domain {
         let (region_affinity, zone_affinity) = group
             .map(|(group, region)| affinities(region, group, &format!("{infra_id}-{name}")))
             .unzip();
-        let root_pool = || InventoryPath::new(&found.compute_cluster).join("Resources").to_string();
+        let root_pool = || InventoryPath::new(&found.compute_cluster).join(ROOT_POOL).to_string();
         let topology = Topology {
             datacenter: found.datacenter.clone(),
             compute_cluster: found.compute_cluster.clone(),

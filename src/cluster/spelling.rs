@@ -6,7 +6,7 @@ use ipnet::IpNet;
 
 use super::{Address, Field, Spec, Stated};
 use crate::diagnostic::masking::MASK;
-use crate::model::{InventoryPath, last_segment, names};
+use crate::model::{InventoryPath, ROOT_POOL, last_segment, names};
 
 /// What stands for a network that govc knows only by its key.
 pub(super) const UNNAMED_NETWORK: &str = "a distributed port group";
@@ -57,7 +57,7 @@ pub fn is_same(field: &Field, a: Option<&str>, b: Option<&str>) -> bool {
             InventoryPath::new(a) == InventoryPath::new(b) || is_end_of(a, b) || is_end_of(b, a)
         }
         (ResourcePool, Some(only), None) | (ResourcePool, None, Some(only)) => {
-            bare_name(only) == "Resources"
+            bare_name(only) == ROOT_POOL
         }
         // Where none is planned, vCenter draws one.
         (Field::MacAddress, _, None) => true,

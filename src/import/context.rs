@@ -8,7 +8,7 @@ use super::text::to_json;
 use crate::diagnostic::{Code, Report, SourceId};
 use crate::input::installer::state;
 use crate::input::saved::listing::{self, Command, Item};
-use crate::model::{InventoryPath, Server};
+use crate::model::{InventoryPath, ROOT_POOL, Server, split_at_root_pool};
 use crate::yaml;
 
 type Paths = BTreeSet<InventoryPath>;
@@ -150,7 +150,7 @@ fn warn_of_missing_networks(items: &[Item], source: SourceId, report: &mut Repor
     let reached: Paths =
         listed().filter(|item| item.is_a_network()).map(|item| item.path.parent()).collect();
     let clusters = listed()
-        .filter(|item| item.kind == "ResourcePool" && item.path.name() == "Resources")
+        .filter(|item| item.kind == "ResourcePool" && item.path.name() == ROOT_POOL)
         .map(|pool| pool.path.parent());
     for cluster in clusters.filter(|cluster| !reached.contains(cluster)) {
         let (place, message) = (
@@ -172,8 +172,7 @@ impl Inventory {
         match (command, kind.as_str()) {
             (_, "ClusterComputeResource" | "ComputeResource") => _ = self.cluster(path.clone()),
             (_, "ResourcePool" | "VirtualApp") if is_in("/host/") => {
-                let root = format!("{path}/");
-                let Some((cluster, _)) = root.split_once("/Resources/") else { return false };
+                let Some((cluster, _)) = split_at_root_pool(path.as_str()) else { return false };
                 self.cluster(InventoryPath::new(cluster)).resource_pools.insert(path.clone());
             }
             // Only the listing of a cluster tells which networks it can reach.

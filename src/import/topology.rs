@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::secrets;
 use crate::cluster::{Field, Spec, spelling};
-use crate::model::InventoryPath;
+use crate::model::{InventoryPath, split_at_root_pool};
 
 /// Each name is as its source spells it. What the source does not say is empty.
 #[derive(Clone, Default, PartialEq, Eq, Hash, Serialize)]
@@ -52,8 +52,8 @@ impl Topology {
             vm_group: spec.vm_group.text().to_owned(),
             ..Self::default()
         };
-        let pool = topology.full_path("host", &topology.resource_pool) + "/";
-        if let Some((cluster, _)) = pool.split_once("/Resources/")
+        let pool = topology.full_path("host", &topology.resource_pool);
+        if let Some((cluster, _)) = split_at_root_pool(&pool)
             && InventoryPath::new(cluster).name() != "host"
         {
             cluster.clone_into(&mut topology.compute_cluster);

@@ -43,7 +43,7 @@ pub use options::{ApiVersion, Include, Namespace, Options, Set, WarningCode};
 pub use outcome::{Effect, Guard, Hazard};
 pub use parse::{Parse, ParseError};
 pub use patch::{Action, Outcome, Patch};
-pub use path::{InventoryPath, TypedPath, last_segment};
+pub use path::{InventoryPath, ROOT_POOL, TypedPath, last_segment, split_at_root_pool};
 pub use provisioning::{Addressing, ControlPlaneSet, DeletePolicy, Install, ProvisionedBy};
 pub use proxy::{NoProxy, ProxyUrl, split_proxy};
 pub use release::{Feature, Release, Support, TemplateName};

@@ -8,6 +8,9 @@ use serde::Serialize;
 use super::Parse;
 use crate::diagnostic::{Code, Problem};
 
+/// Every compute cluster has a resource pool of this name, which holds its others.
+pub const ROOT_POOL: &str = "Resources";
+
 /// An absolute path, cleaned as Go's `path.Clean` does. Nothing in it is escaped or unescaped.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct InventoryPath(String);
@@ -73,6 +76,16 @@ pub fn last_segment(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or_default()
 }
 
+/// Splits a resource pool's path into what is above its cluster's root pool, and what is below it.
+pub fn split_at_root_pool(path: &str) -> Option<(&str, &str)> {
+    path.match_indices(ROOT_POOL).find_map(|(at, _)| {
+        let (above, below) = (path.get(..at)?, path.get(at + ROOT_POOL.len()..)?);
+        let is_a_segment = (above.is_empty() || above.ends_with('/'))
+            && (below.is_empty() || below.starts_with('/'));
+        is_a_segment.then(|| (above.trim_end_matches('/'), below.trim_start_matches('/')))
+    })
+}
+
 /// A path that the installer copies as it was typed, and that other tools want cleaned.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TypedPath {
@@ -113,7 +126,23 @@ impl fmt::Display for InventoryPath {
 
 #[cfg(test)]
 mod tests {
-    use super::InventoryPath;
+    use super::*;
+
+    #[test]
+    fn only_a_whole_segment_is_the_root_pool() {
+        let cases = [
+            ("/dc/host/c/Resources", Some(("/dc/host/c", ""))),
+            (
+                "/dc/host/Resources-2//Resources/a/Resources",
+                Some(("/dc/host/Resources-2", "a/Resources")),
+            ),
+            ("Resources/HumanResources", Some(("", "HumanResources"))),
+            ("HumanResources", None),
+        ];
+        for (path, parts) in cases {
+            assert_eq!(split_at_root_pool(path), parts);
+        }
+    }
 
     #[test]
     fn cleaning_follows_go() {

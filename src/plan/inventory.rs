@@ -9,7 +9,7 @@ use super::Zone;
 use crate::diagnostic::{Nearby, Place};
 use crate::input::project::context::{self, Context, Networks};
 use crate::input::{Field, List};
-use crate::model::InventoryPath;
+use crate::model::{InventoryPath, ROOT_POOL};
 
 /// How many namesakes are offered in a remedy.
 const MOST_NAMESAKES: usize = 5;
@@ -109,7 +109,7 @@ impl Contents {
 
     /// `None` if that is not known. A cluster always has its root pool.
     pub fn has_pool(&self, cluster: &InventoryPath, path: &InventoryPath) -> Option<bool> {
-        Some(self.pools.get(cluster)?.contains(path) || *path == cluster.join("Resources"))
+        Some(self.pools.get(cluster)?.contains(path) || *path == cluster.join(ROOT_POOL))
     }
 
     /// The listed clusters of this name, in any folder.

@@ -8,7 +8,9 @@ use super::inventory::Contents;
 use super::{HostGroup, Inventory, Miss, Verbatim, Zone, ZonePlaces};
 use crate::input::config::{FailureDomain, Topology, VSphere};
 use crate::input::{Field, pool};
-use crate::model::{DomainType, InfraId, InventoryPath, Release, TypedPath};
+use crate::model::{
+    DomainType, InfraId, InventoryPath, ROOT_POOL, Release, TypedPath, split_at_root_pool,
+};
 
 pub struct Resolver<'a> {
     /// The failure domains, in the config's order.
@@ -86,8 +88,8 @@ fn with_topology(
         if typed.starts_with('/') {
             zone.resource_pool = InventoryPath::new(typed);
         } else if own.is_verbatim() {
-            let below_root = typed.rsplit_once("Resources").map_or(typed, |(_, below)| below);
-            zone.resource_pool = zone.cluster.join("Resources").join(below_root);
+            let below_root = split_at_root_pool(typed).map_or(typed, |(_, below)| below);
+            zone.resource_pool = zone.cluster.join(ROOT_POOL).join(below_root);
         }
         zone.verbatim.resource_pool = verbatim(&own.resource_pool);
     }
@@ -142,7 +144,7 @@ fn zone(
     let folder = finder.folder(&topology.folder, &default_folder);
     let cluster = cluster?;
     let resource_pool =
-        topology.resource_pool.text().map_or_else(|| cluster.join("Resources"), InventoryPath::new);
+        topology.resource_pool.text().map_or_else(|| cluster.join(ROOT_POOL), InventoryPath::new);
     let premises = [topology.compute_cluster.place, topology.resource_pool.place];
     let networks = finder.networks(&topology.networks, &cluster, &resource_pool, premises);
 

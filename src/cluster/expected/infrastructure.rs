@@ -13,7 +13,7 @@ use crate::cluster::{
     Class, Datum, Field, Item, Member, Nic, Position, Reach, Spec, Stated, Subject,
 };
 use crate::diagnostic::Place;
-use crate::model::InventoryPath;
+use crate::model::{InventoryPath, ROOT_POOL};
 use crate::plan::{Plan, Zone};
 
 const DEFAULT_PORT: u64 = 443;
@@ -185,7 +185,7 @@ fn found_domain(plan: &Plan, index: u64, found: &FailureDomain) -> Member {
         datacenter: text(&topology.datacenter, None),
         datastore: text(&topology.datastore, None),
         folder: or_default(&topology.folder, own_folder),
-        resource_pool: or_default(&topology.resource_pool, cluster.join("Resources")),
+        resource_pool: or_default(&topology.resource_pool, cluster.join(ROOT_POOL)),
         nics: Some(topology.networks.iter().map(nic).collect()),
         ..Spec::default()
     };

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::model::split_at_root_pool;
 use crate::yaml;
 
 /// The fields that tell one zone's MachineSet from another's, since a set has no field for its
@@ -62,6 +63,7 @@ impl Placement {
 impl Workspace {
     /// A resource pool's bare name does not tell its cluster.
     fn cluster(&self) -> Option<&str> {
-        Some(self.resource_pool.split_once("/Resources")?.0.trim_end_matches('/'))
+        let (cluster, _) = split_at_root_pool(&self.resource_pool)?;
+        (!cluster.is_empty()).then_some(cluster)
     }
 }
