@@ -96,10 +96,16 @@ pub fn reduce(essence: &mut Value, kind: Kind) {
 }
 
 /// Returns the reduced essence of an object, unless it holds a secret.
-fn original_of(member: &Member, kind: Kind) -> Option<Original> {
+fn original_of(member: &Member, kind: Kind, survey: &mut Survey<'_>) -> Option<Original> {
     let mut original = Original::of(member, member.saved());
     reduce(&mut original.essence, kind);
-    secrets::find(&original.essence).is_none().then_some(original)
+    let Some(field) = secrets::find(&original.essence) else { return Some(original) };
+    survey.notes.push(format!(
+        "`{field}` of the {} {} looks like a secret, so no `patch` is written for it: drift will show what that would have said.",
+        kind.name(),
+        secrets::masked(member.name())
+    ));
+    None
 }
 
 fn state_of(set: Option<&Member>) -> ControlPlaneSet {
@@ -158,21 +164,24 @@ pub fn add<'a>(
         if !zones.is_empty() && !zones.contains(&zone) {
             zone = zones.get(turn as usize % zones.len()).cloned().unwrap_or(zone);
         }
+        let keys = SharedKeys::of(model, &original::essence(model.saved()), Role::ControlPlane);
+        let keys = survey.without_secrets(machine.name(), keys);
+        let original =
+            if active.is_some() { None } else { original_of(machine, Kind::Machine, survey) };
         survey.candidates.push(Candidate {
             name: machine.name(),
             role: Role::ControlPlane,
             form: Form::Machine(device),
             zone,
-            keys: SharedKeys::of(model, &original::essence(model.saved()), Role::ControlPlane)
-                .without_secrets(),
+            keys,
             size: Size::of(&model.spec),
             topology: Topology::default(),
-            original: if active.is_some() { None } else { original_of(machine, Kind::Machine) },
+            original,
             patch: None,
         });
         places.push(place);
     }
-    let original = active.and_then(|set| original_of(set, Kind::ControlPlaneMachineSet));
+    let original = active.and_then(|set| original_of(set, Kind::ControlPlaneMachineSet, survey));
     Ok(ControlPlane {
         state,
         zones,

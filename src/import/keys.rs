@@ -149,13 +149,21 @@ impl SharedKeys {
         Self { addresses_from_pools: Vec::new(), nameservers: Vec::new(), ..self }
     }
 
-    /// For what is in a pool though it holds a secret, as the control plane must be.
-    pub fn without_secrets(mut self) -> Self {
+    /// Takes out each label and taint that looks like a secret, and returns their keys.
+    pub fn take_secrets(&mut self) -> Vec<String> {
+        let mut taken = Vec::new();
+        let mut stays = |key: &str, value: &str| {
+            let is_secret = secrets::is_secret_entry(key, value);
+            if is_secret {
+                taken.push(secrets::masked(key).to_owned());
+            }
+            !is_secret
+        };
         for labels in [&mut self.labels, &mut self.machine_labels] {
-            labels.retain(|key, value| !secrets::is_secret_entry(key, value));
+            labels.retain(|key, value| stays(key, value));
         }
-        self.taints.retain(|taint| !secrets::is_secret_entry(&taint.key, &taint.value));
-        self
+        self.taints.retain(|taint| stays(&taint.key, &taint.value));
+        taken
     }
 
     fn claim_addresses(&mut self, spec: &Spec) {

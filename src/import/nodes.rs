@@ -57,7 +57,7 @@ pub fn add<'a>(survey: &mut Survey<'a>, nodes: &[&'a Node], subnets: &Subnets<'_
         let is_master = node.role == Role::ControlPlane;
         let keys = match &masters_keys {
             Some(keys) if is_master => keys.clone(),
-            _ => keys_of(node),
+            _ => survey.without_secrets(node.host_name(), keys_of(node)),
         };
         let device = if is_master && masters_use_dhcp {
             NetworkDevice::default()
@@ -91,7 +91,7 @@ fn keys_of(node: &Node) -> SharedKeys {
         |taint: &&Taint| !PASSING_TAINTS.iter().any(|start| taint.key.starts_with(start));
     keys.taints = node.spec.taints.items().iter().filter(is_lasting).cloned().collect();
     keys.taints.sort();
-    keys.without_secrets()
+    keys
 }
 
 fn zone_of(node: &Node, zones: &Zones) -> String {

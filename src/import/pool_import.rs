@@ -138,7 +138,7 @@ impl<'a> PoolImport<'a> {
             taken: &self.taken,
         };
         self.pools = pools::gather(&self.survey.candidates, &around);
-        comment(&self.survey.notes.join("\n"))
+        comment(&Vec::from_iter(self.survey.all_notes()).join("\n"))
             + &String::from_iter(self.pools.iter().map(Pool::to_yaml))
     }
 
@@ -176,7 +176,7 @@ impl<'a> PoolImport<'a> {
     }
 
     pub fn into_notes(self) -> Vec<String> {
-        self.survey.notes
+        self.survey.all_notes().collect()
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A value that is wrongly taken for one is named to the user, so the rules lean towards suspicion.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::diagnostic::{FieldPath, Step, masking};
 
@@ -104,6 +104,11 @@ pub fn is_secret_entry(key: &str, text: &str) -> bool {
     is_secret(text) || is_secret(key) || !text.is_empty() && !is_switch && is_secret_key(key)
 }
 
+fn is_secret_taint(object: &Map<String, Value>) -> bool {
+    let text = |key: &str| object.get(key).and_then(Value::as_str);
+    text("key").zip(text("value")).is_some_and(|(key, value)| is_secret_entry(key, value))
+}
+
 /// Returns the path of the first secret in an object. The path itself holds none.
 pub fn find(json: &Value) -> Option<FieldPath> {
     fn steps_upwards(key: &str, json: &Value) -> Option<Vec<Step>> {
@@ -116,6 +121,7 @@ pub fn find(json: &Value) -> Option<FieldPath> {
             Value::Array(items) => items.iter().enumerate().find_map(|(index, item)| {
                 Some(with(steps_upwards(key, item)?, Step::Index(index)))
             }),
+            Value::Object(map) if is_secret_taint(map) => Some(vec![Step::Key("value".into())]),
             Value::Object(map) => map.iter().find_map(|(key, value)| {
                 if is_secret(key) {
                     return Some(Vec::new());

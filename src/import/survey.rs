@@ -1,7 +1,7 @@
 //! Sorts the compute MachineSets and single Machines into those that a pool is to describe, and
 //! those that are left to the cluster.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -34,6 +34,8 @@ pub struct Survey<'a> {
     pub unmanaged: BTreeMap<&'a str, Reason>,
     /// The objects that are in a pool, and that applying `gitops` would change all the same.
     pub held_back: BTreeMap<&'a str, Reason>,
+    /// What was left out since it may be a secret, each with the objects that have it.
+    withheld: BTreeMap<String, BTreeSet<&'a str>>,
     pub notes: Vec<String>,
 }
 
@@ -70,8 +72,8 @@ impl Rank {
 
 impl<'a> Survey<'a> {
     pub fn new(zones: Zones) -> Self {
-        let (candidates, idle_sets, unmanaged, held_back, notes) = Default::default();
-        Self { zones, candidates, idle_sets, unmanaged, held_back, notes }
+        let (candidates, idle_sets, unmanaged, held_back, withheld, notes) = Default::default();
+        Self { zones, candidates, idle_sets, unmanaged, held_back, withheld, notes }
     }
 
     /// Fails if an object refers to another that was not saved.
@@ -93,7 +95,6 @@ impl<'a> Survey<'a> {
         });
 
         let (first_new, mut places) = (self.candidates.len(), Vec::new());
-        let mut secrets: BTreeMap<String, Vec<&str>> = BTreeMap::new();
         for member in members {
             let (name, saved) = (member.name(), member.saved());
             let place = Topology::of_machine(&member.spec);
@@ -103,10 +104,11 @@ impl<'a> Survey<'a> {
                 continue;
             } else if relations.is_idle(member) {
                 let keys = SharedKeys::of(member, &original::essence(saved), Role::Compute);
+                let keys = self.without_secrets(name, keys.of_static_pool());
                 self.idle_sets.push(IdleSet {
                     name,
                     zone: self.zones.admit(&place, turn),
-                    keys: keys.of_static_pool().without_secrets(),
+                    keys,
                     size: Size::of(&member.spec),
                 });
                 continue;
@@ -120,7 +122,7 @@ impl<'a> Survey<'a> {
                 }
             };
             for field in &original.secrets {
-                secrets.entry(field.to_string()).or_default().push(name);
+                self.withhold(format!("`{field}`"), name);
             }
             self.hold_back_if_at_risk(name, member, &original);
             if let Form::Set { autoscaler: Some(_), .. } = form
@@ -147,12 +149,6 @@ impl<'a> Survey<'a> {
             if let Some(zone) = self.zones.get(&candidate.zone) {
                 candidate.topology = place.beyond(&self.zones.given_by(zone), Fidelity::Spelling);
             }
-        }
-        for (field, owners) in secrets {
-            self.notes.push(format!(
-                "`{field}` looks like a secret, so it stays in the cluster and out of the files: {}.",
-                words::some_of(owners, MOST_NAMED)
-            ));
         }
         self.note_stray_objects(&relations);
         Ok(())
@@ -215,6 +211,29 @@ impl<'a> Survey<'a> {
                 self.notes.push(format!("Left out, as {why}: {names}."));
             }
         }
+    }
+
+    /// Records that an object has something which is left out, since it may be a secret.
+    pub fn withhold(&mut self, what: String, owner: &'a str) {
+        self.withheld.entry(what).or_default().insert(owner);
+    }
+
+    pub fn all_notes(&self) -> impl Iterator<Item = String> {
+        let withheld = self.withheld.iter().map(|(what, owners)| {
+            format!(
+                "{what} looks like a secret, so it stays in the cluster and out of the files: {}.",
+                words::some_of(owners.iter().copied().map(secrets::masked), MOST_NAMED)
+            )
+        });
+        self.notes.iter().cloned().chain(withheld)
+    }
+
+    /// The keys of what must be in a pool even if it holds a secret, as the control plane must.
+    pub fn without_secrets(&mut self, name: &'a str, mut keys: SharedKeys) -> SharedKeys {
+        for key in keys.take_secrets() {
+            self.withhold(format!("The label or taint `{key}`"), name);
+        }
+        keys
     }
 
     /// Takes candidates out of their pools, by their indexes.

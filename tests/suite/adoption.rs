@@ -431,6 +431,27 @@ imageDigestSources: [{{source: quay.io/a, mirrors: ['me:{secret}@mirror.example.
 }
 
 #[test]
+fn a_taint_or_label_that_may_be_a_secret_is_left_out_and_named() {
+    let taints = json!([{"key": "api-token", "value": SECRETS[0], "effect": "NoSchedule"}]);
+    let mut live = live("minimal", "");
+    find(&mut live, "MachineSet", "worker-0")["spec"]["template"]["spec"]["taints"] =
+        taints.clone();
+    let template = &mut find(&mut live, "ControlPlaneMachineSet", "")["spec"]["template"];
+    template["machines_v1beta1_machine_openshift_io"]["spec"]["metadata"] =
+        json!({"labels": {"auth": SECRETS[0]}});
+    live.push(json!({
+        "apiVersion": "v1", "kind": "Node", "metadata": {"name": "by-hand"}, "spec": {"taints": taints},
+    }));
+
+    let sandbox = Sandbox::new();
+    sandbox.save(&live);
+    let run = sandbox.run("import saved.json -o adopted").ok();
+    let run = run.says("demo-x7k2p-worker-0 is unmanaged").says("`auth` looks like a secret");
+    let run = run.says("no `patch` is written").says("out of the files: by-hand");
+    assert_no_secret(&(run.both() + &String::from_iter(sandbox.tree("adopted").into_values())));
+}
+
+#[test]
 fn no_secret_is_written_and_no_file_replaced() {
     let text = format!(
         "{}proxy: {{httpProxy: 'http://me:not-a-real-password@proxy:3128'}}\n",

@@ -209,7 +209,7 @@ fn v1beta2_differs_as_its_api_does() {
 fn hosts_of_a_pool_file_never_drop_the_configs_addresses() {
     for hosts in ["[name: a, name: b, name: c]", "[failureDomain: east-1, {}, {}]"] {
         let pool = format!("{{name: master, hosts: {hosts}}}");
-        let request = request(config("static-ipv4")).with_pool("pools.yaml", pool);
+        let request = request(config("static-ipv4")).machine_pool("pools.yaml", pool);
         assert_eq!(findings(&request), ["conflicting-fields hosts"]);
     }
 }

@@ -239,7 +239,7 @@ impl<'a> Adoption<'a> {
                 words::count(by_hand, "Node")
             )
         });
-        self.survey.notes.iter().cloned().chain(by_hand).chain(allowed).chain(unmanaged).collect()
+        self.survey.all_notes().chain(by_hand).chain(allowed).chain(unmanaged).collect()
     }
 }
 
