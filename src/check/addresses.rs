@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use ipnet::IpNet;
 
 use super::Subject;
@@ -39,7 +39,7 @@ impl<'a> Subject<'a> {
         of_hosts.chain(of_pools).flat_map(|list| list.placed())
     }
 
-    pub(super) fn vips_and_gateways(&self) -> Vec<TakenAddress> {
+    fn gateways(&self) -> Vec<TakenAddress> {
         let entries = self.input.pools.iter().flat_map(|pool| pool.addresses.iter());
         let gateways = self
             .devices()
@@ -47,14 +47,14 @@ impl<'a> Subject<'a> {
             .flat_map(NetworkDevice::gateways)
             .chain(entries.map(|entry| &entry.gateway))
             .filter_map(|gateway| gateway.placed());
-        let gateways = gateways.map(|(gateway, place)| TakenAddress {
-            addr: gateway.addr,
-            place,
-            owner: "a gateway",
-        });
+        let owner = "a gateway";
+        gateways.map(|(gateway, place)| TakenAddress { addr: gateway.addr, place, owner }).collect()
+    }
+
+    pub(super) fn vips_and_gateways(&self) -> Vec<TakenAddress> {
         let vips = self.plan.networks.vips();
         let vips = vips.map(|Vip { addr, place }| TakenAddress { addr, place, owner: "a VIP" });
-        vips.chain(gateways).collect()
+        vips.chain(self.gateways()).collect()
     }
 }
 
@@ -78,6 +78,30 @@ pub fn addresses_are_usable(subject: &Subject<'_>, report: &mut Report) {
         if let Some(what) = reserved_use(net) {
             let help = "use another address of the subnet, or correct the prefix length";
             report.add(Code::ReservedAddress, place, format!("{} is {what}", net.addr()), help);
+        }
+    }
+}
+
+/// keepalived would answer for the address, and so cut the subnet off. A load balancer of the user's
+/// may well run on the gateway.
+pub fn managed_vips_are_usable(subject: &Subject<'_>, report: &mut Report) {
+    let networks = &subject.plan.networks;
+    if networks.is_user_managed {
+        return;
+    }
+    let (gateways, subnets) =
+        (subject.gateways(), subject.host_addresses().chain(subject.range_ends()));
+    let subnets = IndexSet::<IpNet>::from_iter(subnets.map(|(net, _)| net.trunc()));
+    for Vip { addr, place } in networks.vips().take(Vip::MOST) {
+        let on_subnet = |subnet: &IpNet| IpNet::new(addr, subnet.prefix_len()).ok();
+        let mut own = subnets.iter().filter(|subnet| subnet.contains(&addr)).filter_map(on_subnet);
+        let help = "give the VIP an address of the subnet that nothing else has";
+        if let Some(gateway) = gateways.iter().find(|gateway| gateway.addr == addr) {
+            let message = format!("{addr} is already a gateway");
+            let finding = report.add(Code::DuplicateAddress, place, message, help);
+            finding.related(gateway.place, "the gateway");
+        } else if let Some(what) = own.find_map(reserved_use) {
+            report.add(Code::ReservedAddress, place, format!("{addr} is {what}"), help);
         }
     }
 }

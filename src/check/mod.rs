@@ -169,6 +169,7 @@ const FOR_VSPHERE: &[Rule] = &[
     pool_files::static_clusters_stay_static,
     vips::vips_come_in_pairs,
     addresses::addresses_are_usable,
+    addresses::managed_vips_are_usable,
     addresses::addresses_have_one_owner,
     addresses::gateways_are_reachable,
     ranges::ranges_fit_their_subnet,

@@ -213,3 +213,16 @@ fn hosts_of_a_pool_file_never_drop_the_configs_addresses() {
         assert_eq!(findings(&request), ["conflicting-fields hosts"]);
     }
 }
+
+#[test]
+fn a_managed_vip_is_neither_a_gateway_nor_a_broadcast_address() {
+    let (gateway, broadcast) =
+        (("192.168.10.5", "192.168.10.1"), ("192.168.10.6", "192.168.10.255"));
+    let found = [
+        "duplicate-address platform.vsphere.apiVIPs[0]",
+        "reserved-address platform.vsphere.ingressVIPs[0]",
+    ];
+    expect("static-ipv4", &[gateway, broadcast], &found);
+    let of_the_user = ("  vsphere:\n", "  vsphere:\n    loadBalancer: {type: UserManaged}\n");
+    expect("static-ipv4", &[gateway, of_the_user], &[]);
+}
