@@ -42,4 +42,7 @@ fn what_cannot_be_reserved_is_named() {
     export("--pool db --strict").ok();
     sandbox.edit("pools.yaml", "replicas: 2", "replicas: 2\naddressing: dhcp");
     assert_eq!(export("--pool db").exits(3).says("fd00::40/64").codes(), ["address-not-exported"]);
+    sandbox.edit("pools.yaml", "nameservers: [", "nameservers: ['fd00::53', ");
+    let run = export("--pool db --allow address-not-exported").exits(3).says("fd00::53");
+    assert_eq!(run.codes(), ["dropped-nameservers"]);
 }

@@ -207,7 +207,8 @@
 - code: dropped-nameservers
   summary: A pool's `nameservers` do not reach its hosts, which have none of their own.
   why: |
-    They serve only the machines that take their addresses from `addresses`.
+    They serve only the machines that take their addresses from `addresses`. Under
+    `addressing: dhcp`, the exported leases can carry only those of IPv4.
   wrong: |
     echo '{name: infra, nameservers: [10.10.0.2], hosts: [networkDevice: {ipAddrs: [10.10.3.9/24]}]}' > infra.yaml
     capvgen validate running --machine-pool infra.yaml

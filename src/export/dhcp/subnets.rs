@@ -163,7 +163,7 @@ fn require_disjoint(subnets: &[Subnet<'_>], report: &mut Report) {
     }
 }
 
-/// A machine without kernel arguments gets no address but that of its lease.
+/// A machine without kernel arguments gets no address or nameserver but those of its lease.
 fn report_lost_addresses(pool: &Pool, report: &mut Report) {
     if pool.addressing != Addressing::Dhcp {
         return;
@@ -179,6 +179,15 @@ fn report_lost_addresses(pool: &Pool, report: &mut Report) {
         );
         let help = "use `addressing: static`; or reserve it in your DHCPv6 server";
         report.add(Code::AddressNotExported, *place, message, help);
+    }
+    let lost_server = pool.machines.iter().find_map(|machine| {
+        let server = machine.nameservers().iter().find(|server| server.addr.is_ipv6())?;
+        Some((server.addr, machine.network.as_ref()?.nameservers_place.or(pool.file)?))
+    });
+    if let Some((server, place)) = lost_server {
+        let message = format!("an IPv4 lease cannot name the nameserver {server}, or any like it");
+        let help = "use `addressing: static`; or name it in your DHCPv6 server";
+        report.add(Code::DroppedNameservers, place, message, help);
     }
 }
 
