@@ -135,6 +135,9 @@ pub fn new_nodes<'a>(
         report.add(Code::CannotExport, plan.name_place, message, "choose a pool with machines");
     }
     check_hosts(plan, &machines, report);
+    if machines.iter().any(|(_, machine)| machine.name_place.is_none()) {
+        super::require_real_infra_id(plan, report);
+    }
     for pool in plan.pools().filter(|pool| export.makes(plan, pool)) {
         losses::of_labels_and_taints(pool, report);
     }

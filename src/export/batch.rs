@@ -1,11 +1,11 @@
 //! The VMs that one export makes, and what must hold for every tool that makes them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::anti_affinity::{self, Rule};
 use super::choice::{is_for_the_user, require_pools_of_the_user};
-use super::vm::Vm;
-use super::{Export, losses, require_real_infra_id, title};
+use super::vm::{Vm, login_suffix};
+use super::{Export, Tool, losses, require_real_infra_id, title};
 use crate::check::context;
 use crate::diagnostic::{Code, Report, words};
 use crate::input::Field;
@@ -56,6 +56,26 @@ impl<'a> Batch<'a> {
         }
         for pool in plan.pools().filter(|pool| export.makes(plan, pool)) {
             losses::in_a_vm_export(pool, report);
+        }
+        if export.tool != Tool::Terraform {
+            self.require_logins_of_their_own(report);
+        }
+    }
+
+    /// Two vCenters whose logins are in one variable would each be sent the other's password.
+    fn require_logins_of_their_own(&self, report: &mut Report) {
+        let mut by_suffix = HashMap::new();
+        for zone in &self.zones {
+            let other = by_suffix.entry(login_suffix(zone)).or_insert(&zone.server);
+            if !other.eq_ignore_ascii_case(&zone.server) {
+                let message = format!(
+                    "`{}` and `{other}` would take their logins from the same variables",
+                    zone.server
+                );
+                let help = "export the machines of each vCenter separately";
+                let place = zone.places.server.unwrap_or(zone.place);
+                report.add(Code::CannotExport, place, message, help);
+            }
         }
     }
 

@@ -277,3 +277,23 @@ fn the_installer_is_given_no_workers_that_the_user_makes() {
     assert_eq!(counts("--allow pool-not-exported"), (0, 4));
     assert_eq!(counts("--install upi"), (2, 6));
 }
+
+#[test]
+fn no_host_name_of_a_new_node_rests_on_a_derived_infra_id() {
+    let sandbox = Sandbox::with_case("static-ipv4");
+    sandbox.write("capvgen.yaml", "{install: upi, machinePools: [pools.yaml]}");
+    sandbox.write("pools.yaml", "{name: worker, macRanges: [00:50:56:00:0a:00-00:50:56:00:0a:ff]}");
+    let export = "export nodes-config --pool worker";
+    assert_eq!(sandbox.run(export).exits(3).codes(), ["derived-infra-id"]);
+    sandbox.run(&format!("{export} --infra-id demo-x7k2p")).ok().says("demo-x7k2p-worker-0");
+}
+
+#[test]
+fn two_vcenters_never_share_the_variables_of_a_login() {
+    let sandbox = Sandbox::with_case("two-vcenters");
+    let export = "export govc --template rhcos --infra-id demo-x7k2p";
+    sandbox.run(export).ok();
+    let config = sandbox.read("install-config.yaml").replace("vcenter-b.", "vcenter.a.");
+    sandbox.write("install-config.yaml", config);
+    sandbox.run(export).exits(3).says("the same variables");
+}
