@@ -2,7 +2,7 @@
 
 use super::{Subject, require_distinct};
 use crate::diagnostic::{Code, Report};
-use crate::model::Set;
+use crate::model::{DEFAULT_PORT, Set};
 
 pub fn vcenters_are_listed_once(subject: &Subject<'_>, report: &mut Report) {
     let vcenters = &subject.vsphere.vcenters;
@@ -22,7 +22,7 @@ pub fn vcenters_are_listed_once(subject: &Subject<'_>, report: &mut Report) {
 
 pub fn port_is_the_default(subject: &Subject<'_>, report: &mut Report) {
     let ports = subject.vsphere.vcenters.iter().filter_map(|vcenter| vcenter.port.placed());
-    for (port, place) in ports.filter(|(port, _)| ![0, 443].contains(*port)) {
+    for (port, place) in ports.filter(|(port, _)| ![0, DEFAULT_PORT].contains(*port)) {
         let message = format!(
             "port {port} reaches no machine manifest: the installer and the Machine API use 443"
         );

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::infrastructure::{self, Infrastructure};
-use crate::model::{DomainType, InventoryPath, ROOT_POOL};
+use crate::model::{DEFAULT_PORT, DomainType, InventoryPath, ROOT_POOL};
 use crate::plan::{Plan, Zone};
 
 #[derive(Default)]
@@ -91,7 +91,7 @@ impl Listed {
 
 impl VCenter {
     pub fn port(&self) -> u64 {
-        self.port.filter(|port| *port != 0).unwrap_or(443)
+        self.port.filter(|port| *port != 0).unwrap_or(DEFAULT_PORT)
     }
 
     /// Its datacenters that another entry for the same vCenter lacks.

@@ -78,24 +78,14 @@ pub(super) fn path_of(kind: Kind, field: &Field, nic: usize) -> Option<FieldPath
     match part {
         Part::Set if kind == Kind::Machine => None,
         Part::Set => Some(path(&[within])),
-        Part::Machine => Some(path(&[machine(kind), within])),
-        Part::ProviderSpec => Some(path(&[machine(kind), PROVIDER_SPEC, within])),
+        Part::Machine => Some(path(&[kind.machine_keys(), within])),
+        Part::ProviderSpec => Some(path(&[kind.machine_keys(), PROVIDER_SPEC, within])),
         Part::Device => Some(devices(kind).with(Step::Index(nic)).with_key(*within.first()?)),
     }
 }
 
-fn machine(kind: Kind) -> &'static [&'static str] {
-    match kind {
-        Kind::MachineSet => &["spec", "template"],
-        Kind::ControlPlaneMachineSet => {
-            &["spec", "template", "machines_v1beta1_machine_openshift_io"]
-        }
-        _ => &[],
-    }
-}
-
 fn devices(kind: Kind) -> FieldPath {
-    path(&[machine(kind), PROVIDER_SPEC, DEVICES])
+    path(&[kind.machine_keys(), PROVIDER_SPEC, DEVICES])
 }
 
 pub(super) fn read(object: &mut Document) -> Spec {

@@ -5,7 +5,7 @@ use super::lookups::{self, ByName};
 use super::vm::{self, Vm};
 use super::{Batch, losses};
 use crate::diagnostic::Report;
-use crate::model::{InventoryPath, Provisioning};
+use crate::model::{DEFAULT_PORT, InventoryPath, Provisioning};
 
 const FUNCTIONS: &str = include_str!("powercli.ps1");
 
@@ -27,7 +27,7 @@ pub fn script(batch: &Batch<'_>) -> String {
 fn location(vm: &Vm<'_>) -> [(&'static str, String); 5] {
     [
         ("Server", quote(&vm.zone.server)),
-        ("Port", vm.port.unwrap_or(443).to_string()),
+        ("Port", vm.port.unwrap_or(DEFAULT_PORT).to_string()),
         ("LoginSuffix", quote(&vm::login_suffix(vm.zone))),
         ("Datacenter", quote(vm.zone.datacenter.path.as_str())),
         ("Cluster", quote(vm.zone.cluster.as_str())),

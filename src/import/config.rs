@@ -15,10 +15,9 @@ use crate::cluster::infrastructure::{Infrastructure, Typed};
 use crate::input::config::DiskType;
 use crate::input::pool::FILE_NAME as POOL_FILE;
 use crate::input::{Field, List};
-use crate::model::{Ip, names};
+use crate::model::{DEFAULT_PORT, Ip, names};
 
 const USER_MANAGED: &str = "UserManaged";
-const DEFAULT_PORT: u64 = 443;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::candidate::{Candidate, Form};
-use super::keys::{SharedKeys, Size, machine_path, provider_path};
+use super::keys::{SharedKeys, Size, provider_path};
 use super::original::{self, Original};
 use super::patch::Patch;
 use super::secrets;
@@ -83,7 +83,7 @@ struct Fitness {
 /// Takes out of a Machine, or of its set, what the control plane's keys and the failure domains say
 /// well enough, and what controllers keep there. Neither object is ever in `gitops`.
 pub fn reduce(essence: &mut Value, kind: Kind) {
-    let (machine, provider) = (machine_path(Some(kind)), |key| provider_path(Some(kind), &[key]));
+    let (machine, provider) = (kind.machine_keys(), |key| provider_path(Some(kind), &[key]));
     let mut paths = vec![provider("tagIDs"), provider("network"), vec!["metadata", "annotations"]];
     if kind == Kind::Machine {
         paths.extend([provider("workspace"), provider("template"), vec!["spec", "lifecycleHooks"]]);

@@ -67,14 +67,8 @@ fn is_valid_label(key: &str, value: &str) -> bool {
 }
 
 /// The path from an object to the Machine that it is, or is the template for.
-pub fn machine_path(kind: Option<Kind>) -> &'static [&'static str] {
-    match kind {
-        Some(Kind::MachineSet) => &["spec", "template"],
-        Some(Kind::ControlPlaneMachineSet) => {
-            &["spec", "template", "machines_v1beta1_machine_openshift_io"]
-        }
-        _ => &[],
-    }
+fn machine_path(kind: Option<Kind>) -> &'static [&'static str] {
+    kind.map_or(&[], Kind::machine_keys)
 }
 
 /// The path from an object to a field of its provider's spec.

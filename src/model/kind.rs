@@ -3,6 +3,7 @@
 use strum::{IntoStaticStr, VariantArray};
 
 use super::Set;
+use super::names::CONTROL_PLANE_TEMPLATE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 pub enum Group {
@@ -59,6 +60,15 @@ impl Group {
 }
 
 impl Kind {
+    /// The keys that lead from an object to the Machine that it is, or has as its template.
+    pub fn machine_keys(self) -> &'static [&'static str] {
+        match self {
+            Self::MachineSet => &["spec", "template"],
+            Self::ControlPlaneMachineSet => &["spec", "template", CONTROL_PLANE_TEMPLATE],
+            _ => &[],
+        }
+    }
+
     /// Tells whether the kind is one of Cluster API, or of its vSphere provider.
     pub fn is_of_cluster_api(self) -> bool {
         matches!(self.group(), Group::ClusterApi | Group::Provider)

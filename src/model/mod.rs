@@ -50,6 +50,7 @@ pub use release::{Feature, Release, Support, TemplateName};
 pub use repository::Repository;
 pub use secret::{Secret, is_stand_in};
 pub use spelling::{
-    BaseDomain, ClusterName, DiskName, InterfaceName, LabelValue, MachineName, NamePrefix,
-    NtpSource, PoolName, Server, ServerReference, SetName, TagId, host_in, label_key, vcenter_in,
+    BaseDomain, ClusterName, DEFAULT_PORT, DiskName, InterfaceName, LabelValue, MachineName,
+    NamePrefix, NtpSource, PoolName, Server, ServerReference, SetName, TagId, host_in, label_key,
+    vcenter_in,
 };

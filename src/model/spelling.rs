@@ -24,6 +24,9 @@ macro_rules! names {
     )*};
 }
 
+/// The port of a vCenter that names none. The installer and the Machine API use no other.
+pub const DEFAULT_PORT: u64 = 443;
+
 names! {
     ClusterName: |text| label(text, "cluster name", dns::CLUSTER_NAME_LENGTH);
     PoolName: |text| label(text, "pool name", dns::LABEL_LENGTH);

@@ -31,7 +31,9 @@ pub use size::{DataDisk, Size};
 pub use sources::{Demand, Host, PoolSource, PoolSources};
 
 use crate::input::Input;
-use crate::model::{ApiVersion, ControlPlaneSet, Feature, InfraId, Install, Kind, Options};
+use crate::model::{
+    ApiVersion, ControlPlaneSet, DEFAULT_PORT, Feature, InfraId, Install, Kind, Options,
+};
 
 /// A plan that has not been checked, with what `check` needs to know of how it came about.
 pub struct Draft<'a> {
@@ -73,7 +75,7 @@ pub fn draft<'a>(
             .map(|(name, place)| (name.clone(), place))
             .collect(),
         port_place: vcenter.port.given_place(),
-        port: vcenter.port.get().copied().filter(|port| ![0, 443].contains(port)),
+        port: vcenter.port.get().copied().filter(|port| ![0, DEFAULT_PORT].contains(port)),
         login: vcenter.user.get().cloned().zip(vcenter.password.get().cloned()),
     });
     // An installer that knows of the updates turns them off for a config that chooses its own image.

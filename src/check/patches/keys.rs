@@ -8,7 +8,6 @@ use std::collections::HashSet;
 use ipnet::IpNet;
 use serde_json::{Value, json};
 
-use super::shape::machine_keys;
 use crate::diagnostic::{Code, FieldPath, Place, Report, Step};
 use crate::model::{InventoryPath, Ip, Kind, Outcome, Patch, names};
 use crate::plan::{DataDisk, Machine, MachineSet, Plan, Pool, Size, Zone};
@@ -84,7 +83,7 @@ fn is_same_place(a: &str, b: &str) -> bool {
 impl Guard<'_> {
     pub fn machine_set(&mut self, patch: &Patch, set: &MachineSet) {
         let (pool, whole) = (self.pool, Part::whole(patch));
-        let template = whole.at(machine_keys(Kind::MachineSet));
+        let template = whole.at(Kind::MachineSet.machine_keys());
         let provider = template.provider();
         self.name(&whole, "use `machineSets`");
         self.reserved(&whole.at(&["spec", "replicas"]), "use `replicas` or `autoscaling`");
@@ -146,7 +145,7 @@ impl Guard<'_> {
     pub fn control_plane_set(&mut self, patch: &Patch) {
         let (pool, whole) = (self.pool, Part::whole(patch));
         let Some(last) = pool.machines.last() else { return };
-        let template = whole.at(machine_keys(Kind::ControlPlaneMachineSet));
+        let template = whole.at(Kind::ControlPlaneMachineSet.machine_keys());
         let provider = template.provider();
         self.name(&whole, "remove it: the set is always named `cluster`");
         self.reserved(&whole.at(&["spec", "replicas"]), "use `replicas`");

@@ -3,24 +3,14 @@
 use serde_json::{Value, json};
 
 use crate::diagnostic::{Code, Report};
-use crate::model::names::CONTROL_PLANE_TEMPLATE;
 use crate::model::{Action, Kind, Patch, label_key};
 use crate::plan::labels::Labels;
 
 const OF_A_MACHINE: [&str; 4] = ["providerSpec", "taints", "lifecycleHooks", "metadata"];
 
-/// The keys that lead from an object to the Machine that it is, or has as its template.
-pub fn machine_keys(kind: Kind) -> &'static [&'static str] {
-    match kind {
-        Kind::MachineSet => &["spec", "template"],
-        Kind::ControlPlaneMachineSet => &["spec", "template", CONTROL_PLANE_TEMPLATE],
-        _ => &[],
-    }
-}
-
 /// The API server drops a field that it does not know, so a misplaced one would do nothing.
 pub fn check(patch: &Patch, kind: Kind, report: &mut Report) {
-    let (name, machine) = (kind.name(), machine_keys(kind));
+    let (name, machine) = (kind.name(), kind.machine_keys());
     let machine_spec = [machine, &["spec"]].concat();
     let mut misplaced = |part: &Patch, key: &str, home: &[&str]| {
         let message = format!("this patch is on a {name}, which has no `{key}` here");
@@ -100,7 +90,7 @@ pub fn check_selector(
     [selected, given]: [Labels<'_>; 2],
     report: &mut Report,
 ) {
-    let template_keys = [machine_keys(kind), &["metadata"]].concat();
+    let template_keys = [kind.machine_keys(), &["metadata"]].concat();
     let (mut selector, mut metadata) = (json!({"matchLabels": selected}), json!({"labels": given}));
     let mut blamed = None;
     for patch in patches {

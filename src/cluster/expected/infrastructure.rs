@@ -13,10 +13,8 @@ use crate::cluster::{
     Class, Datum, Field, Item, Member, Nic, Position, Reach, Spec, Stated, Subject,
 };
 use crate::diagnostic::Place;
-use crate::model::{InventoryPath, ROOT_POOL};
+use crate::model::{DEFAULT_PORT, InventoryPath, ROOT_POOL};
 use crate::plan::{Plan, Zone};
-
-const DEFAULT_PORT: u64 = 443;
 
 /// A vCenter as either side has it.
 struct VCenter<'a> {
