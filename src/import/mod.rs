@@ -35,6 +35,6 @@ pub use adoption::Adoption;
 pub use agent_hosts::pools as agent_pools;
 pub use context::{Context, NeedsServer};
 pub use pool_import::PoolImport;
-pub use proof::{Draft, Progress};
+pub use proof::{Attempt, Progress};
 pub use start::Start;
 pub use text::NewFile;

@@ -6,7 +6,7 @@ use super::control_plane::ControlPlane;
 use super::document::Pool;
 use super::keys::Size;
 use super::pools::{self, Surroundings};
-use super::proof::{self, Blame, Draft, Progress};
+use super::proof::{self, Attempt, Blame, Progress};
 use super::secrets;
 use super::survey::{MOST_NAMED, Survey};
 use super::text::comment;
@@ -143,13 +143,13 @@ impl<'a> PoolImport<'a> {
     }
 
     /// Gives each object its patch. Fails at the first that no pool gives back.
-    pub fn revise(&mut self, draft: &Draft<'_>) -> Result<Progress, Problem> {
-        let outcome = proof::compare(&mut self.survey.candidates, draft);
+    pub fn revise(&mut self, attempt: &Attempt<'_>) -> Result<Progress, Problem> {
+        let outcome = proof::compare(&mut self.survey.candidates, attempt);
         if outcome.has_new_patches {
             return Ok(Progress::Changed);
         }
-        let (blame, mut refused) = (Blame::new(draft, &self.pools), HashMap::new());
-        for error in draft.errors {
+        let (blame, mut refused) = (Blame::new(attempt, &self.pools), HashMap::new());
+        for error in attempt.errors {
             if error.can_be_allowed {
                 self.survey.notes.push(format!(
                     "Add `{}` to `allow`: {}.",
@@ -164,7 +164,7 @@ impl<'a> PoolImport<'a> {
                     .map(|index| (*index, Reason::Refused(error.diagnostic.message.clone()))),
             );
         }
-        let has_errors = draft.errors.iter().any(|error| !error.can_be_allowed);
+        let has_errors = attempt.errors.iter().any(|error| !error.can_be_allowed);
         self.survey.leave_out(if has_errors { refused } else { outcome.failures });
         match self.survey.unmanaged.first_key_value() {
             Some((name, reason)) => Err(refusal(

@@ -16,7 +16,7 @@ use crate::plan::Plan;
 use crate::render::{self, machine_api};
 
 /// The files of one round, as they were read, planned and checked.
-pub struct Draft<'a> {
+pub struct Attempt<'a> {
     /// As much of the plan as could be worked out.
     pub plan: Option<&'a Plan>,
     pub errors: &'a [Shown],
@@ -28,7 +28,7 @@ pub struct Draft<'a> {
 pub enum Progress {
     /// The files must be written and checked again.
     Changed,
-    /// Nothing more can be corrected. If the draft had no error, it is proven.
+    /// Nothing more can be corrected. If the attempt had no error, it is proven.
     Settled,
 }
 
@@ -92,15 +92,15 @@ pub struct Outcome {
 }
 
 /// The first difference that is found in a candidate becomes its patch.
-pub fn compare(candidates: &mut [Candidate<'_>], draft: &Draft<'_>) -> Outcome {
-    let Some(plan) = draft.plan else { return Outcome::default() };
+pub fn compare(candidates: &mut [Candidate<'_>], attempt: &Attempt<'_>) -> Outcome {
+    let Some(plan) = attempt.plan else { return Outcome::default() };
     let (mut rendered, mut outcome) = (Rendered::of(plan), Outcome::default());
     let field = |keys: &[&'static str]| keys.iter().map(|key| Step::Key((*key).into())).collect();
     for (index, candidate) in candidates.iter_mut().enumerate() {
         let Some(original) = &candidate.original else { continue };
         let differing: FieldPath = match rendered.shortfall(candidate, &original.essence) {
             // An error may be why it was not rendered.
-            None if !draft.errors.is_empty() => continue,
+            None if !attempt.errors.is_empty() => continue,
             None => field(&["metadata", "name"]),
             Some(_) if !rendered.has_autoscaler_of(candidate) => field(&["spec", "replicas"]),
             Some(patch) if patch.is_empty() => continue,
@@ -126,16 +126,16 @@ pub struct Blame<'a, 'p> {
 }
 
 impl<'a, 'p> Blame<'a, 'p> {
-    pub fn new(draft: &Draft<'a>, pools: &'a [Pool<'p>]) -> Self {
+    pub fn new(attempt: &Attempt<'a>, pools: &'a [Pool<'p>]) -> Self {
         let by_name: HashMap<&str, &Pool<'_>> =
             pools.iter().map(|pool| (&*pool.name, pool)).collect();
-        let planned = draft.plan.into_iter().flat_map(Plan::pools);
+        let planned = attempt.plan.into_iter().flat_map(Plan::pools);
         // Each pool's document starts with its name.
         let mut starts = Vec::from_iter(planned.filter_map(|pool| {
-            Some((draft.sources.position(pool.file?), *by_name.get(&*pool.name)?))
+            Some((attempt.sources.position(pool.file?), *by_name.get(&*pool.name)?))
         }));
         starts.sort_by_key(|(start, _)| *start);
-        Self { sources: draft.sources, starts }
+        Self { sources: attempt.sources, starts }
     }
 
     /// An error in an entry of `machineSets` or `hosts` is about that entry alone.

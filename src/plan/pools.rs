@@ -186,7 +186,7 @@ impl Placer<'_, '_> {
                 .and_then(|(name, place)| Some((Some(place), self.zone(source, name)?)))
                 .unwrap_or_else(|| (None, Arc::clone(in_turn)));
 
-            // It goes with number 0 even once that is retired, or its address would move the others.
+            // Bootstrap goes with number 0 even once that is retired, or its address would move the others.
             if number == 0 && source.has_bootstrap {
                 let host = source.bootstrap_host();
                 let name = (names::bootstrap(self.infra_id), None);

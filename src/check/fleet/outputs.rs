@@ -14,7 +14,7 @@ pub struct Writer {
     /// This path is the same for any two spellings of the folder.
     pub folder: PathBuf,
     /// This cluster alone is reason enough to report a folder that it shares.
-    pub is_meant: bool,
+    pub is_explicit: bool,
 }
 
 impl Writer {
@@ -29,7 +29,7 @@ pub fn shared_outputs(writers: &[Writer]) -> Vec<Clash> {
     for writer in writers {
         by_folder.entry(&writer.folder).or_default().push(writer);
     }
-    let shared = by_folder.into_values().filter(|all| all.iter().any(|writer| writer.is_meant));
+    let shared = by_folder.into_values().filter(|all| all.iter().any(|writer| writer.is_explicit));
     let clashes = shared.flat_map(|all| {
         let clash = |writer: &&Writer| {
             let other = all.iter().find(|other| other.cluster != writer.cluster)?;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Adoption;
 use crate::diagnostic::{Code, Shown, Step, words};
-use crate::import::proof::{self, Blame, Draft, Progress};
+use crate::import::proof::{self, Attempt, Blame, Progress};
 use crate::import::survey::MOST_NAMED;
 use crate::import::unmanaged::Reason;
 use crate::import::zones::Origin;
@@ -17,17 +17,18 @@ use crate::render::machine_api;
 impl Adoption<'_> {
     /// Learns from the last files: first the patches, then what their errors ask for, and last what
     /// they do not give back.
-    pub fn revise(&mut self, draft: &Draft<'_>) -> Progress {
+    pub fn revise(&mut self, attempt: &Attempt<'_>) -> Progress {
         let mut failures = HashMap::new();
         if !self.is_proven {
-            let outcome = proof::compare(&mut self.survey.candidates, draft);
-            let is_set_patched = draft.plan.is_some_and(|plan| self.patch_control_plane_set(plan));
+            let outcome = proof::compare(&mut self.survey.candidates, attempt);
+            let is_set_patched =
+                attempt.plan.is_some_and(|plan| self.patch_control_plane_set(plan));
             if is_set_patched || outcome.has_new_patches {
                 return Progress::Changed;
             }
             failures = outcome.failures;
         }
-        if self.correct(draft) {
+        if self.correct(attempt) {
             return Progress::Changed;
         } else if self.is_proven {
             return Progress::Settled;
@@ -36,7 +37,7 @@ impl Adoption<'_> {
             return Progress::Changed;
         }
         self.is_proven = true;
-        let has_unplanned = draft.plan.is_some_and(|plan| self.leave_unplanned_idle_sets(plan));
+        let has_unplanned = attempt.plan.is_some_and(|plan| self.leave_unplanned_idle_sets(plan));
         if has_unplanned || !self.survey.held_back.is_empty() {
             Progress::Changed
         } else {
@@ -77,12 +78,12 @@ impl Adoption<'_> {
     }
 
     /// Allows each error, or leaves out what it is about. Returns whether that changed anything.
-    fn correct(&mut self, draft: &Draft<'_>) -> bool {
+    fn correct(&mut self, attempt: &Attempt<'_>) -> bool {
         let (pools, mut refused) = (std::mem::take(&mut self.pools), HashMap::new());
-        let (blame, mut is_changed) = (Blame::new(draft, &pools), false);
-        let mixed = draft.warnings.iter().filter(|warning| warning.code == Code::MixedAddressing);
-        for error in draft.errors.iter().chain(mixed) {
-            let (field, message) = (draft.sources.path(error.place), &error.diagnostic.message);
+        let (blame, mut is_changed) = (Blame::new(attempt, &pools), false);
+        let mixed = attempt.warnings.iter().filter(|warning| warning.code == Code::MixedAddressing);
+        for error in attempt.errors.iter().chain(mixed) {
+            let (field, message) = (attempt.sources.path(error.place), &error.diagnostic.message);
             let is_in_config = error.diagnostic.location.file == CONFIG;
             if is_in_config && recorded::is_carried(&field) {
                 if let Some(key) = self.recorded.leave_out(&field) {
@@ -100,7 +101,7 @@ impl Adoption<'_> {
                     .find(|pool| pool.name == names::WORKER)
                     .map(|pool| pool.members.clone()),
                 [_, _, Step::Key(key), Step::Index(index), ..] if key == "failureDomains" => {
-                    Some(self.only_reasons_for_zone(*index))
+                    Some(self.candidates_in_invented_zone(*index))
                 }
                 _ => None,
             };
@@ -126,7 +127,7 @@ impl Adoption<'_> {
     }
 
     /// The candidates in a zone that was made up for compute machines alone.
-    fn only_reasons_for_zone(&self, index: usize) -> Vec<usize> {
+    fn candidates_in_invented_zone(&self, index: usize) -> Vec<usize> {
         let Some(zone) = self.zones.get(index).filter(|zone| zone.origin == Origin::Machines)
         else {
             return Vec::new();

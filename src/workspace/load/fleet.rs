@@ -106,7 +106,7 @@ impl Workspace<'_> {
                 None => member.report.whole_file(&self.files.name(&member.source)),
             },
             folder: self.files.identity(&member.settings.output),
-            is_meant: purpose == Purpose::Writing || member.settings.names_output,
+            is_explicit: purpose == Purpose::Writing || member.settings.names_output,
         };
         clusters.iter_mut().enumerate().filter(|(_, cluster)| exists(cluster)).map(writer).collect()
     }

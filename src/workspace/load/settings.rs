@@ -76,11 +76,11 @@ pub struct Settings {
     api_version: Chosen<ApiVersion>,
     namespace: Chosen<Namespace>,
     load_balancer: Vec<(IpAddr, Option<Place>)>,
-    is_bootstrap_complete: Chosen<bool>,
+    is_bootstrap_complete: Option<bool>,
     pub agent_config: AgentSettings,
     pub unmanaged: BTreeMap<String, Option<Place>>,
-    strict: Chosen<bool>,
-    allow: Vec<(Code, Option<Place>)>,
+    strict: Option<bool>,
+    allow: Vec<Code>,
     pub policy: Policy,
     /// The policy that the project file itself states, for a review of that file.
     pub project_policy: Policy,
@@ -89,10 +89,6 @@ pub struct Settings {
 
 fn chosen<T: Clone>(value: &T) -> (T, Option<Place>) {
     (value.clone(), None)
-}
-
-fn is_true(option: Chosen<bool>) -> bool {
-    option.is_some_and(|(value, _)| value)
 }
 
 fn stated<T: Clone>(field: &Field<T>) -> Chosen<T> {
@@ -127,8 +123,8 @@ impl Settings {
         if let Some(include) = &choices.include {
             settings.include = Some(include.iter().map(chosen).collect());
         }
-        settings.policy.strict = is_true(settings.strict);
-        settings.policy.allow = settings.allow.iter().map(|(code, _)| *code).collect();
+        settings.policy.strict = settings.strict.unwrap_or_default();
+        settings.policy.allow.clone_from(&settings.allow);
         settings.project_policy = settings.policy.clone();
         settings.policy.strict |= choices.policy.strict;
         settings.policy.allow.extend(&choices.policy.allow);
@@ -212,10 +208,10 @@ impl Settings {
                 .placed()
                 .map(|(address, place)| (address.addr, Some(place)))
                 .collect(),
-            is_bootstrap_complete: stated(bootstrap_complete),
+            is_bootstrap_complete: bootstrap_complete.get().copied(),
             agent_config: agent_config.settings(),
-            strict: stated(strict),
-            allow: allow.iter().filter_map(written).map(|(code, place)| (code.0, place)).collect(),
+            strict: strict.get().copied(),
+            allow: allow.values().map(|Written(code)| code.0).collect(),
             policy: Policy::default(),
             project_policy: Policy::default(),
             fail_on: fail_on.values().map(|Written(guard)| *guard).collect(),
@@ -339,7 +335,7 @@ impl Settings {
             api_version: self.api_version.map(|version| version.0).unwrap_or_default(),
             namespace: self.namespace.clone().map(|namespace| namespace.0),
             load_balancer: self.load_balancer.clone(),
-            is_bootstrap_complete: is_true(self.is_bootstrap_complete),
+            is_bootstrap_complete: self.is_bootstrap_complete.unwrap_or_default(),
             agent_config: self.agent_config.clone(),
             unmanaged: self.unmanaged.clone(),
             policy: self.policy.clone(),

@@ -6,7 +6,7 @@ use super::commands::NewProject;
 use crate::cluster::RunningCluster;
 use crate::diagnostic::{Code, Diagnostic, Policy, Problem, Report, Severity, Shown, words};
 use crate::diff::drift;
-use crate::import::{Adoption, Draft, PoolImport, Progress};
+use crate::import::{Adoption, Attempt, PoolImport, Progress};
 use crate::model::{Include, Set};
 use crate::workspace::load::target::Target;
 use crate::workspace::memory::{Memory, Overlay};
@@ -36,9 +36,9 @@ impl Findings {
         Self { errors, warnings }
     }
 
-    fn draft<'a>(&'a self, cluster: &'a LoadedCluster) -> Draft<'a> {
+    fn draft<'a>(&'a self, cluster: &'a LoadedCluster) -> Attempt<'a> {
         let (errors, warnings) = (&self.errors, &self.warnings);
-        Draft { plan: cluster.draft(), errors, warnings, sources: &cluster.report.sources }
+        Attempt { plan: cluster.draft(), errors, warnings, sources: &cluster.report.sources }
     }
 }
 
