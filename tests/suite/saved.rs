@@ -163,3 +163,29 @@ fn no_object_hides_in_a_folder_behind_another_ending_or_a_link() {
     let run = sandbox.run("diff --cluster saved").exits(3).says("saved/more");
     assert_eq!(run.codes(), ["skipped-file"]);
 }
+
+#[test]
+fn a_list_of_an_odd_shape_is_read_or_refused() {
+    let (sandbox, objects) = running();
+    let drift = |text: String| {
+        sandbox.write("more", text);
+        sandbox.run("diff --cluster saved.json more")
+    };
+    let mut more = list(&[unplanned_set(&objects)]);
+    more["metadata"]["continue"] = Value::Null;
+    drift(more.to_string()).exits(1).says("by-hand");
+    more["items"] = json!({"first": unplanned_set(&objects)});
+    for text in [more.to_string(), as_yaml(&more)] {
+        assert_eq!(drift(text).exits(3).codes(), ["incomplete-output"]);
+    }
+}
+
+#[test]
+fn copies_differ_in_a_label_of_any_name() {
+    let (sandbox, objects) = running();
+    let mut copy = machine_set(&objects);
+    copy["metadata"]["labels"]["kind"] = "db".into();
+    sandbox.write("copy.json", copy.to_string());
+    let run = sandbox.run("diff --cluster copy.json saved.json");
+    assert_eq!(run.exits(3).codes(), ["conflicting-output"]);
+}

@@ -45,17 +45,24 @@ pub struct Fingerprint {
     cluster: Option<InfraId>,
 }
 
-fn hash(json: &Value, hasher: &mut DefaultHasher) {
+/// Below these the keys are the user's, so that a label named `kind` counts like any other.
+const FREE_KEYS: [&str; 4] = ["annotations", "data", "labels", "matchLabels"];
+
+fn hash(json: &Value, volatile: &[&str], hasher: &mut DefaultHasher) {
     match json {
         Value::Object(map) => {
             for (key, value) in map {
-                if !value.is_null() && !VOLATILE.contains(&key.as_str()) {
+                if !value.is_null() && !volatile.contains(&key.as_str()) {
                     key.hash(hasher);
-                    hash(value, hasher);
+                    hash(
+                        value,
+                        if FREE_KEYS.contains(&key.as_str()) { &[] } else { volatile },
+                        hasher,
+                    );
                 }
             }
         }
-        Value::Array(items) => items.iter().for_each(|item| hash(item, hasher)),
+        Value::Array(items) => items.iter().for_each(|item| hash(item, volatile, hasher)),
         _ => json.hash(hasher),
     }
 }
@@ -78,7 +85,7 @@ impl Fingerprint {
         let mut cluster = None;
         let identity = match saved {
             Saved::Object { kind, header, json } => {
-                hash(json, &mut hasher);
+                hash(json, &VOLATILE, &mut hasher);
                 cluster = cluster_of(*kind, header, json);
                 let namespace = kind.namespace_of(header).to_owned();
                 let (group, kind) = kind.group_and_name();
@@ -88,7 +95,7 @@ impl Fingerprint {
                 // govc has changed the case of its keys from one version to another.
                 let config = json.get("config").or(json.get("Config")).unwrap_or(&Value::Null);
                 let name = config.get("name").or(config.get("Name")).and_then(Value::as_str);
-                hash(config, &mut hasher);
+                hash(config, &VOLATILE, &mut hasher);
                 let name = name.unwrap_or_default().to_owned();
                 Identity { group: "", kind: "VM", namespace: String::new(), name }
             }

@@ -28,6 +28,8 @@ pub enum Flaw {
     CutShort,
     /// A List has a key that no List has, as when an error message was appended to it.
     StrayText,
+    /// A List's `items` or `metadata` are of the wrong type.
+    Misshapen,
 }
 
 impl Flaw {
@@ -38,6 +40,7 @@ impl Flaw {
             }
             Self::CutShort => "this List is cut short",
             Self::StrayText => "this List is followed by something else, such as an error message",
+            Self::Misshapen => "this List does not have a list of objects as its `items`",
         };
         Problem::new(Code::IncompleteOutput, message, save_again())
     }
@@ -74,7 +77,7 @@ struct Outline<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Paging {
-    r#continue: String,
+    r#continue: Option<String>,
 }
 
 /// Go writes an empty list as `null`.
@@ -105,7 +108,14 @@ impl ListType {
                 object.entry(key).or_insert_with(|| implied.as_str().into());
             }
         }
-        if object.contains_key("kind") { Ok(item) } else { Err(Flaw::OtherData) }
+        match object.get("kind") {
+            None => Err(Flaw::OtherData),
+            // A List that is well formed has been taken apart already.
+            Some(Value::String(kind)) if kind.ends_with("List") && object.contains_key("items") => {
+                Err(Flaw::Misshapen)
+            }
+            Some(_) => Ok(item),
+        }
     }
 }
 
@@ -214,7 +224,8 @@ fn each_in_json(
     let parse = |text: &str| serde_json::from_str::<Value>(text).map_err(|_| Flaw::NoData);
     match (items, own_type.of_items(), vms) {
         (Some(items), Some(inner), _) => {
-            if metadata.is_some_and(|paging| !paging.r#continue.is_empty()) {
+            if metadata.and_then(|paging| paging.r#continue).is_some_and(|token| !token.is_empty())
+            {
                 return Err(Flaw::CutShort);
             }
             worst(items.into_iter().map(|item| each_in_json(item, &inner, keep)))
@@ -235,6 +246,11 @@ pub(super) fn each_in_tree(
     let text = |key: &str| node.get(key).and_then(Node::text).unwrap_or_default().to_owned();
     let own_type = ListType { api_version: text("apiVersion"), kind: text("kind") };
     match (node.get("items"), own_type.of_items()) {
+        (Some(items), Some(_))
+            if !matches!(items.value, yaml::Value::List(_) | yaml::Value::Null) =>
+        {
+            Err(Flaw::Misshapen)
+        }
         (Some(items), Some(inner)) => {
             let next_page = node.get("metadata").and_then(|paging| paging.get("continue")?.text());
             let is_known =
