@@ -52,8 +52,11 @@ pub fn read(texts: &Texts, options: &Options, report: &mut Report) -> Option<Inp
     pools.extend(pool::layered::read(&texts.pool_layers, release, report));
     let (config, around) = config?;
     if let Some(ConfigSource::File(source)) = texts.config {
-        let bundle = pool::Bundle { documents: &around, source, release };
+        let bundle = pool::Bundle { documents: &around.own, source, release };
         bundle.add_pools(config.metadata.name.text(), &mut pools, report);
+    }
+    for (source, documents) in &around.of_bases {
+        pool::Bundle { documents, source: *source, release }.report_unread_pools(&pools, report);
     }
     if let Some(source) = texts.host_table {
         pool::table::add_hosts(source, &config, options.install(), &mut pools, report);

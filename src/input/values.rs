@@ -98,10 +98,10 @@ pub fn of_texts(texts: &Texts, options: &Options, report: &mut Report) -> Vec<Ef
     let tree = texts.config.and_then(|source| config::tree(source, &texts.config_bases, report));
     let Some(config::Tree { root, source, around }) = tree else { return Vec::new() };
     let mut pools = pool::layered::trees(&texts.pools, &texts.pool_layers, report);
-    if !around.is_empty() {
+    if !around.own.is_empty() {
         let read = super::read(texts, options, report).map(|input| input.pools).unwrap_or_default();
         let file = texts.config.map_or(source, config::ConfigSource::id);
-        pool::layered::add_bundled_trees(&around, file, &read, &mut pools);
+        pool::layered::add_bundled_trees(&around.own, file, &read, &mut pools);
     }
 
     let mut listing = Listing { sources: &mut report.sources, source, values: Vec::new() };

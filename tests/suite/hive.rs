@@ -104,3 +104,22 @@ fn nothing_like_a_pool_beside_the_config_is_passed_over_in_silence() {
         sandbox.run("generate --strict").exits(3);
     }
 }
+
+#[test]
+fn no_pool_is_lost_with_its_kind_or_beside_a_base() {
+    let without_kind = "{apiVersion: hive.openshift.io/v1, spec: {name: gpu}}";
+    let other_kind = "{kind: Pool, name: gpu}";
+    for stray in [without_kind, other_kind] {
+        assert_eq!(findings(&request(format!("{}---\n{stray}", bundle()))), ["dropped-pool"]);
+    }
+    let file = format!("{}\n---\n{other_kind}", pool("MachinePool", "name: infra"));
+    assert!(request(config("minimal")).machine_pool("pools", file).plan().is_err());
+
+    let sandbox = Sandbox::new();
+    sandbox.write("base.yaml", bundle());
+    sandbox.write("install-config.yaml", "metadata: {name: demo}");
+    sandbox.write("capvgen.yaml", "configBase: base.yaml");
+    assert!(sandbox.run("validate").exits(3).codes().contains(&"dropped-pool"));
+    sandbox.write("capvgen.yaml", "{configBase: base.yaml, machinePools: [base.yaml]}");
+    sandbox.run("plan").ok().says("infra-0");
+}

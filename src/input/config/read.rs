@@ -28,14 +28,20 @@ impl ConfigSource {
     }
 }
 
-/// Returns the config, and the documents of its file if it is wrapped in one of them.
+/// The documents of the files in which a config or its bases are wrapped.
+#[derive(Default)]
+pub struct Wrappers {
+    pub own: Vec<Document>,
+    pub of_bases: Vec<(SourceId, Vec<Document>)>,
+}
+
 /// `bases` lie under it, the farthest first.
 pub fn read(
     source: ConfigSource,
     bases: &[LayerFile],
     options: &Options,
     report: &mut Report,
-) -> Option<(Block<Config>, Vec<Document>)> {
+) -> Option<(Block<Config>, Wrappers)> {
     let release = options.release;
     let is_typed = matches!(source, ConfigSource::File(_));
     let Tree { root, source, around } = tree(source, bases, report)?;
@@ -79,8 +85,7 @@ pub(in crate::input) struct Tree {
     pub root: Node,
     /// The spans of `root` are in this source, unless they name another.
     pub source: SourceId,
-    /// These are the documents of the file, if the config is wrapped in one of them.
-    pub around: Vec<Document>,
+    pub around: Wrappers,
 }
 
 /// The config over its bases. The installer's state holds a whole config, which needs none.
@@ -94,10 +99,15 @@ pub(in crate::input) fn tree(
         return own;
     }
     // Every file has its say, even after one that is past reading.
-    let bases =
+    let trees =
         Vec::from_iter(bases.iter().map(|base| tree_of_file(base.source, Some(base), report)));
-    let (bases, own) = (bases.into_iter().collect::<Option<Vec<Tree>>>()?, own?);
-    let layers = bases.into_iter().map(|base| base.root).chain([own.root.in_source(own.source)]);
+    let (mut own, mut roots) = (own?, Vec::new());
+    for (base, tree) in bases.iter().zip(trees) {
+        let Tree { root, around, .. } = tree?;
+        roots.push(root);
+        own.around.of_bases.push((base.source, around.own));
+    }
+    let layers = roots.into_iter().chain([own.root.in_source(own.source)]);
     let root = layers.reduce(|far, near| layers::merge(&far, &near, &CONFIG_FILE))?;
     Some(Tree { root, ..own })
 }
@@ -125,7 +135,7 @@ fn tree_of_file(
     let root = FileKind::Config.only(&documents, source, &CONFIG_FILE, report)?;
     let is_unwrapped_base = base.is_some() && !around.is_empty();
     let root = if is_unwrapped_base { root.in_source(source) } else { root.clone() };
-    Some(Tree { root, source, around })
+    Some(Tree { root, source, around: Wrappers { own: around, of_bases: Vec::new() } })
 }
 
 /// Pasting from a mail or a PDF can strip the indentation of every line. That is one mistake,

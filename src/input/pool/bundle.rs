@@ -49,15 +49,27 @@ impl Bundle<'_> {
             let place = report.sources.at(self.source, span);
             report.push(place, problem);
         }
-        let objects = self.documents.iter().flat_map(|document| wrapper::objects(&document.root));
-        for name in
-            objects.filter(|object| object.kind().is_none()).filter_map(|object| object.get("name"))
-        {
+        for name in hive::names_of_other_pools(self.documents) {
             let place = report.sources.at(self.source, name.head());
-            let message = "this pool is left out: only Hive's are read beside the config";
-            report.add(Code::DroppedPool, place, message, "move it to a machine-pool file");
+            let message = "this pool is left out: only Hive's, of the kind `MachinePool`, are read beside the config";
+            let help = "correct its `kind`, or move it to a machine-pool file";
+            report.add(Code::DroppedPool, place, message, help);
         }
         given.append(&mut added);
+    }
+
+    /// The file is a base, which other clusters share. Its pools are read only if it is a pool file too.
+    pub fn report_unread_pools(&self, given: &[PoolFile], report: &mut Report) {
+        let is_unread = |pool: &&Node| {
+            let name = text_at(pool, &["spec", "name"]);
+            !given.iter().any(|given| given.name() == name)
+        };
+        let pools = hive::pools(self.documents).filter(is_unread);
+        for node in pools.chain(hive::names_of_other_pools(self.documents)) {
+            let place = report.sources.at(self.source, node.head());
+            let message = "this pool is left out: of a `configBase`, only the config is read";
+            report.add(Code::DroppedPool, place, message, "list the pool under `machinePools`");
+        }
     }
 
     /// A pool of another cluster is rightly left out, but not one whose reference to ours is misspelt.

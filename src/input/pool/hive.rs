@@ -98,6 +98,16 @@ pub(super) fn pools(documents: &[Document]) -> impl Iterator<Item = &Node> {
     })
 }
 
+/// The name of each object that is no pool of Hive's, and yet is named as only a pool is.
+pub(super) fn names_of_other_pools(documents: &[Document]) -> impl Iterator<Item = &Node> {
+    documents.iter().flat_map(|Document { root, .. }| {
+        wrapper::objects(root).into_iter().filter_map(|object| match root.kind() {
+            Some(_) => object.get("name"),
+            None => object.get("name").or_else(|| object.get("spec")?.get("name")),
+        })
+    })
+}
+
 pub(super) fn read(
     node: &Node,
     source: SourceId,

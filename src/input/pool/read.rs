@@ -84,7 +84,8 @@ pub(super) fn each_tree(
         let listed = Vec::from_iter(wrapper::objects(root).into_iter().filter(is_plain));
         let plain = match root.kind() {
             Some("List") if !listed.is_empty() => listed,
-            kind if !is_bare || kind.is_some() && has_hive_pool => continue,
+            _ if !is_bare => continue,
+            Some(_) if has_hive_pool && root.get("name").is_none() => continue,
             None if index > 0
                 && root.get("name").is_none()
                 && FileKind::of(root) != Some(FileKind::Config) =>
