@@ -270,3 +270,19 @@ fn a_key_that_a_pool_file_cannot_carry_out_is_not_dropped_in_silence() {
     sandbox.write("capvgen.yaml", "unmanaged: [wroker, made-by-hand]");
     assert_eq!(sandbox.run("validate").says("did you mean `worker`?").codes().len(), 1);
 }
+
+#[test]
+fn no_value_of_a_pool_is_lost_to_yaml_or_left_empty() {
+    for (keys, code) in [
+        ("labels:\n  team: !web", "value-cut-short"),
+        ("patch:\n  metadata:\n    annotations:\n      note: !urgent keep", "value-cut-short"),
+        ("patch:\n  metadata:\n    annotations:\n      owner: &ops", "value-cut-short"),
+        ("replicas: ''", "invalid-option"),
+    ] {
+        let sandbox = Sandbox::with_case("minimal");
+        sandbox.write("pools.yaml", format!("name: infra\n{keys}\n"));
+        let run = sandbox
+            .run("generate --include gitops --infra-id demo-x7k2p --machine-pool pools.yaml");
+        assert_eq!(run.exits(3).codes(), [code]);
+    }
+}

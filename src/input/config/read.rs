@@ -7,7 +7,7 @@ use crate::input::Block;
 use crate::input::file_kind::FileKind;
 use crate::input::layers::{self, LayerFile};
 use crate::input::schema::shapes::CONFIG_FILE;
-use crate::input::schema::{self, Dialect, Shape};
+use crate::input::schema::{self, Author, Dialect, Shape};
 use crate::model::{Install, Options};
 use crate::yaml::{self, Document, Node, Value};
 
@@ -48,7 +48,7 @@ pub fn read(
     let dialect = Dialect {
         release,
         refuses_unknown_keys: is_typed && release.traits().refuses_unknown_keys,
-        read_by_installer: is_typed,
+        author: if is_typed { Author::UserForInstaller } else { Author::Installer },
         is_legacy: root
             .get("platform")
             .and_then(|platform| platform.get("vsphere")?.get("failureDomains"))

@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use crate::diagnostic::{Report, SourceId};
 use crate::input::file_kind::FileKind;
-use crate::input::schema::Dialect;
 use crate::input::schema::shapes::CONTEXT_FILE;
+use crate::input::schema::{Author, Dialect};
 use crate::input::{Block, Field, List};
 use crate::model::{InventoryPath, Server};
 
@@ -57,10 +57,6 @@ pub enum Networks {
 }
 
 pub fn read(source: SourceId, report: &mut Report) -> Option<Block<Context>> {
-    let dialect = Dialect {
-        // These names come from vCenter, which allows `<`, `${` and `Password: `.
-        typed: false,
-        ..Dialect::default()
-    };
+    let dialect = Dialect { author: Author::VCenter, ..Dialect::default() };
     FileKind::Context.read_file(source, &CONTEXT_FILE, dialect, report)
 }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json};
 
 use super::shape::Key;
 use super::stray_key::{self, Guess};
-use super::walk::Walk;
+use super::walk::{Author, Walk};
 use super::{Presence, Shape, scalar};
 use crate::diagnostic::{Code, FieldPath, Finding, Place, Problem, Span, Step, masking};
 use crate::model::{Release, Support};
@@ -35,6 +35,7 @@ impl<'a> Walk<'a> {
             }
             self.report.sources.show(self.source, entry.key_span);
             let place = self.place_of(entry, entry.key.to_string().into(), parent);
+            self.check_value_is_whole(shape, entry, place);
             Some((entry.key.to_string(), self.field(&entry.value, shape, place)))
         };
         entries.iter().filter_map(field).collect()
@@ -96,12 +97,15 @@ impl<'a> Walk<'a> {
             outer = Some(self.report.set_installer_only(key.installer_only));
         }
         let field = self.is_known_to_release(key, entry, parent).then(|| {
-            self.check_value_is_whole(key, entry, place);
+            self.check_value_is_whole(&key.shape, entry, place);
             if key.is_required && is_unset(&entry.value, &key.shape) {
                 self.missing(key, place);
             } else if let Some(problem) = scalar::empty_text(&entry.value, &key.shape) {
-                // We read it as a value that is left out, so only the installer is at a loss.
-                self.report.push(place, problem).decides_output(false);
+                // We read it as a value that is left out, so in a config only the installer is at a
+                // loss. In a file of ours, it would bring a default in the place of what was meant.
+                self.report
+                    .push(place, problem)
+                    .decides_output(self.dialect.author == Author::UserForUs);
             }
             self.field(&entry.value, &key.shape, place)
         });
@@ -130,16 +134,16 @@ impl<'a> Walk<'a> {
 
     /// Text that starts with `!` or `&` parses as a tag or an anchor. A password may also start with
     /// `#`, whereas after any other key that is the usual way to comment a value out.
-    fn check_value_is_whole(&mut self, key: &Key, entry: &Entry, place: Place) {
+    pub(super) fn check_value_is_whole(&mut self, shape: &Shape, entry: &Entry, place: Place) {
         let is_blank = matches!(entry.value.value, Value::Null);
-        let is_secret = matches!(key.shape, Shape::Secret);
+        let is_secret = matches!(shape, Shape::Secret);
         let is_cut = match entry.prefix {
             Prefix::StandardTag | Prefix::TightComment => is_blank && is_secret,
             Prefix::Tag => true,
             Prefix::Anchor => is_blank || is_secret && !self.is_aliased(entry),
             Prefix::None => false,
         };
-        if is_cut && matches!(key.shape, Shape::Secret | Shape::Text(_)) {
+        if is_cut && matches!(shape, Shape::Secret | Shape::Text(_) | Shape::Patch) {
             let message =
                 "YAML reads the start of this value as a tag, an anchor or a comment, and drops it";
             self.report.add(Code::ValueCutShort, place, message, "quote this value");
@@ -150,7 +154,7 @@ impl<'a> Walk<'a> {
     fn is_aliased(&self, entry: &Entry) -> bool {
         let after_key = self.text_after(entry.key_span);
         let anchor = after_key.trim_start_matches([':', ' ', '&']).split_whitespace().next();
-        anchor.is_some_and(|name| self.text_around(entry.key_span).contains(&format!("*{name}")))
+        anchor.is_some_and(|name| self.file_text(entry.key_span).contains(&format!("*{name}")))
     }
 
     fn is_known_to_release(&mut self, key: &Key, entry: &Entry, parent: Place) -> bool {
@@ -160,15 +164,14 @@ impl<'a> Walk<'a> {
         else {
             return true;
         };
-        let is_state = !self.dialect.read_by_installer && !self.dialect.refuses_unknown_keys;
-        if is_state {
+        if self.dialect.author == Author::Installer {
             // The installer put it into its own state, as a default.
             return false;
         }
         let first = Release::all().find(|later| later.support(feature) != Support::Unknown);
         let step = Step::Key(key.name.into());
         let place = self.report.sources.child(parent, step, Some(entry.key_span));
-        let is_refused = self.dialect.read_by_installer && self.dialect.refuses_unknown_keys;
+        let is_refused = self.dialect.is_read_by_installer() && self.dialect.refuses_unknown_keys;
         let outcome = if is_refused { "refuses" } else { "ignores" };
         let message = format!("OpenShift {release} does not know `{}`, and {outcome} it", key.name);
         let help = format!("remove it, or use {} or later", first.unwrap_or_default());
@@ -282,7 +285,7 @@ impl<'a> Walk<'a> {
     /// In `{datastore: a,b}` the comma ends the value, and its rest is parsed as a key with no colon.
     fn continues(&self, before: &Entry, entry: &Entry) -> bool {
         let between =
-            self.text_around(entry.key_span).get(before.value.span.end..entry.key_span.start);
+            self.file_text(entry.key_span).get(before.value.span.end..entry.key_span.start);
         let after = self.text_after(entry.key_span);
         before.value.is_plain()
             && before.value.span.source == entry.key_span.source

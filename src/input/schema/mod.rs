@@ -33,4 +33,4 @@ pub use field::{Block, Field, List, Presence};
 pub use format::Written;
 pub use publish::{json_schema, partial_json_schema};
 pub use shape::{Key, PLAIN, Shape, naming_key_of};
-pub use walk::{Dialect, read};
+pub use walk::{Author, Dialect, read};

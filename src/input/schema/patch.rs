@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value as Json, json};
 
-use super::scalar;
 use super::walk::Walk;
+use super::{Shape, scalar};
 use crate::diagnostic::{Place, Step, masking};
 use crate::model::Patch;
 use crate::yaml::{Node, Value};
@@ -54,6 +54,7 @@ impl Walk<'_> {
                     };
                     let (step, span) = (Step::Key(name.into()), Some(entry.key_span));
                     let place = self.report.sources.child(place, step, span);
+                    self.check_value_is_whole(&Shape::Patch, entry, place);
                     keys.push(&entry.key);
                     patches.insert(
                         entry.key.to_string(),

@@ -16,14 +16,34 @@ use crate::yaml::{Node, Style, Value};
 pub struct Dialect {
     pub release: Release,
     pub refuses_unknown_keys: bool,
-    /// The installer will read this text too, by the rules of YAML 1.1.
-    pub read_by_installer: bool,
-    /// A person typed the values, so that one which looks like a placeholder or a secret is one.
-    pub typed: bool,
+    pub author: Author,
     /// `include: all` stands for `include: [all]`.
     pub lone_items: bool,
     /// The file uses deprecated keys, so that a misplaced one is likely to be meant as such.
     pub is_legacy: bool,
+}
+
+/// Who wrote a file, and for whom.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    /// The installer will read this text too, by the rules of YAML 1.1.
+    UserForInstaller,
+    UserForUs,
+    /// The installer wrote the user's config back into its state.
+    Installer,
+    /// The names come from vCenter, which allows `<`, `${` and `Password: `.
+    VCenter,
+}
+
+impl Dialect {
+    pub(super) fn is_read_by_installer(self) -> bool {
+        self.author == Author::UserForInstaller
+    }
+
+    /// Whether a person typed the values, so that one which looks like a placeholder or a secret is one.
+    fn has_typed_values(self) -> bool {
+        self.author != Author::VCenter
+    }
 }
 
 impl Default for Dialect {
@@ -31,8 +51,7 @@ impl Default for Dialect {
         Self {
             release: Release::default(),
             refuses_unknown_keys: true,
-            read_by_installer: false,
-            typed: true,
+            author: Author::UserForUs,
             lone_items: false,
             is_legacy: false,
         }
@@ -76,12 +95,12 @@ pub(super) fn is_blank(node: &Node) -> bool {
 
 impl<'a> Walk<'a> {
     /// The whole text of the file that a span is in.
-    pub(super) fn text_around(&self, span: Span) -> &str {
+    pub(super) fn file_text(&self, span: Span) -> &str {
         self.report.sources.borrowed_text(span.source.unwrap_or(self.source))
     }
 
     pub(super) fn text_after(&self, span: Span) -> &str {
-        self.text_around(span).get(span.end..).unwrap_or_default()
+        self.file_text(span).get(span.end..).unwrap_or_default()
     }
 
     pub(super) fn field(&mut self, node: &Node, shape: &'a Shape, place: Place) -> Json {
@@ -163,7 +182,7 @@ impl<'a> Walk<'a> {
         place: Place,
     ) -> Option<Json> {
         self.report.sources.hide_login(text);
-        let is_guarded = shape.is_public() && self.dialect.typed;
+        let is_guarded = shape.is_public() && self.dialect.has_typed_values();
         if let Shape::Secret = shape {
             if model::split_proxy(text).is_none_or(|(_, secret)| !secret.is_empty()) {
                 self.report.sources.hide(text.trim());
@@ -174,7 +193,7 @@ impl<'a> Walk<'a> {
             if shape.is_public() && !scalar::is_refused_as_secret(text, shape) {
                 self.show_value(node.span);
             }
-            if self.dialect.typed
+            if self.dialect.has_typed_values()
                 && let Some(problem) = scalar::unfilled(text)
             {
                 return self.refuse(place, problem);
@@ -187,12 +206,12 @@ impl<'a> Walk<'a> {
             Ok(value) => value,
             Err(problem) => return self.refuse(place, problem),
         };
-        let can_be_misread = self.dialect.read_by_installer || value.is_number();
-        let is_typed_name = self.dialect.typed && matches!(shape, Shape::Text(_));
+        let can_be_misread = self.dialect.is_read_by_installer() || value.is_number();
+        let is_typed_name = self.dialect.has_typed_values() && matches!(shape, Shape::Text(_));
         if can_be_misread && let Some(problem) = scalar::misread(text, style, shape) {
             self.report.push(place, problem);
         } else if is_typed_name
-            && let Some(problem) = pasted::find(text, node.span.of(self.text_around(node.span)))
+            && let Some(problem) = pasted::find(text, node.span.of(self.file_text(node.span)))
         {
             self.report.push(place, problem);
         }
@@ -202,7 +221,7 @@ impl<'a> Walk<'a> {
     /// Lines after the first are hidden: they may be a secret that has lost its key.
     pub(super) fn show_value(&mut self, span: Span) {
         self.report.sources.show(self.source, span);
-        let written = span.of(self.text_around(span));
+        let written = span.of(self.file_text(span));
         let Some(rest) = written.split_once('\n').map(|(_, rest)| rest.to_owned()) else { return };
         for line in rest.lines() {
             self.report.sources.hide(line.trim().trim_end_matches(['\'', '"']));
