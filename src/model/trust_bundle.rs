@@ -21,14 +21,13 @@ pub fn check(text: &str) -> Option<Problem> {
         |message: &str, help: &str| Some(Problem::new(Code::InvalidTrustBundle, message, help));
     if text.trim().is_empty() {
         return problem("this value has only blank space", "give a certificate, or remove the key");
-    } else if is_stand_in(text) {
-        return None;
     }
     let mut open_block: Option<String> = None;
     let mut count = 0;
-    let mut has_rest = true;
+    // The text that follows the last block.
+    let mut rest = String::new();
     for line in text.lines() {
-        has_rest = true;
+        rest.extend([line, "\n"]);
         if line.starts_with("-----BEGIN ") {
             open_block = Some(String::new());
         }
@@ -39,19 +38,21 @@ pub fn check(text: &str) -> Option<Problem> {
             continue;
         }
         count += 1;
-        has_rest = false;
+        rest.clear();
         if block.contains("PRIVATE KEY") {
             let help = "remove it; if it has been shared, replace the key";
             return problem(&format!("block {count} is a private key"), help);
-        } else if !is_certificate(&block) {
+        } else if !is_stand_in(&block) && !is_certificate(&block) {
             let message = format!("certificate {count} is damaged");
             return problem(&message, "copy it again, with every line");
         }
     }
-    if count == 0 {
+    if !rest.trim().is_empty() && is_stand_in(&rest) {
+        None
+    } else if count == 0 {
         let help = "write `additionalTrustBundle: |`, and indent the lines of each PEM certificate below it";
         problem("this holds no PEM certificate, with its lines as they were", help)
-    } else if has_rest {
+    } else if !rest.is_empty() {
         let help = "end the value with its line of `END CERTIFICATE`";
         problem("text or a blank line follows the last certificate", help)
     } else {
@@ -92,5 +93,23 @@ fn is_valid_string(value: &Any) -> bool {
         Tag::BmpString => bytes.len().is_multiple_of(2),
         Tag::TeletexString => true,
         _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::check;
+
+    #[test]
+    fn a_stand_in_excuses_only_itself() {
+        let block = |label: &str, body: &str| {
+            format!("-----BEGIN {label}-----\n{body}\n-----END {label}-----\n")
+        };
+        let (comment, stand_in) = ("# Ask <pki@example.com>\n", block("CERTIFICATE", "MIID..."));
+        assert!(check("<bundle>").is_none() && check(&stand_in).is_none());
+        for wrong in [block("PRIVATE KEY", "AAAA"), block("CERTIFICATE", "AAAA")] {
+            assert!(check(&format!("{comment}{wrong}")).is_some());
+            assert!(check(&format!("{stand_in}{wrong}")).is_some());
+        }
     }
 }
