@@ -125,6 +125,7 @@ codes! {
     InvalidTable "invalid-table" Error,
     IgnoredColumn "ignored-column" Warning,
     NoHostsInTable "no-hosts-in-table" Liftable,
+    SimilarClusterName "similar-cluster-name" Liftable,
     // What the installer refuses in fields that reach no machine file
     InvalidNetworking "invalid-networking" InstallerOnly,
     InvalidProxy "invalid-proxy" InstallerOnly,

@@ -1,5 +1,7 @@
 //! Reads each of a cluster's rows as a host.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 
 use super::columns::{self, Column, Columns};
@@ -35,7 +37,7 @@ pub fn read(
     let (text, source) = (records.text, columns.source);
     let rows = report.sources.child(columns.place, Step::Key("rows".into()), None);
     let mut listed = Listed::default();
-    let (mut index, mut selected) = (0, 0);
+    let (mut index, mut selected, mut others) = (0, 0, HashSet::new());
     while let Some(row) = records.next_row() {
         if let Some(quote) = row.misquoted {
             columns::report_misquoted(source, quote, report);
@@ -48,7 +50,12 @@ pub fn read(
         }
         index += 1;
         // In a row that has slipped, the cell `cluster` may hold anything.
-        if overflow.is_none() && is_of_another_cluster(row, columns, config) {
+        if overflow.is_none()
+            && let Some(cell) = other_cluster(row, columns, config)
+        {
+            if others.insert(cell.text.to_ascii_lowercase()) {
+                report_slip(&cell, columns, config, report);
+            }
             continue;
         }
         let place = report.sources.child(rows, Step::Index(index - 1), row.span());
@@ -86,20 +93,53 @@ pub fn read(
     listed
 }
 
-fn is_of_another_cluster(row: &Row, columns: &Columns, config: &Config) -> bool {
+/// Returns the row's cell `cluster`, if that names another.
+fn other_cluster<'r>(row: &'r Row, columns: &Columns, config: &Config) -> Option<Cell<'r>> {
     let cell = columns.indexes.get(&Column::Cluster).and_then(|index| row.cell(*index));
     // A cell that cannot be read may be ours, so its row is read and the cell reported.
-    let Some(Cell { text, .. }) = cell.filter(|cell| is_cluster_name(cell.text)) else {
-        return false;
-    };
+    let cell @ Cell { text, .. } = cell.filter(|cell| is_cluster_name(cell.text))?;
     let (name, domain) = text.split_once('.').unwrap_or((text, ""));
     let is_same = |written: &str, ours: Option<&str>| {
         let [written, ours] =
             [written, ours.unwrap_or_default()].map(|text| text.trim_end_matches('.'));
         written.eq_ignore_ascii_case(ours)
     };
-    !is_same(name, config.metadata.name.text())
-        || !domain.is_empty() && !is_same(domain, config.base_domain.text())
+    let is_ours = is_same(name, config.metadata.name.text())
+        && (domain.is_empty() || is_same(domain, config.base_domain.text()));
+    (!is_ours).then_some(cell)
+}
+
+/// A row whose cluster is misspelt would lose its machine.
+fn report_slip(cell: &Cell<'_>, columns: &Columns, config: &Config, report: &mut Report) {
+    let written = cell.text.trim_end_matches('.').to_ascii_lowercase();
+    let mut ours = config.metadata.name.text().unwrap_or_default().to_owned();
+    if written.contains('.') {
+        ours = format!("{ours}.{}", config.base_domain.text().unwrap_or_default());
+    }
+    if is_slip_for(&written, ours.trim_end_matches('.')) {
+        columns::show(columns.source, cell.span, report);
+        let place = report.sources.at(columns.source, cell.span);
+        let message =
+            format!("the rows of `{written}` are left out, since this cluster is `{ours}`");
+        let help = "correct the cell; or, if that is another cluster, allow this";
+        report.add(Code::SimilarClusterName, place, message, help);
+    }
+}
+
+/// Whether two neighbouring letters are swapped, or one is dropped or added within a word. The
+/// clusters of a fleet often differ in one other character, or in their last.
+fn is_slip_for(written: &str, meant: &str) -> bool {
+    if strsim::damerau_levenshtein(written, meant) != 1 {
+        return false;
+    }
+    let at = written.bytes().zip(meant.bytes()).take_while(|(a, b)| a == b).count();
+    let longer = if written.len() > meant.len() { written } else { meant };
+    let is_within_a_word = longer
+        .as_bytes()
+        .get(at.saturating_sub(1)..at + 2)
+        .is_some_and(|around| around.iter().all(u8::is_ascii_lowercase));
+    let is_substitution = written.len() == meant.len() && strsim::levenshtein(written, meant) == 1;
+    is_within_a_word && !is_substitution && (at > 0 || written.len() == meant.len())
 }
 
 fn is_cluster_name(text: &str) -> bool {
