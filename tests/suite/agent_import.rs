@@ -159,3 +159,23 @@ fn init_starts_a_project_that_gives_the_agent_files() {
     assert_eq!(yaml(&sandbox.run("export agent-config").ok().stdout)["rendezvousIP"], "10.1.0.10");
     sandbox.run("export govc --iso [ssd]agent.iso").ok();
 }
+
+#[test]
+fn dynamic_ipv6_beside_a_static_address_is_named() {
+    let sandbox = agent::project(CASES[0]);
+    for (ipv6, lost) in [
+        (json!({"enabled": true, "dhcp": true}), "DHCP beside"),
+        (json!({"enabled": true, "autoconf": true}), "SLAAC beside"),
+    ] {
+        let address = json!([{"ip": "192.168.10.21", "prefix-length": 24}]);
+        let interface = json!({
+            "name": "eth0", "type": "ethernet", "ipv4": {"enabled": true, "address": address}, "ipv6": ipv6,
+        });
+        let host = json!({
+            "hostname": "a", "role": "master", "networkConfig": {"interfaces": [interface]},
+            "interfaces": [{"name": "eth0", "macAddress": "00:50:56:00:0a:01"}],
+        });
+        let file = json!({"apiVersion": "v1beta1", "kind": "AgentConfig", "hosts": [host]});
+        import(&sandbox, &file).says(lost);
+    }
+}

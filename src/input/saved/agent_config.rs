@@ -305,13 +305,19 @@ impl Reader<'_> {
         let stacks = ["ipv4", "ipv6"].into_iter().filter_map(|family| interface.get(family));
         let enabled = Vec::from_iter(stacks.filter(|stack| flag(stack, "enabled") == Some(true)));
         if enabled.is_empty() && is_ethernet(interface) {
-            self.lose(interface.head(), "that an adapter has no address, not even from DHCP");
+            self.lose(interface.head(), "an adapter with no address, not even from DHCP");
         }
+        let is_static = enabled
+            .iter()
+            .any(|stack| stack.get("address").is_some_and(|list| !list.items().is_empty()));
         for stack in enabled {
             self.lose_other_keys(stack, STACK_KEYS);
             let listed = self.list(stack, "address");
-            if !listed.is_empty() && flag(stack, "dhcp") == Some(true) {
+            let is_on = |key| is_static && flag(stack, key) == Some(true);
+            if is_on("dhcp") {
                 self.lose(stack.head(), "DHCP beside a static address");
+            } else if is_on("autoconf") && listed.is_empty() {
+                self.lose(stack.head(), "SLAAC beside a static address");
             }
             for entry in listed {
                 self.lose_other_keys(entry, "ip prefix-length");
