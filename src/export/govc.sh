@@ -245,7 +245,8 @@ connect_networks() {
     adapter=$(printf '%s\n' "$devices" | awk -v wanted="$i" '/^ethernet-/ && n++ == wanted { print $1 }')
     if [[ -z $adapter ]]; then
       govc vm.network.add "${flags[@]}" -net.adapter vmxnet3
-    elif [[ -n ${macs[i]-} ]]; then
+    elif ((i > 0)) || [[ -n ${macs[i]-} ]]; then
+      # A clone has only its first adapter on the network that was asked for.
       govc vm.network.change "${flags[@]}" "$adapter"
     fi
   done
