@@ -65,7 +65,8 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn fix(workspace: &Workspace<'_>, paths: &[PathBuf], flags: &Flags) -> Outcome {
-    let mut given = paths.iter().chain(&flags.machine_pool).chain(&flags.context);
+    let mut given =
+        paths.iter().chain(&flags.machine_pool).chain(&flags.context).chain(&flags.host_table);
     // The files are read twice: to fix them, and to report what is left.
     if given.any(|path| Disk.is_stream(path)) {
         return Err(terminal::usage(

@@ -1,6 +1,6 @@
 //! Tells a finding once, though several clusters share the line that it is about.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Diagnostic, Location};
 
@@ -14,18 +14,21 @@ pub fn tell_once<'a>(clusters: impl IntoIterator<Item = &'a mut Vec<Diagnostic>>
         (place, format!("{}[{}]: {}", found.severity, found.code, found.message))
     };
     let clusters = Vec::from_iter(clusters);
-    let mut counts: HashMap<_, usize> = HashMap::new();
-    for found in clusters.iter().flat_map(|findings| findings.iter()) {
-        *counts.entry(key(found)).or_default() += 1;
+    // Each finding has the index of the first cluster that has it, and the number of those that do.
+    let mut seen: HashMap<_, (usize, usize)> = HashMap::new();
+    for (index, findings) in clusters.iter().enumerate() {
+        for key in HashSet::<_>::from_iter(findings.iter().map(key)) {
+            seen.entry(key).or_insert((index, 0)).1 += 1;
+        }
     }
-    for findings in clusters {
+    for (index, findings) in clusters.into_iter().enumerate() {
         findings.retain_mut(|found| {
-            let Some(count) = counts.remove(&key(found)) else { return false };
+            let Some(&(first, count)) = seen.get(&key(found)) else { return true };
             if count > 1 {
                 found.clusters = Some(count);
                 found.message += &format!(" (in {count} clusters)");
             }
-            true
+            first == index
         });
     }
 }

@@ -12,9 +12,9 @@ pub const STAND_IN_VCENTER: &str = "vcenterplaceholder";
 pub const CLUSTER_API_NAMESPACE: &str = "openshift-cluster-api-guests";
 pub const MACHINE_API_NAMESPACE: &str = "openshift-machine-api";
 
-/// The name of the one ControlPlaneMachineSet.
 /// The key under which a ControlPlaneMachineSet has its template for a Machine.
 pub const CONTROL_PLANE_TEMPLATE: &str = "machines_v1beta1_machine_openshift_io";
+/// The name of the one ControlPlaneMachineSet.
 pub const CONTROL_PLANE_SET: &str = "cluster";
 /// The `cloneMode` of every planned machine, and of a Machine that states none.
 pub const FULL_CLONE: &str = "fullClone";

@@ -32,8 +32,6 @@ pub struct Metadata<'a> {
     pub namespace: Option<&'a str>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub labels: Labels<'a>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub annotations: Labels<'a>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub finalizers: &'static [&'static str],
 }
