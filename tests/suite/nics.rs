@@ -250,7 +250,9 @@ fn a_review_tells_what_each_edit_does() {
     let reviews = edits.map(|(addressing, file, from, to)| {
         let report = review(addressing, file, from, to).stdout;
         let is_command = |line: &&str| {
-            ["oc ", "govc ", "for ", "# "].iter().any(|start| line.trim_start().starts_with(start))
+            ["oc ", "govc ", "for ", "tries=", "# "]
+                .iter()
+                .any(|start| line.trim_start().starts_with(start))
         };
         let told = Vec::from_iter(report.lines().filter(|line| !is_command(line)));
         format!("# {from:?} to {to:?}\n{}\n", told.join("\n"))

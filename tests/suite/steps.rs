@@ -610,3 +610,19 @@ fn a_review_says_when_the_only_node_for_the_routers_goes_down() {
         assert_eq!(report.contains("worker-0 is the only node that can run the routers"), is_told);
     }
 }
+
+#[test]
+fn a_pasted_step_scales_no_set_down_to_bring_it_up() {
+    let told = Sandbox::with_change("autoscaling-removed").review("--steps").stdout;
+    let scaling = Vec::from_iter(told.lines().filter(|line| line.contains("--replicas=1")));
+    assert!(!scaling.is_empty());
+    assert!(scaling.iter().all(|line| line.contains("-lt 1 ]") || line.contains('#')), "{told}");
+}
+
+#[test]
+fn a_resize_does_not_prove_that_a_users_vm_was_made_anew() {
+    let pool = |keys: &str| format!("{{name: app, replicas: 1, {keys}}}");
+    let moved = "platform: {vsphere: {cpus: 8}}, topology: {datastore: nvme-1}";
+    let change = Sandbox::with_pools("install: upi", &pool(""), &pool(moved));
+    change.review("--format script").says("check_vm always");
+}

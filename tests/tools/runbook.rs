@@ -194,6 +194,15 @@ fn a_script_resizes_removes_and_lets_in_only_the_planned_vms_of_a_user_pool() {
         requests.lines().all(|line| line.contains("Approved") == line.starts_with("planned")),
         "{requests}"
     );
+    let attach = |volumes: Value| {
+        let status = json!({"status": {"volumesAttached": volumes}});
+        cluster
+            .oc(&format!("patch node {} --subresource status --type merge -p {status}", node(1)));
+    };
+    attach(json!([{"name": "pv-1", "devicePath": ""}]));
+    run("--yes").exits(1).says("it still has pv-1");
+    assert_eq!(simulator.vms().len(), 3);
+    attach(Value::Null);
     run("--yes").ok();
     assert_eq!(simulator.vms(), [0, 2].map(|number| format!("{} poweredOn 8", node(number))));
     assert_eq!(cluster.oc("get nodes -o name").stdout.lines().count(), 2);

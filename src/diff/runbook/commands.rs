@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::checks::{await_health, check_cluster, check_free};
 use super::manual::{self, govc};
-use super::shell::{MACHINE, OC, WAIT, comment, quote, quote_all, quote_json};
+use super::shell::{MACHINE, OC, WAIT, comment, poll, quote, quote_all, quote_json};
 use crate::diff::steps::{
     Action, Binding, Lagging, ListEdit, Manifest, NodeEdit, Procedure, Start, Step, Target, Vm,
 };
@@ -88,10 +88,7 @@ fn await_nodes(machines: &str) -> String {
 fn await_replicas(set: &str, count: &str) -> [String; 2] {
     let machines = selector_of(set);
     let with_nodes = format!("{OC} get {machines} -o jsonpath='{{..nodeRef.name}}' | wc -w");
-    [
-        format!(r#"until [ "$({with_nodes})" -ge {count} ]; do sleep 10; done"#),
-        await_nodes(&machines),
-    ]
+    [poll(&format!(r#"[ "$({with_nodes})" -ge {count} ]"#)), await_nodes(&machines)]
 }
 
 fn suspend(autoscaler: &str, count: &str) -> String {
@@ -150,13 +147,13 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
             edit_machines(target, patch.as_ref(), edits)
         }
         Action::Grow { replicas: 0, .. } => Vec::new(),
-        Action::Grow { set: name, replicas, autoscaler } => {
+        Action::Grow { set: name, replicas, .. } => {
             let set = object(&Target::MachineSet(name.clone()));
-            let mut scale = format!("{OC} scale {set} --replicas={replicas}");
-            if autoscaler.is_some() {
-                scale =
-                    format!(r#"if [ "{}" -lt {replicas} ]; then {scale}; fi"#, replicas_of(&set));
-            }
+            // An autoscaler, of either side, may have taken the set further.
+            let scale = format!(
+                r#"size={} && if [ "$size" -lt {replicas} ]; then {OC} scale {set} --replicas={replicas}; fi"#,
+                replicas_of(&set)
+            );
             [scale].into_iter().chain(await_replicas(name, &replicas.to_string())).collect()
         }
         Action::Shrink { set, replicas, .. } => shrink(set, *replicas),
@@ -193,7 +190,8 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
             let cores = cores_per_socket
                 .map(|cores| format!(" -e cpuid.coresPerSocket={cores}"))
                 .unwrap_or_default();
-            let mut commands = drain_and_shut_down(vm);
+            let mut commands = vec![drain(vm)];
+            commands.extend(shut_down(vm));
             commands.extend([
                 format!(
                     "{} -vm {path} -c {} -m {}{cores}",
@@ -208,7 +206,18 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
             commands
         }
         Action::DestroyVm { vm, .. } => {
-            let mut commands = drain_and_shut_down(vm);
+            let volumes = format!(
+                "oc get node {} -o jsonpath='{{.status.volumesAttached}}'",
+                quote(&vm.node)
+            );
+            let mut commands = vec![
+                drain(vm),
+                comment(
+                    "Destroying a VM deletes its disks, so its volumes must be detached first.",
+                ),
+                poll(&format!(r#"volumes=$({volumes}) && [ -z "$volumes" ]"#)),
+            ];
+            commands.extend(shut_down(vm));
             commands.push(format!("{} {}", govc("vm.destroy", vm), quote(&vm.path)));
             commands.push(format!("oc delete node {}", quote(&vm.node)));
             commands
@@ -282,10 +291,10 @@ fn edit_machines(target: &Target, patch: Option<&Value>, edits: &[NodeEdit]) -> 
 
 fn shrink(name: &str, replicas: u64) -> Vec<String> {
     let set = object(&Target::MachineSet(name.to_owned()));
-    let await_deletion = format!(
-        r#"while [ "$({} | wc -l)" -gt "$count" ]; do sleep 10; done"#,
+    let await_deletion = poll(&format!(
+        r#"left=$({}) && [ "$(wc -w <<<"$left")" -le "$count" ]"#,
         machines_of_set(name)
-    );
+    ));
     let mut commands = Vec::new();
     if replicas > 0 {
         commands.push(comment("To choose the machine that goes, first annotate it with machine.openshift.io/delete-machine=true."));
@@ -345,10 +354,7 @@ fn await_master(
         // Another shell would take the old Machine for the new one.
         commands.push(format!(r#": "${{{old}:?use the shell that started the roll}}""#));
     }
-    commands.push(format!(
-        r#"until new=$({} | grep -vxF "${{{old}-}}"); do sleep 10; done"#,
-        masters_at(index)
-    ));
+    commands.push(poll(&format!(r#"new=$({} | grep -vxF "${{{old}-}}")"#, masters_at(index))));
     commands.extend(bind(claims, procedure));
     commands.push(format!(r#"{OC} wait "$new" --for=jsonpath='{{.status.phase}}'=Running {WAIT}"#));
     commands.push(format!(
@@ -415,13 +421,13 @@ fn edit_infrastructure(target: &Target, index: usize, edit: &ListEdit) -> String
     )
 }
 
-fn drain_and_shut_down(vm: &Vm) -> Vec<String> {
+fn drain(vm: &Vm) -> String {
+    format!("oc adm drain {} --ignore-daemonsets --delete-emptydir-data {WAIT}", quote(&vm.node))
+}
+
+fn shut_down(vm: &Vm) -> [String; 2] {
     let path = quote(&vm.path);
-    vec![
-        format!(
-            "oc adm drain {} --ignore-daemonsets --delete-emptydir-data {WAIT}",
-            quote(&vm.node)
-        ),
+    [
         format!("{} -s {path}", govc("vm.power", vm)),
         format!("{} {path} -runtime.powerState poweredOff", govc("object.collect", vm)),
     ]

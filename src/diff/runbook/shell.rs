@@ -30,6 +30,13 @@ pub fn quote_json(value: &Value) -> String {
     quote(&value.to_string())
 }
 
+/// Waits for what `oc wait` cannot, and fails after the same hour.
+pub fn poll(condition: &str) -> String {
+    format!(
+        "tries=360 && until {condition}; do ((--tries)) || break; sleep 10; done && {{ ((tries)) || ! echo 'The wait ran out.' >&2; }}"
+    )
+}
+
 /// A comment that no text can break out of.
 pub fn comment(text: &str) -> String {
     format!("# {}", words::printable(text)).trim_end().to_owned()

@@ -127,6 +127,15 @@ is_back() {
   node_is_ready "$vm_node"
 }
 
+# A drain does not wait for volumes to be detached, and destroying a VM deletes the disks that it has.
+has_no_volumes() {
+  local node volumes
+  node=$(node_named "$vm_node") || return
+  [[ $node ]] || return 0
+  volumes=$(field "node/$node" '{.status.volumesAttached[*].name}') || return
+  [[ -z $volumes ]] || blocked "it still has $volumes"
+}
+
 # The VM goes before its Node, which it would otherwise register again.
 destroy_vm() {
   local uuid node
@@ -139,6 +148,7 @@ destroy_vm() {
     fi
     confirm "This drains the Node $vm_node and deletes its VM."
     drain_node
+    wait_for "the volumes of the Node $vm_node to be detached" has_no_volumes
     shut_down
     govc vm.destroy "$vm"
   fi

@@ -170,7 +170,8 @@ pub fn evidence(member: &MemberChange) -> Option<Doom> {
             return Some(Doom::UnlessVmHas(macs));
         }
     }
-    member.changes.iter().find_map(|change| {
+    // A VM may have been resized by hand, so only what needs a new one can show that it is new.
+    member.changes.iter().filter(|change| change.effect.replaces_vm()).find_map(|change| {
         let (aspect, value) = match (&change.field, change.numbers(), change.texts()) {
             (Field::Cpus, [Some(_), Some(new)], _) => (Aspect::Cpus, new.to_string()),
             // A Node shows up to a tenth less memory than its VM has.
