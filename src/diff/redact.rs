@@ -59,6 +59,11 @@ fn is_harmless(parent: Option<&str>, key: &str) -> bool {
     }
 }
 
+/// A value that only switches something on or off is no secret, whatever its key.
+fn is_secret_entry(key: &str, value: &str) -> bool {
+    masking::names_a_secret(key) && !["", "true", "false"].contains(&value)
+}
+
 fn is_harmless_path(path: &FieldPath) -> bool {
     let parents = [None].into_iter().chain(path.keys().map(Some));
     parents.zip(path.keys()).all(|(parent, key)| is_harmless(parent, key))
@@ -135,9 +140,15 @@ impl Secrets<'_> {
         match json {
             Value::String(text) => self.mask_text(text) != *text,
             Value::Array(items) => items.iter().any(|item| self.may_be_in(item)),
-            Value::Object(entries) => entries.iter().any(|(key, value)| {
-                value.is_string() && masking::names_a_secret(key) || self.may_be_in(value)
-            }),
+            Value::Object(entries) => {
+                // A taint, and the edit of a label, have their key as a value.
+                let text = |key: &str| entries.get(key).and_then(Value::as_str);
+                let pair = text("key").zip(text("value"));
+                let texts =
+                    entries.iter().filter_map(|(key, value)| Some((&**key, value.as_str()?)));
+                texts.chain(pair).any(|(key, text)| is_secret_entry(key, text))
+                    || entries.values().any(|value| self.may_be_in(value))
+            }
             Value::Null | Value::Bool(_) | Value::Number(_) => false,
         }
     }

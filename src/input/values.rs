@@ -183,7 +183,7 @@ fn shown(text: &str, node: &Node, shape: &Shape, path: &FieldPath) -> Json {
             without_login.map_or(MASK.into(), |(public, _)| public.into())
         }
         Shape::Secret => MASK.into(),
-        _ if masking::holds_secret(text) => MASK.into(),
+        _ if masking::holds_secret(text) || path.keys().any(masking::names_a_secret) => MASK.into(),
         Shape::Patch => {
             // Any text may be kept in an annotation.
             let is_number = text.len() <= 4 && text.parse::<i16>().is_ok();

@@ -626,3 +626,21 @@ fn a_resize_does_not_prove_that_a_users_vm_was_made_anew() {
     let change = Sandbox::with_pools("install: upi", &pool(""), &pool(moved));
     change.review("--format script").says("check_vm always");
 }
+
+#[test]
+fn neither_the_steps_nor_show_print_a_value_whose_key_names_a_secret() {
+    let secret = SECRETS[0];
+    for keys in [
+        format!("patch: {{metadata: {{annotations: {{backup/client-secret: {secret}}}}}}}"),
+        format!("provisionedBy: user, labels: {{example.com/api-token: {secret}}}"),
+        format!("labels: {{api-key: {secret}}}"),
+    ] {
+        let maker = if keys.contains("user") { "provisionedBy: user" } else { "" };
+        let [old, new] = [maker, &keys].map(|keys| format!("{{name: app, replicas: 1, {keys}}}"));
+        let change = Sandbox::with_pools("", &old, &new);
+        for flags in ["--steps", "--format script"] {
+            assert_no_secret(&change.review(flags).says("secret").both());
+        }
+        assert_no_secret(&change.run("show after").ok().both());
+    }
+}

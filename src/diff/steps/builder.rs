@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::capacity::Capacity;
 use super::step::{
-    Action, Expected, Goal, Manifest, Procedure, Refusal, Remark, Step, Target, Task,
+    Action, Aspect, Expected, Goal, Manifest, Procedure, Refusal, Remark, Step, Target, Task,
 };
+use crate::cluster::spelling;
 use crate::diff::changes::MemberChange;
 use crate::diff::work::Work;
 use crate::model::Kind;
@@ -53,8 +54,21 @@ impl<'a> Builder<'a> {
     }
 
     pub fn expect(&mut self, expected: Expected) {
-        for (_, value) in expected.old.iter().chain(&expected.new) {
-            self.screen(expected.target.name(), &value.as_str().into());
+        let name = expected.target.name();
+        for (aspect, value) in expected.old.iter().chain(&expected.new) {
+            match aspect {
+                Aspect::Labels | Aspect::Taints => {
+                    let entries = value.split(' ').filter_map(|entry| entry.split_once('='));
+                    // A taint's effect follows its value.
+                    let entries = entries.map(|(key, value)| (key, value.split(':').next()));
+                    self.screen(name, &Value::from_iter(entries));
+                }
+                Aspect::Server if spelling::without_login(value) != *value => {
+                    self.refuse_secret(name)
+                }
+                _ => {}
+            }
+            self.screen(name, &value.as_str().into());
         }
         self.procedure.expected.push(expected);
     }
@@ -88,9 +102,16 @@ impl<'a> Builder<'a> {
 
     /// Refuses the steps if a value that they would print may be a secret.
     pub fn screen(&mut self, subject: &str, value: &Value) {
-        let secrets = self.work.sides.secrets();
-        if self.procedure.refusals.is_empty() && secrets.may_be_in(value) {
-            self.procedure.refusals.push(Refusal::MayHoldSecret(secrets.mask_text(subject)));
+        if self.procedure.refusals.is_empty() && self.work.sides.secrets().may_be_in(value) {
+            self.refuse_secret(subject);
+        }
+    }
+
+    /// The first object is enough to name.
+    fn refuse_secret(&mut self, subject: &str) {
+        if self.procedure.refusals.is_empty() {
+            let subject = self.work.sides.secrets().mask_text(subject);
+            self.procedure.refusals.push(Refusal::MayHoldSecret(subject));
         }
     }
 
