@@ -284,3 +284,17 @@ fn changing_who_looks_after_the_machines_touches_no_vm_and_hides_no_other_change
         }
     }
 }
+
+#[test]
+fn the_last_router_node_is_lost_with_its_infra_label() {
+    let pools = |labels: &str| {
+        let taint = "taints: [{key: infra, effect: NoSchedule}]";
+        format!("{{name: worker, replicas: 2, {taint}, labels: {{{labels}}}}}")
+    };
+    let change = Sandbox::with_pools("", &pools("node-role.kubernetes.io/infra: ''"), &pools(""));
+    // With no workers at the install, the control plane would take the routers.
+    for side in ["before", "after"] {
+        change.edit(&format!("{side}/install-config.yaml"), "replicas: 0", "replicas: 2");
+    }
+    change.review("--fail-on no-routers").exits(5);
+}

@@ -11,6 +11,10 @@ use crate::plan::{Machine, Plan, Pool};
 /// Routers are moved to such nodes with tolerations, so their taints do not count.
 const INFRA_ROLE: &str = "node-role.kubernetes.io/infra";
 
+/// A change to one of these can leave a machine unable to run the routers.
+const TAKE_PODS_OFF: [Field; 5] =
+    [Field::Taint, Field::NodeLabel, Field::MachineLabel, Field::Address, Field::MinReplicas];
+
 pub(super) fn none_left(work: &Work<'_>, findings: &mut Findings) {
     let has_routers = |plan| router_nodes(work, plan).next().is_some();
     let had_routers = work.sides.old_plan().is_none_or(|old| has_routers(old.plan));
@@ -18,9 +22,7 @@ pub(super) fn none_left(work: &Work<'_>, findings: &mut Findings) {
         return;
     }
     let is_cause = |member: &&MemberChange| {
-        let takes_pods_off = [Field::Taint, Field::Address, Field::MinReplicas]
-            .iter()
-            .any(|field| member.change_of(field).is_some());
+        let takes_pods_off = TAKE_PODS_OFF.iter().any(|field| member.change_of(field).is_some());
         !work.is_unplanned(member)
             && !member.is_empty_set
             && (member.effect == Effect::DeletesVm || takes_pods_off)
