@@ -88,23 +88,23 @@ pub fn cluster_is_the_planned_one(cluster: &RunningCluster, plan: &Plan) -> Chec
     }
     let lacking = "no Infrastructure was saved: `oc get infrastructure -o json`";
     Check::new("identity", format!("the cluster is {}", plan.domain), problems)
-        .unless_saved(domain.is_none().then(|| lacking.to_owned()))
+        .with_unchecked(domain.is_none().then(|| lacking.to_owned()))
 }
 
 pub fn operators_are_healthy(status: &Status) -> Check {
     let (mut problems, mut silent) = (Vec::new(), IndexSet::new());
     for (operator, conditions) in &status.operators {
         for (name, wanted) in [("Available", true), ("Degraded", false)] {
-            match conditions.status_of(name) {
-                Some(found) if found == wanted => {}
-                Some(found) => problems.push(format!("{operator}: {name} is {found}")),
-                None => _ = silent.insert(operator),
+            if conditions.get(name).is_none() {
+                silent.insert(operator);
+            } else if let Some(problem) = mismatch(conditions, name, wanted) {
+                problems.push(format!("{operator}: {problem}"));
             }
         }
     }
     let lacking = format!("Available or Degraded is not told by {}", words::some_of(&silent, 5));
     Check::new("health", "every operator is available, and none is degraded", problems)
-        .unless_saved((!silent.is_empty()).then_some(lacking))
+        .with_unchecked((!silent.is_empty()).then_some(lacking))
 }
 
 /// Also returns the console's URL. Its absence is only a warning, as in the installer.

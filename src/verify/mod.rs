@@ -41,17 +41,17 @@ pub fn run(plan: &Checked, cluster: &RunningCluster, now: Timestamp) -> Result<V
         nodes.have_their_addresses().map(|check| (check, INSTALL_INCOMPLETE)),
         Some((nodes.have_their_size(), INSTALL_INCOMPLETE)),
         Some((checks::operators_are_healthy(status), INSTALL_INCOMPLETE)),
-        Some((checks::cluster_is_the_planned_one(cluster, plan), INSTALL_INCOMPLETE)),
     ];
     let all = Vec::from_iter(all.into_iter().flatten());
 
-    // The last check decides before all others, since another cluster's operators are beside the point.
+    // It decides before all others, since another cluster's operators are beside the point.
+    let identity = (checks::cluster_is_the_planned_one(cluster, plan), INSTALL_INCOMPLETE);
     let failed =
-        all.last().into_iter().chain(&all).find(|(check, _)| check.status == Status::Failed);
+        [&identity].into_iter().chain(&all).find(|(check, _)| check.status == Status::Failed);
     let (console, console_url) = checks::console_is_admitted(status, plan);
     Ok(Verdict {
         exit_code: failed.map_or(0, |(_, code)| *code),
-        checks: all.into_iter().map(|(check, _)| check).chain([console]).collect(),
+        checks: all.into_iter().map(|(check, _)| check).chain([identity.0, console]).collect(),
         console_url,
     })
 }

@@ -1,6 +1,6 @@
 //! Compares the Ready nodes with the planned machines: their number, addresses and size.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 
 use indexmap::IndexMap;
@@ -132,13 +132,17 @@ impl<'a> Nodes<'a> {
             .iter()
             .flat_map(|(node, _)| node.addresses.iter().map(move |address| (address, *node)));
         let holders: HashMap<&IpAddr, &Node> = of_nodes.collect();
+        let names = HashSet::<&str>::from_iter(self.ready.iter().map(|(node, _)| node.host_name()));
         let (mut planned, mut problems) = (0, Vec::new());
         for (pool, machine @ Machine { name, .. }) in lasting_machines(self.plan) {
             planned += machine.addresses().len();
             let (ipv4, ipv6): (Vec<_>, Vec<_>) = machine.ips().partition(IpAddr::is_ipv4);
             for family in [ipv4, ipv6].into_iter().filter(|family| !family.is_empty()) {
                 match family.iter().find_map(|address| holders.get_key_value(address)) {
-                    Some((_, node)) if node.role == pool.role => {}
+                    // A machine's address may be on any node of its role, unless one has its name.
+                    Some((_, node))
+                        if node.role == pool.role
+                            && (node.host_name() == name || !names.contains(name.as_str())) => {}
                     Some((address, node)) => problems.push(format!(
                         "{address}, planned for {name}, is on the {} node {}",
                         node.role.name(),
@@ -159,8 +163,13 @@ impl<'a> Nodes<'a> {
         let plan = self.plan;
         let [of_masters, of_workers] =
             [sizes([&plan.control_plane].into_iter()), sizes(plan.compute.iter())];
-        let (mut problems, mut unsaved) = (Vec::new(), Vec::new());
+        let (mut problems, mut unsaved, mut unmanaged) = (Vec::new(), Vec::new(), Vec::new());
         for &(node, owner) in &self.ready {
+            let pool = owner.map_or("", |owner| &owner.pool.name);
+            if !plan.manages(pool, node.host_name()) || !plan.manages_name(node.set_name()) {
+                unmanaged.push(&node.name);
+                continue;
+            }
             let (Some(cpus), Some(memory)) = (node.spec.cpus.get(), node.spec.memory_mib.get())
             else {
                 unsaved.push(&node.name);
@@ -174,7 +183,6 @@ impl<'a> Nodes<'a> {
             };
             let first = of_role.first().map(|(&size, &(pool, _))| Owner { pool, size });
             if let Some(Owner { pool, size }) = owner.or(first)
-                && plan.manages(node.set_name(), node.host_name())
                 && !fits
             {
                 let planned = format!("`{}` has {} and {}", pool.name, size.cpus, size.memory_mib);
@@ -184,12 +192,14 @@ impl<'a> Nodes<'a> {
                 ));
             }
         }
-        if problems.is_empty() && unsaved.is_empty() {
+        if problems.is_empty() && unsaved.is_empty() && unmanaged.is_empty() {
             problems = self.too_few_large_nodes(&of_workers);
         }
         let lacking = format!("no capacity was saved for {}", words::some_of(&unsaved, 5));
+        let set_aside = format!("the unmanaged {}", words::some_of(&unmanaged, 5));
         Check::new("sizes", "each node has its planned CPUs and memory", problems)
-            .unless_saved((!unsaved.is_empty()).then_some(lacking))
+            .with_unchecked((!unsaved.is_empty()).then_some(lacking))
+            .with_unchecked((!unmanaged.is_empty()).then_some(set_aside))
     }
 
     /// Each size needs as many large enough nodes as there are machines that are no smaller.

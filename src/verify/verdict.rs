@@ -13,7 +13,7 @@ pub const OPERATORS_UNSTABLE: u8 = 7;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Verdict {
-    /// The code of the first check that failed.
+    /// The code of the first check that failed; but that of the cluster's identity comes before all.
     pub exit_code: u8,
     pub checks: Vec<Check>,
     #[serde(rename = "consoleURL")]
@@ -49,8 +49,8 @@ impl Check {
         Self { name, status, message: message.into(), problems }
     }
 
-    /// Names what the saved output lacks. That fails nothing, since older scripts do not save it.
-    pub fn unless_saved(mut self, lacking: Option<String>) -> Self {
+    /// Names what could not be checked, as a warning: older scripts do not save every kind.
+    pub fn with_unchecked(mut self, lacking: Option<String>) -> Self {
         self.problems.extend(lacking.map(|what| format!("not checked: {what}")));
         if self.status == Status::Passed && !self.problems.is_empty() {
             self.status = Status::Warning;

@@ -236,3 +236,34 @@ fn one_pools_surplus_does_not_stand_in_for_what_another_lacks() {
     verdict("demo-x7k2p-worker-0-bbbbb").ok();
     verdict("named-by-hand").ok();
 }
+
+#[test]
+fn swapped_addresses_and_an_operator_of_unknown_health_fail() {
+    let (sandbox, mut items) = (Sandbox::with_case("static-ipv4"), saved("cluster"));
+    for (index, number) in [(MASTER, 1), (MASTER + 1, 0)] {
+        items[index]["metadata"]["name"] = format!("demo-x7k2p-master-{number}").into();
+    }
+    sandbox.save(&items);
+    let run = sandbox.run(&format!("verify --cluster saved.json --now {LATER}")).exits(6);
+    run.says("planned for demo-x7k2p-master-0, is on the control-plane node demo-x7k2p-master-1");
+
+    verify(|items| {
+        let conditions = items[OPERATOR]["status"]["conditions"].as_array_mut().unwrap();
+        conditions.insert(0, json!({"type": "Available", "status": "Unknown"}));
+        conditions.retain(|found| found["type"] != "Available" || found["status"] == "Unknown");
+    })
+    .exits(6)
+    .says("Available is unknown");
+}
+
+#[test]
+fn the_size_of_an_unmanaged_pools_node_is_named_as_not_checked() {
+    let mut items = saved("cluster");
+    items[WORKER]["status"]["capacity"] = json!({"cpu": "1", "memory": "1Gi"});
+    let sandbox = Sandbox::with_case("static-ipv4");
+    sandbox.save(&items);
+    let command = format!("verify --cluster saved.json --now {LATER}");
+    sandbox.run(&command).exits(6);
+    sandbox.write("capvgen.yaml", "{infraID: demo-x7k2p, unmanaged: [worker]}");
+    sandbox.run(&command).ok().says("not checked: the unmanaged");
+}
