@@ -48,6 +48,14 @@ pub enum Fact {
     FewerMachines {
         set: String,
     },
+    /// A MachineSet has more Machines than it asks for, beside those that are being deleted.
+    MoreMachines {
+        set: String,
+    },
+    /// The cluster runs an earlier release than its files say.
+    NotUpgraded {
+        runs: Release,
+    },
     /// The cluster runs a later release than its files say.
     Upgraded {
         to: Release,

@@ -54,8 +54,11 @@ pub fn compare(
 
     let facts = &mut survey.facts;
     facts.extend(lagging);
-    let upgraded = running.release().filter(|release| *release > plan.running_release);
-    facts.extend(upgraded.map(|to| Fact::Upgraded { to }));
+    match running.release() {
+        Some(to) if to > plan.running_release => facts.push(Fact::Upgraded { to }),
+        Some(runs) if runs < plan.running_release => facts.push(Fact::NotUpgraded { runs }),
+        _ => {}
+    }
     facts.extend(running.misplaced.iter().map(|name| Fact::Misplaced { object: name.clone() }));
     facts.extend(plan.unmanaged.keys().map(|name| Fact::Unmanaged { name: name.clone() }));
     comparison.notes.extend(facts::notes(facts, sides.secrets()).into_iter().map(Note::OfDrift));

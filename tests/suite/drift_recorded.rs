@@ -613,3 +613,25 @@ fn a_masters_vm_is_held_to_the_zone_that_its_set_keeps_and_may_have_a_replacemen
     vms.push(stranded);
     assert_eq!(summary(drift(&vms, "--cluster saved.json")), ["VirtualMachine master-1 removed"]);
 }
+
+#[test]
+fn a_surplus_machine_a_node_that_is_set_aside_and_an_older_release_are_named() {
+    let mut cluster = Recorded::new("in-sync");
+    cluster.get("ClusterVersion", "")["status"] = json!({
+        "history": [{"state": "Completed", "version": "4.17.3"}], "desired": {"version": "4.17.3"},
+    });
+    cluster.run().ok().says("runs OpenShift 4.17, which is earlier than its files say");
+
+    let is_of_a_set = |object: &&Value| {
+        object["kind"] == "Machine" && object["metadata"]["name"].to_string().contains("worker-0-")
+    };
+    let mut surplus = cluster.objects.iter().find(is_of_a_set).unwrap().clone();
+    surplus["metadata"]["name"] = "demo-x7k2p-worker-0-extra".into();
+    cluster.objects.push(surplus);
+    cluster.run().says("More Machines were saved than these MachineSets ask for");
+
+    cluster.add_node("", "stranger");
+    cluster.get("Node", "stranger")["metadata"]["labels"] = json!({});
+    cluster.append("capvgen.yaml", "unmanaged: [worker]\n");
+    cluster.run().says("Unmanaged, and not compared: stranger");
+}

@@ -46,10 +46,15 @@ impl<'a> Expectation<'a> {
         }
         let links = running.links();
         for node in unclaimed.into_values() {
-            let owners = [node.role.ignition(), node.set_name(), node.host_name()];
-            let is_managed = owners.iter().all(|owner| plan.manages(owner, &node.name));
+            let is_managed =
+                plan.manages(node.set_name(), &node.name) && plan.manages_name(node.host_name());
             // The Node of an unplanned Machine goes with it.
-            if is_managed && links.machine_of(node).is_none() {
+            if !is_managed || links.machine_of(node).is_some() {
+                continue;
+            } else if !plan.manages_name(node.role.ignition()) {
+                // Nothing tells whether it is of the unmanaged pool that has its role's name.
+                self.note(Fact::Unmanaged { name: node.name.clone() });
+            } else {
                 let subject = Subject {
                     class: Class::Machine,
                     name: node.name.clone(),
@@ -152,6 +157,10 @@ impl<'a> Expectation<'a> {
                 self.note(Fact::SetBeingDeleted { set: set.name().to_owned() });
             }
             let Some(planned) = planned else { continue };
+            let staying = machines.iter().filter(|found| !found.state().is_being_deleted).count();
+            if staying > replicas && set.spec.replicas.get().is_some() {
+                self.note(Fact::MoreMachines { set: set.name().to_owned() });
+            }
             if running.nodes.is_empty() {
                 if count < replicas {
                     self.note(Fact::FewerMachines { set: set.name().to_owned() });

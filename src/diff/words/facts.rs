@@ -22,6 +22,7 @@ enum Topic {
     Replacing,
     SetBeingDeleted,
     FewerMachines,
+    MoreMachines,
     /// It holds the fields that lag, in words.
     Lags(String),
     RewrittenTemplate,
@@ -50,6 +51,10 @@ pub fn notes(facts: &[Fact], secrets: Secrets<'_>) -> Vec<String> {
                 limits.push(format!("The cluster runs OpenShift {to}, which is later than its files say. Set `upgradedTo: {to}` in capvgen.yaml."));
                 continue;
             }
+            Fact::NotUpgraded { runs } => {
+                limits.push(format!("The cluster runs OpenShift {runs}, which is earlier than its files say. Correct `openshift` or `upgradedTo` in capvgen.yaml."));
+                continue;
+            }
             // The scope tells the one, and the entries the other.
             Fact::NoFailureDomains | Fact::Renamed { .. } => continue,
             Fact::Stuck { machine, trouble } => (Topic::Stuck(*trouble), mask(machine)),
@@ -64,6 +69,7 @@ pub fn notes(facts: &[Fact], secrets: Secrets<'_>) -> Vec<String> {
             Fact::NotReady { node } => (Topic::NotReady, mask(node)),
             Fact::SetBeingDeleted { set } => (Topic::SetBeingDeleted, mask(set)),
             Fact::FewerMachines { set } => (Topic::FewerMachines, mask(set)),
+            Fact::MoreMachines { set } => (Topic::MoreMachines, mask(set)),
             Fact::Misplaced { object } => (Topic::Misplaced, mask(object)),
             Fact::WithoutClusterApi { pool } => (Topic::WithoutClusterApi, mask(pool)),
             Fact::ForeignVm { vm } => (Topic::ForeignVm, mask(vm)),
@@ -91,6 +97,9 @@ fn note(topic: &Topic, names: &str) -> String {
         Topic::FewerMachines => {
             format!("Fewer Machines were saved than these MachineSets ask for: {names}.")
         }
+        Topic::MoreMachines => format!(
+            "More Machines were saved than these MachineSets ask for: {names}. A set deletes its surplus, unless it is paused."
+        ),
         Topic::Lags(fields) => format!(
             "These Machines lag their MachineSet in {fields}: {names}. A set changes no Machine that exists. With `--replace-lagging` they are drift, and the steps replace each, the new one first."
         ),
