@@ -126,7 +126,7 @@ impl Row {
     }
 }
 
-fn taint_in(datum: &Option<Datum>) -> Option<&Taint> {
+pub fn taint_in(datum: &Option<Datum>) -> Option<&Taint> {
     if let Some(Datum::Taint(taint)) = datum { Some(taint) } else { None }
 }
 

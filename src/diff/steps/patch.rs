@@ -6,6 +6,7 @@ use super::step::NodeEdit;
 use crate::cluster::{self, Datum, Field, Position, Spec, Taint};
 use crate::diagnostic::FieldPath;
 use crate::diff::changes::Change;
+use crate::diff::effect::taint_in;
 use crate::model::{Effect, Kind};
 
 /// Where an object of this kind has the field of a change, unless a patch is not the way to set it.
@@ -61,12 +62,8 @@ fn insert(patch: &mut Map<String, Value>, keys: &[&str], value: Value) {
     }
 }
 
-fn taint_of(datum: &Option<Datum>) -> Option<&Taint> {
-    if let Some(Datum::Taint(taint)) = datum { Some(taint) } else { None }
-}
-
 pub fn adds_no_execute(change: &Change) -> bool {
-    taint_of(&change.new).is_some_and(Taint::evicts)
+    taint_in(&change.new).is_some_and(Taint::evicts)
 }
 
 /// The edits that bring a Node's labels and taints to the new side. `spec` has the labels' values,
@@ -74,7 +71,7 @@ pub fn adds_no_execute(change: &Change) -> bool {
 pub fn node_edits<'c>(changes: impl IntoIterator<Item = &'c Change>, spec: &Spec) -> Vec<NodeEdit> {
     let (mut edits, mut removed_taints) = (Vec::new(), Vec::new());
     for change in changes {
-        match (&change.field, &change.position, taint_of(&change.new)) {
+        match (&change.field, &change.position, taint_in(&change.new)) {
             (Field::NodeLabel, Position::Key(key), _) => {
                 edits.push(match spec.node_labels.get().and_then(|labels| labels.get(key)) {
                     Some(value) => NodeEdit::SetLabel { key: key.clone(), value: value.clone() },
@@ -82,7 +79,7 @@ pub fn node_edits<'c>(changes: impl IntoIterator<Item = &'c Change>, spec: &Spec
                 });
             }
             (Field::Taint, _, Some(taint)) => edits.push(NodeEdit::SetTaint(taint.clone())),
-            (Field::Taint, _, None) => removed_taints.extend(taint_of(&change.old)),
+            (Field::Taint, _, None) => removed_taints.extend(taint_in(&change.old)),
             _ => {}
         }
     }
