@@ -614,9 +614,8 @@ fn a_review_says_when_the_only_node_for_the_routers_goes_down() {
 #[test]
 fn a_pasted_step_scales_no_set_down_to_bring_it_up() {
     let told = Sandbox::with_change("autoscaling-removed").review("--steps").stdout;
-    let scaling = Vec::from_iter(told.lines().filter(|line| line.contains("--replicas=1")));
-    assert!(!scaling.is_empty());
-    assert!(scaling.iter().all(|line| line.contains("-lt 1 ]") || line.contains('#')), "{told}");
+    let growth = told.lines().find(|line| line.contains("--replicas=3")).unwrap();
+    assert!(growth.contains(r#"if [ "$size" -lt 3 ]"#), "{told}");
 }
 
 #[test]
