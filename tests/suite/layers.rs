@@ -306,3 +306,19 @@ fn a_flat_config_is_compared_without_the_bases_and_a_partial_one_with_them() {
     sandbox.run(&format!("diff {DEV} --against old/flat.yaml")).exits(1).says("fips");
     sandbox.run(&format!("diff {DEV} --against old/part.yaml")).ok().says("`configBase`");
 }
+
+#[test]
+fn two_findings_at_one_place_of_one_cluster_are_both_told() {
+    use base64::Engine;
+    let config = config("static-ipv4").replace("gateway: 192.168.10.1\n", "gateway: x\n");
+    let encoded = base64::engine::general_purpose::STANDARD.encode(config);
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "install-config.yaml",
+        format!("{{apiVersion: v1, kind: Secret, data: {{install-config.yaml: {encoded}}}}}"),
+    );
+    sandbox.write("parent.yaml", "{}");
+    sandbox.write("capvgen.yaml", "extends: parent.yaml");
+    let run = sandbox.run("validate").exits(3);
+    assert!(run.codes().len() == 6 && !run.both().contains("clusters)"), "{}", run.both());
+}
