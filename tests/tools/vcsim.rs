@@ -235,3 +235,18 @@ fn the_govc_export_makes_the_planned_vms_and_can_be_run_again() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs govc, vcsim and openssl"]
+fn a_templates_second_adapter_is_moved_to_the_planned_network() {
+    let simulator = Simulator::start();
+    simulator.run("govc vm.network.add -vm DC0_C0_RP0_VM0 -net 'VM Network'").ok();
+    let networks = "topology: {networks: [/DC0/network/VM Network, /DC0/network/DC0_DVPG0]}";
+    let pools = format!("{{name: worker, replicas: 1, namePrefix: w-, {networks}}}");
+    simulator.export(&pools, "--pool worker --install upi");
+    simulator.create("").ok();
+    let adapters = simulator.run("govc device.info -json -vm w-0 'ethernet-*'").ok().json();
+    let is_distributed = |adapter: &serde_json::Value| adapter["Backing"]["Port"].is_object();
+    let adapters = adapters["Devices"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(adapters.iter().map(is_distributed)), [false, true]);
+}

@@ -84,7 +84,8 @@ if command == "cluster.rule.ls":
     sys.exit()
 if command == "device.ls":
     vm = machine(flag("-vm"))
-    print("disk-1000-0  VirtualDisk\n" * (1 + len(vm["disks"])) + "ethernet-0  VirtualVmxnet3\n" * len(vm["networks"]))
+    adapters = "".join(f"ethernet-{index}  VirtualVmxnet3\n" for index in range(len(vm["networks"])))
+    print("disk-1000-0  VirtualDisk\n" * (1 + len(vm["disks"])) + adapters)
     print("pvscsi-1000  ParaVirtualSCSIController")
     sys.exit()
 
@@ -113,6 +114,9 @@ elif command == "vm.disk.create":
     machine(flag("-vm"))["disks"].append([int(flag("-size").removesuffix("G")), mode])
 elif command == "vm.network.add":
     machine(flag("-vm"))["networks"].append(literal(flag("-net")))
+elif command == "vm.network.change":
+    adapter = int(names[0].removeprefix("ethernet-"))
+    machine(flag("-vm"))["networks"][adapter] = literal(flag("-net"))
 elif command == "tags.attach":
     machine(names[1])["tags"] = sorted({names[0], *machine(names[1])["tags"]})
 elif command == "vm.change" and "-name" in flags:
