@@ -165,8 +165,7 @@ impl<'a> Nodes<'a> {
             [sizes([&plan.control_plane].into_iter()), sizes(plan.compute.iter())];
         let (mut problems, mut unsaved, mut unmanaged) = (Vec::new(), Vec::new(), Vec::new());
         for &(node, owner) in &self.ready {
-            let pool = owner.map_or("", |owner| &owner.pool.name);
-            if !plan.manages(pool, node.host_name()) || !plan.manages_name(node.set_name()) {
+            if !self.is_managed(node, owner) {
                 unmanaged.push(&node.name);
                 continue;
             }
@@ -192,7 +191,7 @@ impl<'a> Nodes<'a> {
                 ));
             }
         }
-        if problems.is_empty() && unsaved.is_empty() && unmanaged.is_empty() {
+        if problems.is_empty() && unsaved.is_empty() {
             problems = self.too_few_large_nodes(&of_workers);
         }
         let lacking = format!("no capacity was saved for {}", words::some_of(&unsaved, 5));
@@ -202,18 +201,27 @@ impl<'a> Nodes<'a> {
             .with_unchecked((!unmanaged.is_empty()).then_some(set_aside))
     }
 
+    fn is_managed(&self, node: &Node, owner: Option<Owner<'_>>) -> bool {
+        let pool = owner.map_or("", |owner| &owner.pool.name);
+        self.plan.manages(pool, node.host_name()) && self.plan.manages_name(node.set_name())
+    }
+
     /// Each size needs as many large enough nodes as there are machines that are no smaller.
     fn too_few_large_nodes(&self, sizes: &IndexMap<Needed, (&Pool, usize)>) -> Vec<String> {
         if self.of_role(Role::Compute).count() < sizes.values().map(|(_, count)| count).sum() {
             return Vec::new();
         }
         let problem = |(size, (pool, _)): (&Needed, &(&Pool, usize))| {
-            let no_smaller = sizes.iter().filter(|(other, _)| {
-                other.cpus >= size.cpus && other.memory_mib >= size.memory_mib
-            });
+            let is_no_smaller =
+                |other: &Needed| other.cpus >= size.cpus && other.memory_mib >= size.memory_mib;
+            let no_smaller = sizes.iter().filter(|(other, _)| is_no_smaller(other));
             let needed: usize = no_smaller.map(|(_, (_, count))| count).sum();
-            let nodes = self.of_role(Role::Compute);
-            let found = nodes.filter(|(node, _)| size.is_met_by(node)).count();
+            // An unmanaged node is taken to have the size that is planned for it.
+            let is_large = |&&(node, owner): &&(&Node, Option<Owner<'_>>)| match owner {
+                Some(own) if !self.is_managed(node, owner) => is_no_smaller(&own.size),
+                _ => size.is_met_by(node),
+            };
+            let found = self.of_role(Role::Compute).filter(is_large).count();
             (found < needed).then(|| {
                 format!("{found} of {needed} nodes are as large as those of `{}`", pool.name)
             })

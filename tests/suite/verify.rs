@@ -267,3 +267,19 @@ fn the_size_of_an_unmanaged_pools_node_is_named_as_not_checked() {
     sandbox.write("capvgen.yaml", "{infraID: demo-x7k2p, unmanaged: [worker]}");
     sandbox.run(&command).ok().says("not checked: the unmanaged");
 }
+
+#[test]
+fn an_unmanaged_node_excuses_no_other_that_is_too_small() {
+    let mut items = saved("cluster");
+    for name in ["a", "by-hand"] {
+        let mut node = items[WORKER].clone();
+        (node["metadata"]["name"], node["status"]["addresses"]) = (name.into(), json!([]));
+        items.push(node);
+    }
+    let sandbox = Sandbox::with_case("static-ipv4");
+    sandbox.save(&items);
+    sandbox.write("pools.yaml", "{name: big, replicas: 1, platform: {vsphere: {cpus: 32}}}");
+    sandbox.write("capvgen.yaml", "{machinePools: [pools.yaml], unmanaged: [by-hand]}");
+    let run = sandbox.run(&format!("verify --cluster saved.json --now {LATER}"));
+    run.exits(6).says("as large as those of `big`");
+}
