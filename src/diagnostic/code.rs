@@ -204,6 +204,7 @@ codes! {
     MachineSetsNotExported "machine-sets-not-exported" Liftable,
     UserDataNotExported "user-data-not-exported" Liftable,
     PoolNotExported "pool-not-exported" Liftable,
+    WorkersNotExported "workers-not-exported" Liftable,
     NamesNotExported "names-not-exported" Liftable,
     RetiredNotExported "retired-not-exported" Liftable,
     PinsNotExported "pins-not-exported" Liftable,

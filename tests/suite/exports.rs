@@ -266,7 +266,7 @@ fn the_installer_is_given_no_workers_that_the_user_makes() {
     let export = |flags: &str| {
         sandbox.run(&format!("export install-config --machine-pool pools.yaml {flags}"))
     };
-    assert_eq!(export("").exits(3).codes(), ["pool-not-exported"]);
+    assert_eq!(export("--allow pool-not-exported").exits(3).codes(), ["workers-not-exported"]);
     let counts = |flags: &str| {
         let exported = export(flags).ok().stdout;
         assert_eq!(findings(&request(&exported)), [""; 0]);
@@ -274,7 +274,7 @@ fn the_installer_is_given_no_workers_that_the_user_makes() {
         let hosts = config["platform"]["vsphere"]["hosts"].as_array().unwrap().len();
         (config["compute"][0]["replicas"].as_u64().unwrap(), hosts)
     };
-    assert_eq!(counts("--allow pool-not-exported"), (0, 4));
+    assert_eq!(counts("--allow workers-not-exported"), (0, 4));
     assert_eq!(counts("--install upi"), (2, 6));
 }
 

@@ -194,13 +194,24 @@
 - code: pool-not-exported
   summary: The exported install-config leaves out a whole pool.
   why: |
-    The installer knows only `master` and `worker`, and under IPI gets no workers whose VMs you make.
-    Allow it where the pool's machines come from capvgen's own manifests or exports.
+    The installer knows only `master` and `worker`. Allow it where the pool's machines come from
+    capvgen's own manifests or exports.
   wrong: |
     echo '{name: infra, replicas: 2}' > pool.yaml
     capvgen export install-config dhcp --machine-pool pool.yaml
   right: |
     capvgen export install-config dhcp
+
+- code: workers-not-exported
+  summary: Under IPI, the exported install-config leaves out the workers whose VMs you make.
+  why: |
+    The installer would make each a second time. Once it is allowed, the config has no workers, so
+    the installer lets the control plane run pods.
+  wrong: |
+    echo '{name: worker, provisionedBy: user}' > pool.yaml
+    capvgen export install-config dhcp --machine-pool pool.yaml
+  right: |
+    capvgen export install-config dhcp --machine-pool pool.yaml --install upi
 
 - code: names-not-exported
   summary: The exported install-config leaves out the names that a pool file chose.

@@ -28,11 +28,12 @@ pub fn check(plan: &Checked, config: &Value, report: &mut Report) {
         report.add(Code::PoolNotExported, place, message, help);
     }
     for pool in plan.compute.iter().filter(|pool| is_kept_from_the_installer(plan, pool)) {
-        let Some(place) = pool.places.provisioned_by else { continue };
+        let (Some(place), false) = (pool.places.provisioned_by, pool.machines.is_empty()) else {
+            continue;
+        };
         let message = "the pool `worker` is left out: you make its VMs, and the installer would make them too";
-        let help =
-            "allow this to install with no workers; or set `install: upi` if you make every VM";
-        report.add(Code::PoolNotExported, place, message, help);
+        let help = "set `install: upi` if you make every VM; or allow this, to install with no workers and a control plane that runs pods";
+        report.add(Code::WorkersNotExported, place, message, help);
     }
     for pool in overridden_pools(plan) {
         losses::in_an_install_config(pool, report);
