@@ -153,6 +153,9 @@ fn a_compact_upi_cluster_is_imported_without_the_workers_that_it_never_had() {
 fn no_object_hides_in_a_folder_behind_another_ending_or_a_link() {
     let (sandbox, objects) = running();
     sandbox.shell("mkdir saved && mv saved.json saved && echo 'Saved: [today' > saved/README").ok();
+    sandbox
+        .shell("mkdir saved/old && ln -s old saved/latest && mkfifo pipe && ln -s ../pipe saved")
+        .ok();
     sandbox.run("diff --cluster saved").ok();
 
     sandbox.write("saved/sets.txt", unplanned_set(&objects).to_string());

@@ -12,4 +12,4 @@ pub use copies::{Copies, Fingerprint};
 pub use header::{Header, Metadata, Text};
 pub use kind::{KINDS, SAVE_COMMAND, SavedKind};
 pub use manifests::{Manifest, infra_id_in, read_manifests};
-pub use objects::{Flaw, Saved, read, save_again};
+pub use objects::{Flaw, Saved, read, save_again, starts_like_output};

@@ -119,6 +119,13 @@ impl ListType {
     }
 }
 
+/// Whether a text starts as `oc` or govc starts its JSON or YAML. It spares parsing prose and logs.
+pub fn starts_like_output(text: &str) -> bool {
+    let start = String::from_iter(text.chars().filter(|c| !c.is_whitespace()).take(40));
+    let start = start.trim_start_matches(['-', '[', '{', '"']).to_ascii_lowercase();
+    ["apiversion", "kind", "items", "virtualmachines"].iter().any(|key| start.starts_with(key))
+}
+
 /// Hands over one object at a time, however long a list is, and returns the file's worst flaw.
 /// Returns `None` if the file does not parse, which is reported.
 pub fn read(

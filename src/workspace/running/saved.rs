@@ -69,7 +69,7 @@ impl Workspace<'_> {
         let mut listed = Vec::new();
         for path in paths {
             if self.files.is_folder(path) {
-                self.list_saved(path, &mut listed);
+                self.list_saved(path, &self.files.identity(path), &mut listed);
             } else {
                 listed.push(Listed { path: path.clone(), standing: Standing::Output });
             }
@@ -108,6 +108,11 @@ impl Workspace<'_> {
             Standing::LinkedFolder => None,
             _ => files::read(self.files, &file.path, DUMP_BYTES, None, &mut report),
         };
+        if file.standing == Standing::Other
+            && source.is_none_or(|source| !saved::starts_like_output(&report.sources.text(source)))
+        {
+            return Ok(read);
+        }
         let mut keep = |object| {
             let fingerprint = Fingerprint::of(&object);
             match Part::read(object) {
@@ -144,7 +149,8 @@ impl Workspace<'_> {
         [CLUSTER_SCOPED, NAMESPACED].iter().any(|name| self.has(folder, name))
     }
 
-    fn list_saved(&self, folder: &Path, listed: &mut Vec<Listed>) {
+    /// `top` is the identity of the folder that the user named.
+    fn list_saved(&self, folder: &Path, top: &Path, listed: &mut Vec<Listed>) {
         let is_must_gather = self.is_must_gather(folder);
         for (path, found) in self.files.walk(folder, 1) {
             match found {
@@ -157,20 +163,31 @@ impl Workspace<'_> {
                         .iter()
                         .for_each(|(namespace, _)| self.list_resources(namespace, listed));
                 }
-                Ok(Found::Folder) if !is_must_gather => self.list_saved(&path, listed),
+                Ok(Found::Folder) if !is_must_gather => self.list_saved(&path, top, listed),
                 Ok(Found::File | Found::Link) if is_data(&path) => {
                     listed.push(Listed { path, standing: Standing::Data })
                 }
                 Ok(Found::Link) if self.files.is_folder(&path) => {
-                    listed.push(Listed { path, standing: Standing::LinkedFolder })
+                    let holds_objects = !is_must_gather
+                        || [CLUSTER_SCOPED, NAMESPACED].iter().any(|name| path.ends_with(name));
+                    if holds_objects && !self.files.identity(&path).starts_with(top) {
+                        listed.push(Listed { path, standing: Standing::LinkedFolder });
+                    }
                 }
-                Ok(Found::File | Found::Link) if !is_must_gather => {
+                Ok(Found::File | Found::Link)
+                    if !is_must_gather && !self.is_log_or_stream(&path) =>
+                {
                     listed.push(Listed { path, standing: Standing::Other })
                 }
                 Err(_) => listed.push(Listed { path, standing: Standing::Output }),
                 _ => {}
             }
         }
+    }
+
+    /// A log may be large, and a stream may never end.
+    fn is_log_or_stream(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|ending| ending == "log") || self.files.is_stream(path)
     }
 
     /// Below the folder are API groups; and in each, a file or a folder of files for each resource.
