@@ -11,14 +11,6 @@ pub fn is_suspect_key(key: &str) -> bool {
     HINTS.iter().any(|hint| key.contains(hint))
 }
 
-/// Whether a key says that its value is a password or a token, as `example.com/api-token` does.
-pub fn names_a_secret(key: &str) -> bool {
-    let is_a_reference = ["userDataSecret", "credentialsSecret"].contains(&key);
-    let key = key.to_ascii_lowercase().replace(['-', '_'], "");
-    let mut endings = SECRET_KEYS.iter().chain(&["token", "secret", "apikey", "accesskey"]);
-    endings.any(|ending| key.ends_with(ending)) && !is_a_reference
-}
-
 /// The start of a key that has swallowed its value, as `password hunter2:` has for want of a colon.
 pub fn key_before_value(key: &str) -> Option<&str> {
     let lower = key.to_ascii_lowercase();

@@ -16,6 +16,7 @@ mod path;
 mod policy;
 mod report;
 pub mod sarif;
+pub mod secret_keys;
 mod source;
 mod span;
 mod weight;

@@ -11,6 +11,7 @@ use super::cause::{Cause, Need};
 use super::compare::Difference;
 use crate::cluster::{Datum, Field, Key, Position, Source, spelling};
 use crate::diagnostic::masking::{self, MASK};
+use crate::diagnostic::secret_keys::is_likely_secret;
 use crate::diagnostic::{FieldPath, Sources, Step};
 use crate::plan::vmx;
 
@@ -59,11 +60,6 @@ fn is_harmless(parent: Option<&str>, key: &str) -> bool {
     }
 }
 
-/// A value that only switches something on or off is no secret, whatever its key.
-fn is_secret_entry(key: &str, value: &str) -> bool {
-    masking::names_a_secret(key) && !["", "true", "false"].contains(&value)
-}
-
 fn is_harmless_path(path: &FieldPath) -> bool {
     let parents = [None].into_iter().chain(path.keys().map(Some));
     parents.zip(path.keys()).all(|(parent, key)| is_harmless(parent, key))
@@ -84,6 +80,9 @@ impl Secrets<'_> {
                 Datum::Hidden(_) => *datum = Datum::Text(HIDDEN.to_owned()),
                 _ if is_hidden => *datum = Datum::Text(HIDDEN.to_owned()),
                 Datum::Number(_) => {}
+                Datum::Taint(taint) if is_likely_secret(&taint.key, &taint.value) => {
+                    HIDDEN.clone_into(&mut taint.value);
+                }
                 Datum::Text(text) if *field == Field::Server => {
                     *text = self.mask_text(&spelling::without_login(text));
                 }
@@ -146,7 +145,7 @@ impl Secrets<'_> {
                 let pair = text("key").zip(text("value"));
                 let texts =
                     entries.iter().filter_map(|(key, value)| Some((&**key, value.as_str()?)));
-                texts.chain(pair).any(|(key, text)| is_secret_entry(key, text))
+                texts.chain(pair).any(|(key, text)| is_likely_secret(key, text))
                     || entries.values().any(|value| self.may_be_in(value))
             }
             Value::Null | Value::Bool(_) | Value::Number(_) => false,

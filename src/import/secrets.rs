@@ -4,19 +4,8 @@
 
 use serde_json::{Map, Value};
 
+use crate::diagnostic::secret_keys::{is_secret_key, is_switch};
 use crate::diagnostic::{FieldPath, Step, masking};
-
-/// A key that has one of these words holds a secret.
-const SECRET_WORDS: &str = "token tokens password passwd pass pwd passphrase secret secrets \
-    credential credentials creds auth auths authorization bearer login apikey accesskey privatekey \
-    secretkey pullsecret kubeconfig signature sig";
-
-/// A key that ends in one of these words only says where a secret is kept.
-const POINTER_WORDS: [&str; 6] = ["name", "ref", "path", "namespace", "type", "mode"];
-
-/// These values switch something on or off, whatever their key.
-const SWITCHES: [&str; 10] =
-    ["true", "false", "yes", "no", "on", "off", "enabled", "disabled", "required", "none"];
 
 /// The tokens of OpenShift, GitHub, GitLab, Slack, Vault and AWS, and a JSON Web Token, start so.
 const TOKEN_STARTS: [&str; 12] = [
@@ -34,32 +23,6 @@ const TOKEN_STARTS: [&str; 12] = [
     "LS0tLS1CRUdJTi",
 ];
 const SHORTEST_TOKEN: usize = 12;
-
-/// Splits `vCenterAPIKey` and `api-key` alike into words, in lower case.
-fn words_of(key: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut follows_lower_case = false;
-    for character in key.chars() {
-        if character.is_ascii_uppercase() && follows_lower_case {
-            spaced.push(' ');
-        }
-        follows_lower_case = character.is_ascii_lowercase();
-        spaced.push(character.to_ascii_lowercase());
-    }
-    let words = spaced.split(|character: char| !character.is_ascii_alphabetic());
-    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
-}
-
-/// The domain before a label's or an annotation's slash says nothing of its value.
-fn is_secret_key(key: &str) -> bool {
-    let words = words_of(key.rsplit('/').next().unwrap_or(key));
-    let is_listed = |word: &str| SECRET_WORDS.split(' ').any(|listed| listed == word);
-    let is_run_together =
-        |word: &String| ["token", "password", "secret"].iter().any(|end| word.ends_with(end));
-    let has_secret_word = words.iter().any(|word| is_listed(word) || is_run_together(word))
-        || words.windows(2).any(|pair| is_listed(&pair.concat()));
-    has_secret_word && words.last().is_some_and(|last| !POINTER_WORDS.contains(&last.as_str()))
-}
 
 /// Whether one word is a URL with a login, or has the form `user:password@host`.
 fn has_login(word: &str) -> bool {
@@ -100,8 +63,7 @@ pub fn is_secret(text: &str) -> bool {
 
 /// Whether the value of this key is a secret, by the look of either.
 pub fn is_secret_entry(key: &str, text: &str) -> bool {
-    let is_switch = SWITCHES.iter().any(|switch| switch.eq_ignore_ascii_case(text));
-    is_secret(text) || is_secret(key) || !text.is_empty() && !is_switch && is_secret_key(key)
+    is_secret(text) || is_secret(key) || !is_switch(text) && is_secret_key(key)
 }
 
 fn is_secret_taint(object: &Map<String, Value>) -> bool {

@@ -9,6 +9,7 @@ use super::schema::Shape;
 use super::schema::shapes::{CONFIG_FILE, POOL_FILE, PROJECT_FILE};
 use super::{Texts, config, pool, project};
 use crate::diagnostic::masking::{self, MASK};
+use crate::diagnostic::secret_keys::is_likely_secret;
 use crate::diagnostic::{FieldPath, Place, Report, SourceId, Sources, Step};
 use crate::model::{self, Options};
 use crate::yaml::{Node, Value};
@@ -140,9 +141,10 @@ impl Listing<'_> {
             (Value::Map(entries), Shape::Object(keys)) => {
                 // The known keys come in one order, whichever layer gave them.
                 for key in *keys {
-                    if let Some(value) = node.get(key.name) {
-                        self.add_key(value, &key.shape, &path.with_key(key.name));
-                    }
+                    let Some(value) = node.get(key.name) else { continue };
+                    let is_hidden = key.name == "value" && is_secret_taint(node);
+                    let shape = if is_hidden { &Shape::Opaque } else { &key.shape };
+                    self.add_key(value, shape, &path.with_key(key.name));
                 }
                 // Even the name of an unknown key may be a secret that has lost its key.
                 let is_known =
@@ -175,6 +177,11 @@ impl Listing<'_> {
     }
 }
 
+fn is_secret_taint(node: &Node) -> bool {
+    let text = |key: &str| node.get(key).and_then(Node::text);
+    text("key").zip(text("value")).is_some_and(|(key, value)| is_likely_secret(key, value))
+}
+
 fn shown(text: &str, node: &Node, shape: &Shape, path: &FieldPath) -> Json {
     let last_key = path.keys().last().unwrap_or_default();
     match shape {
@@ -183,7 +190,9 @@ fn shown(text: &str, node: &Node, shape: &Shape, path: &FieldPath) -> Json {
             without_login.map_or(MASK.into(), |(public, _)| public.into())
         }
         Shape::Secret => MASK.into(),
-        _ if masking::holds_secret(text) || path.keys().any(masking::names_a_secret) => MASK.into(),
+        _ if masking::holds_secret(text) || path.keys().any(|key| is_likely_secret(key, text)) => {
+            MASK.into()
+        }
         Shape::Patch => {
             // Any text may be kept in an annotation.
             let is_number = text.len() <= 4 && text.parse::<i16>().is_ok();

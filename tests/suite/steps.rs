@@ -633,6 +633,7 @@ fn neither_the_steps_nor_show_print_a_value_whose_key_names_a_secret() {
         format!("patch: {{metadata: {{annotations: {{backup/client-secret: {secret}}}}}}}"),
         format!("provisionedBy: user, labels: {{example.com/api-token: {secret}}}"),
         format!("labels: {{api-key: {secret}}}"),
+        format!("taints: [{{key: api-token, value: {secret}, effect: NoSchedule}}]"),
     ] {
         let maker = if keys.contains("user") { "provisionedBy: user" } else { "" };
         let [old, new] = [maker, &keys].map(|keys| format!("{{name: app, replicas: 1, {keys}}}"));
@@ -642,4 +643,14 @@ fn neither_the_steps_nor_show_print_a_value_whose_key_names_a_secret() {
         }
         assert_no_secret(&change.run("show after").ok().both());
     }
+}
+
+#[test]
+fn a_secret_that_no_step_prints_stops_none() {
+    let pool = |cpus: u8| {
+        let labels = format!("labels: {{api-token: {}}}", SECRETS[0]);
+        format!("{{name: app, replicas: 1, {labels}, platform: {{vsphere: {{cpus: {cpus}}}}}}}")
+    };
+    let script = Sandbox::with_pools("", &pool(4), &pool(8)).review("--format script");
+    assert_no_secret(&script.says("patch_object machineset/demo-x7k2p-app-0").both());
 }

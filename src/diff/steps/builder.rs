@@ -9,6 +9,7 @@ use super::step::{
     Action, Aspect, Expected, Goal, Manifest, Procedure, Refusal, Remark, Step, Target, Task,
 };
 use crate::cluster::spelling;
+use crate::diagnostic::secret_keys::is_likely_secret;
 use crate::diff::changes::MemberChange;
 use crate::diff::work::Work;
 use crate::model::Kind;
@@ -53,22 +54,23 @@ impl<'a> Builder<'a> {
         self.procedure.steps.push(Step::Remark(remark));
     }
 
-    pub fn expect(&mut self, expected: Expected) {
-        let name = expected.target.name();
+    /// Labels and taints that hold a secret are not checked, since the script would have to print them.
+    pub fn expect(&mut self, mut expected: Expected) {
+        let holds_secret = |(aspect, words): &(Aspect, String)| {
+            let mut entries = words.split(' ').filter_map(|entry| entry.split_once('='));
+            // A taint's effect follows its value.
+            matches!(aspect, Aspect::Labels | Aspect::Taints)
+                && entries.any(|(key, value)| {
+                    is_likely_secret(key, value.split(':').next().unwrap_or(value))
+                })
+        };
+        expected.old.retain(|checked| !holds_secret(checked));
+        expected.new.retain(|checked| !holds_secret(checked));
         for (aspect, value) in expected.old.iter().chain(&expected.new) {
-            match aspect {
-                Aspect::Labels | Aspect::Taints => {
-                    let entries = value.split(' ').filter_map(|entry| entry.split_once('='));
-                    // A taint's effect follows its value.
-                    let entries = entries.map(|(key, value)| (key, value.split(':').next()));
-                    self.screen(name, &Value::from_iter(entries));
-                }
-                Aspect::Server if spelling::without_login(value) != *value => {
-                    self.refuse_secret(name)
-                }
-                _ => {}
+            if *aspect == Aspect::Server && spelling::without_login(value) != *value {
+                self.refuse_secret(expected.target.name());
             }
-            self.screen(name, &value.as_str().into());
+            self.screen(expected.target.name(), &value.as_str().into());
         }
         self.procedure.expected.push(expected);
     }
