@@ -429,6 +429,9 @@ fn shut_down(vm: &Vm) -> [String; 2] {
     let path = quote(&vm.path);
     [
         format!("{} -s {path}", govc("vm.power", vm)),
-        format!("{} {path} -runtime.powerState poweredOff", govc("object.collect", vm)),
+        poll(&format!(
+            r#"[ "$({} -s {path} runtime.powerState)" = poweredOff ]"#,
+            govc("object.collect", vm)
+        )),
     ]
 }
