@@ -308,15 +308,15 @@
     capvgen validate dhcp --host-table hosts.csv
 
 - code: similar-cluster-name
-  summary: A host table names a cluster that is one slip from this one.
+  summary: A single row of a host table names a cluster that is one slip from this one.
   why: |
     The rows of other clusters are left out, so a misspelt cell would remove a machine. Allow it if
     there really is such a cluster.
   wrong: |
-    printf '%s\n' cluster,name,pool demo,db-0,db dmeo,db-1,db > hosts.csv
+    printf '%s\n' cluster,name,pool demo,db-0,db demo,db-1,db dmeo,db-2,db > hosts.csv
     capvgen validate dhcp --host-table hosts.csv
   right: |
-    printf '%s\n' cluster,name,pool demo,db-0,db demo,db-1,db > hosts.csv
+    printf '%s\n' cluster,name,pool demo,db-0,db demo,db-1,db demo,db-2,db > hosts.csv
     capvgen validate dhcp --host-table hosts.csv
 
 - code: no-hosts-in-table

@@ -1,7 +1,5 @@
 //! Reads each of a cluster's rows as a host.
 
-use std::collections::HashSet;
-
 use indexmap::IndexMap;
 
 use super::columns::{self, Column, Columns};
@@ -37,7 +35,7 @@ pub fn read(
     let (text, source) = (records.text, columns.source);
     let rows = report.sources.child(columns.place, Step::Key("rows".into()), None);
     let mut listed = Listed::default();
-    let (mut index, mut selected, mut others) = (0, 0, HashSet::new());
+    let (mut index, mut selected, mut others) = (0, 0, IndexMap::new());
     while let Some(row) = records.next_row() {
         if let Some(quote) = row.misquoted {
             columns::report_misquoted(source, quote, report);
@@ -53,9 +51,8 @@ pub fn read(
         if overflow.is_none()
             && let Some(cell) = other_cluster(row, columns, config)
         {
-            if others.insert(cell.text.to_ascii_lowercase()) {
-                report_slip(&cell, columns, config, report);
-            }
+            let name = cell.text.trim_end_matches('.').to_ascii_lowercase();
+            others.entry(name).or_insert((cell.span, 0)).1 += 1;
             continue;
         }
         let place = report.sources.child(rows, Step::Index(index - 1), row.span());
@@ -84,6 +81,10 @@ pub fn read(
             listed.lacks_rows = true;
         }
     }
+    // Another cluster has several rows, or this one has only one too.
+    for (name, (span, _)) in others.iter().filter(|(_, (_, rows))| *rows == 1 && selected > 1) {
+        report_slip(name, *span, columns, config, report);
+    }
     if selected == 0 {
         let name = config.metadata.name.text().unwrap_or_default();
         let message = format!("this table has no row for the cluster `{name}`");
@@ -110,36 +111,29 @@ fn other_cluster<'r>(row: &'r Row, columns: &Columns, config: &Config) -> Option
 }
 
 /// A row whose cluster is misspelt would lose its machine.
-fn report_slip(cell: &Cell<'_>, columns: &Columns, config: &Config, report: &mut Report) {
-    let written = cell.text.trim_end_matches('.').to_ascii_lowercase();
+fn report_slip(written: &str, span: Span, columns: &Columns, config: &Config, report: &mut Report) {
     let mut ours = config.metadata.name.text().unwrap_or_default().to_owned();
     if written.contains('.') {
         ours = format!("{ours}.{}", config.base_domain.text().unwrap_or_default());
     }
-    if is_slip_for(&written, ours.trim_end_matches('.')) {
-        columns::show(columns.source, cell.span, report);
-        let place = report.sources.at(columns.source, cell.span);
+    if is_slip_for(written, ours.trim_end_matches('.')) {
+        columns::show(columns.source, span, report);
+        let place = report.sources.at(columns.source, span);
         let message =
-            format!("the rows of `{written}` are left out, since this cluster is `{ours}`");
+            format!("this row of `{written}` is left out, since this cluster is `{ours}`");
         let help = "correct the cell; or, if that is another cluster, allow this";
         report.add(Code::SimilarClusterName, place, message, help);
     }
 }
 
-/// Whether two neighbouring letters are swapped, or one is dropped or added within a word. The
-/// clusters of a fleet often differ in one other character, or in their last.
+/// Whether two neighbouring letters are swapped, or one is dropped or added. The clusters of a fleet
+/// often differ in a digit, or in one letter for another.
 fn is_slip_for(written: &str, meant: &str) -> bool {
-    if strsim::damerau_levenshtein(written, meant) != 1 {
-        return false;
-    }
-    let at = written.bytes().zip(meant.bytes()).take_while(|(a, b)| a == b).count();
-    let longer = if written.len() > meant.len() { written } else { meant };
-    let is_within_a_word = longer
-        .as_bytes()
-        .get(at.saturating_sub(1)..at + 2)
-        .is_some_and(|around| around.iter().all(u8::is_ascii_lowercase));
+    let others = |name: &str| name.replace(|c: char| c.is_ascii_lowercase(), "");
     let is_substitution = written.len() == meant.len() && strsim::levenshtein(written, meant) == 1;
-    is_within_a_word && !is_substitution && (at > 0 || written.len() == meant.len())
+    strsim::damerau_levenshtein(written, meant) == 1
+        && others(written) == others(meant)
+        && !is_substitution
 }
 
 fn is_cluster_name(text: &str) -> bool {
