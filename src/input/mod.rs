@@ -56,6 +56,12 @@ pub fn read(texts: &Texts, options: &Options, report: &mut Report) -> Option<Inp
         bundle.add_pools(config.metadata.name.text(), &mut pools, report);
     }
     for (source, documents) in &around.of_bases {
+        let pool_files = texts.pool_layers.iter().flatten().map(|file| &file.source);
+        let is_this_file =
+            |file: &SourceId| report.sources.text(*file) == report.sources.text(*source);
+        if pool_files.chain(&texts.pools).any(is_this_file) {
+            continue;
+        }
         pool::Bundle { documents, source: *source, release }.report_unread_pools(&pools, report);
     }
     if let Some(source) = texts.host_table {

@@ -118,7 +118,8 @@ fn no_pool_is_lost_with_its_kind_or_beside_a_base() {
     let sandbox = Sandbox::new();
     sandbox.write("base.yaml", bundle());
     sandbox.write("install-config.yaml", "metadata: {name: demo}");
-    sandbox.write("capvgen.yaml", "configBase: base.yaml");
+    sandbox.write("pools.yaml", "{name: infra, replicas: 1}");
+    sandbox.write("capvgen.yaml", "{configBase: base.yaml, machinePools: [pools.yaml]}");
     assert!(sandbox.run("validate").exits(3).codes().contains(&"dropped-pool"));
     sandbox.write("capvgen.yaml", "{configBase: base.yaml, machinePools: [base.yaml]}");
     sandbox.run("plan").ok().says("infra-0");

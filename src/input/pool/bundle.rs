@@ -58,17 +58,17 @@ impl Bundle<'_> {
         given.append(&mut added);
     }
 
-    /// The file is a base, which other clusters share. Its pools are read only if it is a pool file too.
+    /// The file is a base and no pool file, so its pools count only if a pool file has them too.
     pub fn report_unread_pools(&self, given: &[PoolFile], report: &mut Report) {
         let is_unread = |pool: &&Node| {
-            let name = text_at(pool, &["spec", "name"]);
-            !given.iter().any(|given| given.name() == name)
+            let spec = pool.get("spec").map(Node::to_json);
+            !given.iter().any(|given| given.hive_spec == spec)
         };
         let pools = hive::pools(self.documents).filter(is_unread);
         for node in pools.chain(hive::names_of_other_pools(self.documents)) {
             let place = report.sources.at(self.source, node.head());
             let message = "this pool is left out: of a `configBase`, only the config is read";
-            report.add(Code::DroppedPool, place, message, "list the pool under `machinePools`");
+            report.add(Code::DroppedPool, place, message, "move it to a machine-pool file");
         }
     }
 
