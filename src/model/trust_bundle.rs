@@ -47,7 +47,9 @@ pub fn check(text: &str) -> Option<Problem> {
             return problem(&message, "copy it again, with every line");
         }
     }
-    if !rest.trim().is_empty() && is_stand_in(&rest) {
+    let is_unfilled =
+        |line: &str| !line.trim().is_empty() && !line.starts_with('#') && is_stand_in(line);
+    if rest.lines().any(is_unfilled) {
         None
     } else if count == 0 {
         let help = "write `additionalTrustBundle: |`, and indent the lines of each PEM certificate below it";
@@ -107,7 +109,8 @@ mod tests {
         };
         let (comment, stand_in) = ("# Ask <pki@example.com>\n", block("CERTIFICATE", "MIID..."));
         assert!(check("<bundle>").is_none() && check(&stand_in).is_none());
-        for wrong in [block("PRIVATE KEY", "AAAA"), block("CERTIFICATE", "AAAA")] {
+        let cut_short = "-----BEGIN CERTIFICATE-----\nAAAA\n".to_owned();
+        for wrong in [block("PRIVATE KEY", "AAAA"), block("CERTIFICATE", "AAAA"), cut_short] {
             assert!(check(&format!("{comment}{wrong}")).is_some());
             assert!(check(&format!("{stand_in}{wrong}")).is_some());
         }

@@ -25,7 +25,8 @@ pub enum Exposure {
 }
 
 /// These values say no more than leaving the key out.
-const DEFAULTS: [(&str, &str); 9] = [
+const DEFAULTS: [(&str, &str); 10] = [
+    ("clusterNetworkMTU", "0"),
     ("dnsRecordsType", "Internal"),
     ("architecture", "amd64"),
     ("hyperthreading", "Enabled"),
