@@ -211,6 +211,7 @@
     echo '{name: worker, provisionedBy: user}' > pool.yaml
     capvgen export install-config dhcp --machine-pool pool.yaml
   right: |
+    echo '{name: worker, provisionedBy: user}' > pool.yaml
     capvgen export install-config dhcp --machine-pool pool.yaml --install upi
 
 - code: names-not-exported
