@@ -116,7 +116,7 @@ are_running() {
       stop "The Machine $name has failed, which is final: $(field "machine/$name" '{.status.errorReason}')" \
         "See why with: oc -n $namespace describe machines.machine.openshift.io $name" 'Then delete it.'
     fi
-    [[ $phase == Running ]] || blocked "the Machine $name has the phase $phase; oc describe tells why" || return
+    [[ $phase == Running ]] || blocked "the Machine $name is $phase, and not Running yet" || return
     [[ $states == *$'\n'"$node ready=True"* ]] || blocked "the Node $node is not Ready" || return
   done <<<"$all"
   ((count == $2)) || blocked "there are $count Machines, and not $2"

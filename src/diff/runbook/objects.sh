@@ -47,7 +47,7 @@ patch_object() {
 }
 
 patch_if_present() {
-  if exists "$1"; then patch_object "$@"; fi
+  if exists "$1"; then patch_object "$@"; else echo "  The cluster has no $1."; fi
 }
 
 delete_object() {
