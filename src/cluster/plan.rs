@@ -202,6 +202,14 @@ fn servers(servers: &[Ip], place: Option<Place>) -> Stated<Vec<Address>> {
     Stated::list(servers.iter().map(|server| Address::new(server.addr, None)), place)
 }
 
+impl Spec {
+    /// Whether it claims its addresses from the installer, as the sets of a static pool do.
+    pub fn claims_from_installer(&self) -> bool {
+        let mut pools = self.nics().iter().flat_map(|nic| nic.address_pools.items());
+        pools.any(|pool| pool.group == ipam::POOL_GROUP)
+    }
+}
+
 /// The pools that the installer names in a claim. No object defines them.
 fn address_pools(indexes: std::ops::Range<usize>) -> Stated<Vec<AddressPool>> {
     let pool = |index: usize| AddressPool {

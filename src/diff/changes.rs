@@ -394,9 +394,10 @@ impl<'a> Sides<'a> {
             Some((*spec.min_replicas.get()?, *spec.max_replicas.get()?))
         });
         let is_empty = |set: &Member| set.spec.replicas.get() == Some(&0);
-        // In manifests alone, a set with no replicas may have had an autoscaler.
-        let may_have_grown =
-            bounds[0].is_some() || pair.old.is_some() && matches!(self.old, OldSide::Manifests(_));
+        // In manifests alone, a set with no replicas may have had an autoscaler, unless it is a static pool's.
+        let may_have_grown = bounds[0].is_some()
+            || matches!(self.old, OldSide::Manifests(_))
+                && pair.old.is_some_and(|old| !old.spec.claims_from_installer());
         Target {
             column,
             kind,

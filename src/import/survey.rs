@@ -18,7 +18,6 @@ use crate::cluster::running::{self, Claims, MACHINE_RESOURCES};
 use crate::cluster::{Address, Member, RunningCluster};
 use crate::diagnostic::{FieldPath, Problem, words};
 use crate::model::{InfraId, Install, Kind, Parse, Role, Server, names};
-use crate::render::ipam::POOL_GROUP;
 
 /// Hive puts one of these labels on each MachineSet that it keeps.
 const HIVE_LABELS: [&str; 2] = ["hive.openshift.io/managed", "hive.openshift.io/machine-pool"];
@@ -319,10 +318,9 @@ impl<'a> Relations<'a> {
 
     /// An empty set that claims its addresses from the installer, which is long gone.
     fn is_idle(&self, member: &Member) -> bool {
-        let mut pools = member.spec.nics().iter().flat_map(|nic| nic.address_pools.items());
         member.spec.replicas.get() == Some(&0)
             && !self.autoscalers.contains_key(member.name())
-            && pools.any(|pool| pool.group == POOL_GROUP)
+            && member.spec.claims_from_installer()
     }
 
     /// Also brings the original to the form in which `gitops` has it.

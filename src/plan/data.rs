@@ -355,6 +355,11 @@ impl Plan {
         !self.unmanaged.contains_key(name)
     }
 
+    /// Whether no included set has this pool's MachineSets: `gitops` leaves out a static pool's, which are empty.
+    pub fn leaves_out_sets_of(&self, pool: &Pool) -> bool {
+        pool.is_static && self.sets.contains(&Set::Gitops) && !self.sets.contains(&Set::MachineApi)
+    }
+
     /// Whether an active ControlPlaneMachineSet keeps the control plane as these files say.
     pub fn has_control_plane_set(&self) -> bool {
         self.control_plane_set.is_active() && !self.unmanaged.contains_key(names::MASTER)

@@ -654,3 +654,17 @@ fn a_secret_that_no_step_prints_stops_none() {
     let script = Sandbox::with_pools("", &pool(4), &pool(8)).review("--format script");
     assert_no_secret(&script.says("patch_object machineset/demo-x7k2p-app-0").both());
 }
+
+#[test]
+fn the_empty_sets_of_a_static_pool_are_not_replaced_and_under_gitops_take_no_step() {
+    let change = Sandbox::with_change("static-size");
+    change.run("generate before --include machine-api -o out").ok();
+    let report = change.run("diff after --include machine-api --against out").stdout;
+    assert!(report.contains("1 empty MachineSet") && !report.contains("lagging"), "{report}");
+
+    change.review("--steps").says("Update the empty MachineSet");
+    for side in ["before", "after"] {
+        change.edit(&format!("{side}/capvgen.yaml"), "machine-api, ", "");
+    }
+    assert!(!change.review("--steps").stdout.contains("Update the empty MachineSet"));
+}

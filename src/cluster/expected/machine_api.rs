@@ -7,7 +7,7 @@ use crate::cluster::fact::{Fact, Unsaved};
 use crate::cluster::running::{self, Claims, MACHINE_RESOURCES};
 use crate::cluster::{Class, Field, Member, Nic, Spec, Stated, Trouble, plan, spelling};
 use crate::diagnostic::{Code, Problem};
-use crate::model::{InventoryPath, Kind, Role, Set, names};
+use crate::model::{InventoryPath, Kind, Role, names};
 use crate::plan::{Machine, MachineSet, Pool};
 
 fn unsaved(kind: Kind) -> Problem {
@@ -143,11 +143,7 @@ impl<'a> Expectation<'a> {
         match running.object(Kind::MachineSet, &set.name) {
             _ if !self.plan.manages(&pool.name, &set.name) => {}
             // `gitops` never updates the empty sets of a static pool, so they need only stay empty.
-            Some(found)
-                if pool.is_static
-                    && self.plan.sets.contains(&Set::Gitops)
-                    && !self.plan.sets.contains(&Set::MachineApi) =>
-            {
+            Some(found) if self.plan.leaves_out_sets_of(pool) => {
                 let replicas = Stated::Given(set.replicas, None);
                 self.pair(found, &member.subject, Spec { replicas, ..Spec::default() });
                 self.autoscaler(autoscaler, set, member, found);

@@ -6,7 +6,7 @@ use super::builder::Builder;
 use super::capacity::Hardware;
 use super::step::{Action, Aspect, Doom, Expected, Goal, Lagging, Presence, Remark, Target, Task};
 use super::{machine, patch};
-use crate::cluster::{Class, Field};
+use crate::cluster::{Class, Field, Member};
 use crate::diff::changes::Change;
 use crate::diff::effect::Verb;
 use crate::diff::work::{Maker, Planned, SetWork};
@@ -42,6 +42,17 @@ fn may_be_absent(builder: &Builder<'_>, set: &SetWork<'_>) -> bool {
     old_pools.any(|pool| pool.name == set.change.subject.pool && pool.is_static)
 }
 
+/// What a set that goes, or that gives way to a namesake, is expected to be. No step keeps the
+/// empty sets that `gitops` leaves out up to date, so those need only be empty.
+fn as_it_was(builder: &Builder<'_>, set: &SetWork<'_>, old: &Member) -> Expected {
+    let is_left_out = builder.work.sides.old_plan().is_some_and(|old| {
+        let mut pools = old.plan.pools();
+        pools.any(|pool| pool.name == set.change.subject.pool && old.plan.leaves_out_sets_of(pool))
+    });
+    let expected = Expected::removed(Target::MachineSet(old.name().to_owned()), Some(&old.spec));
+    expected.without(|aspect| is_left_out && aspect != Aspect::Replicas)
+}
+
 pub fn add_and_grow(builder: &mut Builder<'_>) {
     for set in &builder.work.sets {
         if let Some(remark) = builder.why_left_alone(set.change) {
@@ -49,6 +60,9 @@ pub fn add_and_grow(builder: &mut Builder<'_>) {
             continue;
         }
         let Some(new) = set.new else { continue };
+        if set.change.is_empty_set && builder.work.plan.leaves_out_sets_of(new.pool) {
+            continue;
+        }
         match set.change.verb {
             Verb::Changed if new.pool.is_static || !may_be_absent(builder, set) => {
                 update(builder, set, new)
@@ -66,7 +80,7 @@ fn add(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>) {
     // A pool that was static may have left an empty set of this name in the cluster.
     let namesake = set.old.filter(|old| old.name() == planned.name);
     if let Some(old) = namesake {
-        expected.old = Expected::removed(target(planned), Some(&old.spec)).old;
+        expected.old = as_it_was(builder, set, old).old;
     }
     builder.expect(if planned.max_replicas.is_some() {
         expected.without(|aspect| aspect == Aspect::Replicas)
@@ -264,7 +278,7 @@ fn shrink(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>) {
 fn remove(builder: &mut Builder<'_>, set: &SetWork<'_>) {
     let Some(old) = set.old else { return };
     let target = Target::MachineSet(old.name().to_owned());
-    let expected = Expected::removed(target.clone(), Some(&old.spec));
+    let expected = as_it_was(builder, set, old);
     builder.expect(
         expected.without(|aspect| aspect == Aspect::Replicas && set.old_autoscaler.is_some()),
     );

@@ -287,7 +287,9 @@ fn counted<'a>(members: impl Iterator<Item = &'a MemberChange>) -> String {
     let mut by_noun: BTreeMap<(Class, &str), HashSet<&str>> = BTreeMap::new();
     for member in members {
         let subject = &member.subject;
-        by_noun.entry((subject.class, noun(member))).or_default().insert(&subject.name);
+        let is_idle = subject.class == Class::MachineSet && member.is_empty_set;
+        let noun = if is_idle { "empty MachineSet" } else { noun(member) };
+        by_noun.entry((subject.class, noun)).or_default().insert(&subject.name);
     }
     let counts = by_noun.iter().map(|((class, noun), names)| match class {
         Class::ControlPlaneSet => format!("the {noun}"),
