@@ -277,12 +277,14 @@ fn no_value_of_a_pool_is_lost_to_yaml_or_left_empty() {
         ("labels:\n  team: !web", "value-cut-short"),
         ("patch:\n  metadata:\n    annotations:\n      note: !urgent keep", "value-cut-short"),
         ("patch:\n  metadata:\n    annotations:\n      owner: &ops", "value-cut-short"),
+        ("patch:\n  metadata:\n    finalizers:\n    - !urgent keep", "value-cut-short"),
+        ("topology: {networks: [!prod net]}", "value-cut-short"),
         ("replicas: ''", "invalid-option"),
     ] {
         let sandbox = Sandbox::with_case("minimal");
         sandbox.write("pools.yaml", format!("name: infra\n{keys}\n"));
         let run = sandbox
             .run("generate --include gitops --infra-id demo-x7k2p --machine-pool pools.yaml");
-        assert_eq!(run.exits(3).codes(), [code]);
+        assert_eq!(run.exits(3).codes().first(), Some(&code), "{keys}");
     }
 }

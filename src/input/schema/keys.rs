@@ -144,10 +144,25 @@ impl<'a> Walk<'a> {
             Prefix::None => false,
         };
         if is_cut && matches!(shape, Shape::Secret | Shape::Text(_) | Shape::Patch) {
-            let message =
-                "YAML reads the start of this value as a tag, an anchor or a comment, and drops it";
-            self.report.add(Code::ValueCutShort, place, message, "quote this value");
+            self.report_cut_short(place);
         }
+    }
+
+    /// The same for an item of a list, whose tag stands before it on its line.
+    pub(super) fn check_item_is_whole(&mut self, item: &Node, place: Place) {
+        let before = self.file_text(item.span).get(..item.span.start).unwrap_or_default();
+        let word = before.trim_end_matches(' ').rsplit([' ', '\n', '[', ',']).next();
+        if item.text().is_some()
+            && word.is_some_and(|word| word.starts_with('!') && !word.starts_with("!!"))
+        {
+            self.report_cut_short(place);
+        }
+    }
+
+    fn report_cut_short(&mut self, place: Place) {
+        let message =
+            "YAML reads the start of this value as a tag, an anchor or a comment, and drops it";
+        self.report.add(Code::ValueCutShort, place, message, "quote this value");
     }
 
     /// Whether the anchor that this value starts with is used, and so is meant as one.

@@ -104,6 +104,7 @@ impl Walk<'_> {
                 self.report.push(place, problem);
             }
         }
+        node.items().iter().for_each(|item| self.check_item_is_whole(item, place));
         for child in node.items().iter().chain(node.entries().iter().map(|entry| &entry.value)) {
             self.check_text_in_patch(child, is_annotation, place);
         }

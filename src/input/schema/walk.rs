@@ -242,6 +242,7 @@ impl<'a> Walk<'a> {
                 self.report.add(Code::MissingField, place, "this list item is empty", help);
                 return self.vacant(shape, place, Presence::Bad);
             }
+            self.check_item_is_whole(item, place);
             self.field(item, shape, place)
         };
         items.iter().enumerate().map(item).collect()
