@@ -47,17 +47,19 @@ pub fn is_switch(value: &str) -> bool {
     value.is_empty() || SWITCHES.iter().any(|switch| switch.eq_ignore_ascii_case(value))
 }
 
-/// Whether a value is kept out of steps and listings. Under a key that is only suspect, plain words
-/// are the name of something, as in `tls-secret: router-certs`.
+/// Whether a value is kept out of steps and listings. Under a key that is only suspect, a few short
+/// words are the name of something, as in `tls-secret: router-certs`.
 pub fn is_likely_secret(key: &str, value: &str) -> bool {
-    let is_word = |word: &str| {
-        word.bytes().all(|byte| byte.is_ascii_lowercase())
-            || word.len() <= 4 && word.bytes().all(|byte| byte.is_ascii_digit())
+    let is_word = |word: &&str| {
+        word.len() <= 8 && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            || word.len() <= 14 && word.bytes().all(|byte| byte.is_ascii_lowercase())
     };
     let joined = words_of(key).concat();
-    let is_certain = CERTAIN_ENDINGS.split(' ').any(|ending| joined.ends_with(ending));
-    let is_a_reference = key == "userDataSecret";
-    let is_plain = value.split(['-', '.', '/']).all(is_word);
+    let is_certain =
+        key == "pullSecret" || CERTAIN_ENDINGS.split(' ').any(|ending| joined.ends_with(ending));
+    let is_a_reference = ["userDataSecret", "credentialsSecret"].contains(&key);
+    let words = Vec::from_iter(value.split(['-', '.', '/']));
+    let is_plain = words.len() <= 3 && words.iter().all(is_word);
     !is_switch(value) && !is_a_reference && (is_certain || !is_plain && is_secret_key(key))
 }
 
@@ -73,7 +75,10 @@ mod tests {
             ("credentials", "hunter2hunter2", true),
             ("example.com/tls-secret", "router-certs-2", false),
             ("example.com/inject-token", "enabled", false),
-            ("auth", "ldap", false),
+            ("webhook-secret", "correct-horse-battery-staple", true),
+            ("pull-secret", "qwhxkzjdmvbtrplq", true),
+            ("auth", "oauth2", false),
+            ("credentials-provider", "Vault", false),
             ("author", "Me2", false),
         ] {
             assert_eq!(is_likely_secret(key, value), is_secret, "{key}");

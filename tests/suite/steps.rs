@@ -668,3 +668,19 @@ fn the_empty_sets_of_a_static_pool_are_not_replaced_and_under_gitops_take_no_ste
     }
     assert!(!change.review("--steps").stdout.contains("Update the empty MachineSet"));
 }
+
+#[test]
+fn what_a_script_cannot_check_on_the_old_side_it_does_not_check_on_the_new() {
+    let labels = format!("labels: {{tier: web, api-token: {}}}", SECRETS[0]);
+    let pool = |keys: &str| format!("{{name: app, replicas: 1, {keys}}}");
+    let change = Sandbox::with_pools("", &pool(&labels), &pool("labels: {tier: web}"));
+    let script = change.review("--format script").says("label:api-token-").stdout;
+    assert!(!script.contains("labels=tier"), "{script}");
+
+    let change = Sandbox::with_pools("", &pool(STATIC), &pool("platform: {vsphere: {cpus: 12}}"));
+    for side in ["before", "after"] {
+        change.edit(&format!("{side}/capvgen.yaml"), "machine-api, ", "");
+    }
+    let script = change.review("--format script").says("apply_object machineset/").stdout;
+    assert!(!script.contains("cpus=12"), "{script}");
+}

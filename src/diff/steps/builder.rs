@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::capacity::Capacity;
 use super::step::{
-    Action, Aspect, Expected, Goal, Manifest, Procedure, Refusal, Remark, Step, Target, Task,
+    Action, Aspect, Doom, Expected, Goal, Manifest, Procedure, Refusal, Remark, Step, Target, Task,
 };
 use crate::cluster::spelling;
 use crate::diagnostic::secret_keys::is_likely_secret;
@@ -64,8 +64,16 @@ impl<'a> Builder<'a> {
                     is_likely_secret(key, value.split(':').next().unwrap_or(value))
                 })
         };
-        expected.old.retain(|checked| !holds_secret(checked));
-        expected.new.retain(|checked| !holds_secret(checked));
+        let secret =
+            expected.old.iter().chain(&expected.new).filter(|checked| holds_secret(checked));
+        let secret = Vec::from_iter(secret.map(|(aspect, _)| *aspect));
+        expected = expected.without(|aspect| secret.contains(&aspect));
+        // What is left may no longer tell an old Machine from a new one.
+        if secret.contains(&Aspect::Taints)
+            && matches!(expected.doom, Some(Doom::UnlessMachineIsNew))
+        {
+            expected.doom = Some(Doom::Always);
+        }
         for (aspect, value) in expected.old.iter().chain(&expected.new) {
             if *aspect == Aspect::Server && spelling::without_login(value) != *value {
                 self.refuse_secret(expected.target.name());

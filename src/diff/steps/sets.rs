@@ -6,7 +6,7 @@ use super::builder::Builder;
 use super::capacity::Hardware;
 use super::step::{Action, Aspect, Doom, Expected, Goal, Lagging, Presence, Remark, Target, Task};
 use super::{machine, patch};
-use crate::cluster::{Class, Field, Member};
+use crate::cluster::{Class, Field};
 use crate::diff::changes::Change;
 use crate::diff::effect::Verb;
 use crate::diff::work::{Maker, Planned, SetWork};
@@ -42,14 +42,12 @@ fn may_be_absent(builder: &Builder<'_>, set: &SetWork<'_>) -> bool {
     old_pools.any(|pool| pool.name == set.change.subject.pool && pool.is_static)
 }
 
-/// What a set that goes, or that gives way to a namesake, is expected to be. No step keeps the
-/// empty sets that `gitops` leaves out up to date, so those need only be empty.
-fn as_it_was(builder: &Builder<'_>, set: &SetWork<'_>, old: &Member) -> Expected {
+/// No step keeps the empty sets that `gitops` leaves out up to date, so only their count is checked.
+fn as_far_as_kept(builder: &Builder<'_>, set: &SetWork<'_>, expected: Expected) -> Expected {
     let is_left_out = builder.work.sides.old_plan().is_some_and(|old| {
         let mut pools = old.plan.pools();
         pools.any(|pool| pool.name == set.change.subject.pool && old.plan.leaves_out_sets_of(pool))
     });
-    let expected = Expected::removed(Target::MachineSet(old.name().to_owned()), Some(&old.spec));
     expected.without(|aspect| is_left_out && aspect != Aspect::Replicas)
 }
 
@@ -80,7 +78,8 @@ fn add(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>) {
     // A pool that was static may have left an empty set of this name in the cluster.
     let namesake = set.old.filter(|old| old.name() == planned.name);
     if let Some(old) = namesake {
-        expected.old = as_it_was(builder, set, old).old;
+        expected.old = Expected::removed(target(planned), Some(&old.spec)).old;
+        expected = as_far_as_kept(builder, set, expected);
     }
     builder.expect(if planned.max_replicas.is_some() {
         expected.without(|aspect| aspect == Aspect::Replicas)
@@ -278,7 +277,7 @@ fn shrink(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>) {
 fn remove(builder: &mut Builder<'_>, set: &SetWork<'_>) {
     let Some(old) = set.old else { return };
     let target = Target::MachineSet(old.name().to_owned());
-    let expected = as_it_was(builder, set, old);
+    let expected = as_far_as_kept(builder, set, Expected::removed(target.clone(), Some(&old.spec)));
     builder.expect(
         expected.without(|aspect| aspect == Aspect::Replicas && set.old_autoscaler.is_some()),
     );
