@@ -158,7 +158,7 @@ fn no_object_hides_in_a_folder_behind_another_ending_or_a_link() {
         .ok();
     sandbox.run("diff --cluster saved").ok();
 
-    sandbox.write("saved/sets.txt", unplanned_set(&objects).to_string());
+    sandbox.write("saved/sets.txt", format!("# Today\n{}", as_yaml(&unplanned_set(&objects))));
     let run = sandbox.run("diff --cluster saved").exits(3).says("saved/sets.txt");
     assert_eq!(run.codes(), ["skipped-file"]);
 

@@ -121,7 +121,9 @@ impl ListType {
 
 /// Whether a text starts as `oc` or govc starts its JSON or YAML. It spares parsing prose and logs.
 pub fn starts_like_output(text: &str) -> bool {
-    let start = String::from_iter(text.chars().filter(|c| !c.is_whitespace()).take(40));
+    let is_remark = |line: &&str| line.starts_with('#') || line.starts_with("Warning:");
+    let characters = text.lines().filter(|line| !is_remark(line)).flat_map(str::chars);
+    let start = String::from_iter(characters.filter(|c| !c.is_whitespace()).take(40));
     let start = start.trim_start_matches(['-', '[', '{', '"']).to_ascii_lowercase();
     ["apiversion", "kind", "items", "virtualmachines"].iter().any(|key| start.starts_with(key))
 }
