@@ -242,16 +242,13 @@ fn a_parents_table_is_found_from_the_parents_folder() {
 fn a_slip_in_the_column_cluster_loses_no_machine_in_silence() {
     let sandbox = Sandbox::with_case("minimal");
     let validate = |cell: &str| {
-        sandbox.write(
-            "hosts.csv",
-            format!("cluster,name,pool\ndemo,db-0,db\ndemo,db-1,db\n{cell},db-2,db\n"),
-        );
+        sandbox.write("hosts.csv", format!("cluster,name,pool\ndemo,db-0,db\n{cell},db-2,db\n"));
         sandbox.run("validate --host-table hosts.csv")
     };
     for slip in ["edmo", "dmeo", "dmo", "deemo", "Demo.exmaple.com"] {
         assert_eq!(validate(slip).exits(3).codes(), ["similar-cluster-name"], "{slip}");
     }
-    for other in ["demo2", "dema", "de-mo", "demo.example.org", "pdemo,db-0,db\npdemo"] {
+    for other in ["demo2", "demos", "dema", "de-mo", "demo.example.org", "deamo,db-0,db\ndeamo"] {
         validate(other).ok();
     }
 }

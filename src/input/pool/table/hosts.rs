@@ -81,8 +81,8 @@ pub fn read(
             listed.lacks_rows = true;
         }
     }
-    // Another cluster has several rows, or this one has only one too.
-    for (name, (span, _)) in others.iter().filter(|(_, (_, rows))| *rows == 1 && selected > 1) {
+    // A name that has several rows is taken for another cluster's.
+    for (name, (span, _)) in others.iter().filter(|(_, (_, rows))| *rows == 1 && selected > 0) {
         report_slip(name, *span, columns, config, report);
     }
     if selected == 0 {
@@ -126,14 +126,16 @@ fn report_slip(written: &str, span: Span, columns: &Columns, config: &Config, re
     }
 }
 
-/// Whether two neighbouring letters are swapped, or one is dropped or added. The clusters of a fleet
-/// often differ in a digit, or in one letter for another.
+/// Whether two neighbouring letters are swapped, or one is dropped or added within. The clusters of a
+/// fleet often differ in a digit, in one letter for another, or at an end.
 fn is_slip_for(written: &str, meant: &str) -> bool {
     let others = |name: &str| name.replace(|c: char| c.is_ascii_lowercase(), "");
     let is_substitution = written.len() == meant.len() && strsim::levenshtein(written, meant) == 1;
     strsim::damerau_levenshtein(written, meant) == 1
         && others(written) == others(meant)
         && !is_substitution
+        && !written.contains(meant)
+        && !meant.contains(written)
 }
 
 fn is_cluster_name(text: &str) -> bool {
