@@ -619,11 +619,19 @@ fn a_pasted_step_scales_no_set_down_to_bring_it_up() {
 }
 
 #[test]
-fn a_resize_does_not_prove_that_a_users_vm_was_made_anew() {
-    let pool = |keys: &str| format!("{{name: app, replicas: 1, {keys}}}");
-    let moved = "platform: {vsphere: {cpus: 8}}, topology: {datastore: nvme-1}";
-    let change = Sandbox::with_pools("install: upi", &pool(""), &pool(moved));
-    change.review("--format script").says("check_vm always");
+fn a_users_vm_is_spared_only_for_a_value_that_proves_the_whole_change() {
+    let (mac, cpus) = ("macRanges: [00:50:56:00:0a:00]", "platform: {vsphere: {cpus: 8}}");
+    for (old, new, check) in [
+        (String::new(), format!("{cpus}, topology: {{datastore: nvme-1}}"), "always"),
+        (String::new(), STATIC.to_owned(), "always"),
+        (String::new(), format!("{mac}, {cpus}"), "always"),
+        (String::new(), mac.to_owned(), "macs=00:50:56:00:0a:00"),
+        (STATIC.to_owned(), STATIC.replace("10.40-", "10.41-"), "addresses=192.168.10.41"),
+    ] {
+        let [old, new] = [old, new].map(|keys| format!("{{name: app, replicas: 1, {keys}}}"));
+        let change = Sandbox::with_pools("install: upi", &old, &new);
+        change.review("--format script").says(&format!("check_vm {check}\n"));
+    }
 }
 
 #[test]

@@ -144,7 +144,7 @@ fn a_script_resizes_removes_and_lets_in_only_the_planned_vms_of_a_user_pool() {
     change.shell("cp *.yaml after").ok();
     change.write("change.sh", change.review("--format script").exits(1).stdout);
     let node = |number: u8| format!("demo-x7k2p-worker-{number}");
-    [0, 1].into_iter().for_each(|number| cluster.put_node(&node(number), "True", 4));
+    cluster.put_node(&node(0), "True", 4);
     let run = |flags: &str| {
         simulator.run(&format!("{} bash change.sh {flags}", cluster.environment(change)))
     };
@@ -153,6 +153,8 @@ fn a_script_resizes_removes_and_lets_in_only_the_planned_vms_of_a_user_pool() {
             == "true"
     };
 
+    run("--yes").exits(1).says("no Node is named demo-x7k2p-worker-1");
+    cluster.put_node(&node(1), "True", 4);
     run("").exits(1).says("does not have cpus=8");
     assert!(is_cordoned());
     cluster.oc(&format!(r#"patch node {} --subresource status --type merge -p {{"status":{{"capacity":{{"cpu":"8"}}}}}}"#, node(0)));

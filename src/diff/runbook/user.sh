@@ -41,7 +41,7 @@ vm_exists() {
 
 # Stops unless the VM is that of its Node, and records it if it is to be deleted.
 check_vm() {
-  local uuid provider
+  local uuid provider node
   $is_first_run || return 0
   uuid=$(vm_uuid)
   provider=$(field "node/$vm_node" '{.spec.providerID}' | tr '[:upper:]' '[:lower:]')
@@ -49,6 +49,10 @@ check_vm() {
     [[ ${1-} && -z $(node_named "$vm_node") ]] || stop "There is no VM $vm." 'Correct the folder or the name in the files, or move the VM.'
     return
   fi
+  node=$(node_named "$vm_node")
+  [[ $node ]] || is_off ||
+    stop "The VM $vm runs, and no Node is named $vm_node, so nothing could be drained." \
+      'If its Node has another name, make the steps with --cluster. If it has none, shut the VM down.'
   [[ -z $provider || $provider == *"$uuid" ]] || stop "The VM $vm is not that of the Node $vm_node."
   if [[ ${1-} == always ]] || { [[ ${1-} ]] && ! vm_shows "$1"; }; then
     recorded+="vm $vm_node $uuid"$'\n'

@@ -5,6 +5,7 @@ use strum::VariantArray;
 use super::step::{Aspect, Doom, Expected, Presence, Target};
 use crate::cluster::{Field, Nic, Spec, Stated};
 use crate::diff::changes::{Change, MemberChange};
+use crate::diff::work::MachineWork;
 use crate::model::InventoryPath;
 
 impl Aspect {
@@ -161,7 +162,11 @@ impl Expected {
 }
 
 /// A value that the machine's Node shows once its VM is replaced, and not before.
-pub fn evidence(member: &MemberChange) -> Option<Doom> {
+pub fn evidence(machine: &MachineWork<'_>) -> Option<Doom> {
+    let member = machine.change;
+    // A machine that becomes static may have that very address from DHCP already. One that gets a
+    // reservation needs no more than that.
+    let is_reserved = machine.new.is_some_and(|new| new.spec.has_reservations());
     let replacing = || member.all_changes().filter(|change| change.effect.replaces_vm());
     if replacing().all(|change| change.field == Field::MacAddress) {
         let macs =
@@ -178,7 +183,7 @@ pub fn evidence(member: &MemberChange) -> Option<Doom> {
             (Field::Memory, [Some(old), Some(new)], _) if old.abs_diff(new) > old.max(new) / 9 => {
                 (Aspect::Memory, new.to_string())
             }
-            (Field::Address, _, [old, Some(new)]) => {
+            (Field::Address, _, [old, Some(new)]) if old.is_some() || is_reserved => {
                 let [old, new] = [old.unwrap_or_default(), new].map(|text| text.split('/').next());
                 (Aspect::Addresses, new.filter(|new| Some(*new) != old)?.to_owned())
             }

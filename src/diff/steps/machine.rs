@@ -67,7 +67,7 @@ pub fn doomed(machine: &MachineWork<'_>) -> Expected {
     let says_what_it_is = machine.is_master() && expected.tells_the_sides_apart(member);
     let lacks_its_node =
         member.change_of(&Field::Accessory).is_some_and(|change| change.is_of_node);
-    let doom = match expected::evidence(member) {
+    let doom = match expected::evidence(machine) {
         Some(evidence) if !lacks_its_node => evidence,
         None if says_what_it_is && !lacks_its_node => Doom::UnlessMachineIsNew,
         _ => Doom::Always,

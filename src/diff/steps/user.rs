@@ -6,6 +6,7 @@ use super::machine::old_hardware;
 use super::step::{Action, Doom, Goal, Target, Task, Vm};
 use super::{expected, patch};
 use crate::cluster::{ANTI_AFFINITY, Class, Field, LOAD_BALANCER};
+use crate::diff::changes::Change;
 use crate::diff::effect::Verb;
 use crate::diff::work::MachineWork;
 use crate::model::{Effect, Install};
@@ -58,6 +59,21 @@ pub fn update(builder: &mut Builder<'_>, machine: &MachineWork<'_>) {
     builder.run(Goal::UpdateMachine, machine.name(), actions);
 }
 
+/// Nothing records what a VM of the user's was made from. Its addresses can show that it has them,
+/// and not that it has a new size, place or tag.
+fn changes_only_its_network(machine: &MachineWork<'_>) -> bool {
+    use Field::{Address, Addressing, Gateway, Interface, MacAddress, Nameserver};
+    let is_of_the_vm = |change: &&Change| change.effect.touches_vms() || change.field == Field::Tag;
+    let mut changes = machine.change.all_changes().filter(is_of_the_vm);
+    machine.change.verb == Verb::Changed
+        && changes.all(|change| {
+            matches!(
+                change.field,
+                Address | Addressing | Gateway | Interface | MacAddress | Nameserver
+            )
+        })
+}
+
 /// The old VM goes first, since the new one has its name or is made by hand.
 pub fn move_vm(builder: &mut Builder<'_>, machine: &MachineWork<'_>, goes: bool, comes: bool) {
     let old_addresses = machine.old.as_ref().map_or(&[][..], |old| &old.addresses);
@@ -69,11 +85,8 @@ pub fn move_vm(builder: &mut Builder<'_>, machine: &MachineWork<'_>, goes: bool,
             builder.manual(Task::Withdraw(vm.node.clone()));
         }
         builder.capacity.free(old_hardware(machine));
-        let evidence = if machine.change.verb == Verb::Changed {
-            expected::evidence(machine.change)
-        } else {
-            None
-        };
+        let evidence =
+            if changes_only_its_network(machine) { expected::evidence(machine) } else { None };
         let name = vm.node.clone();
         let actions = vec![
             Action::AwaitHealth { except: Some(Target::Node(name.clone())), of_etcd: false },
