@@ -489,7 +489,7 @@ fn pasted_steps_replace_only_the_machines_that_a_set_had_before_its_update() {
     };
     let change = Sandbox::with_pools("", &pool(4), &pool(8));
     change.write("machines", "old\n");
-    let oc = "#!/bin/sh\ncase \"$*\" in *' scale '*) echo new >> machines;; *nodeRef*) seq 9;; *replicas}*) echo 2;; *'-o name') cat machines;; *annotate*) echo \"$4\";; esac\n";
+    let oc = "#!/bin/sh\ncase \"$*\" in *' scale '*) echo new >> machines;; *nodeRef*) seq 9;; *replicas}*) echo 2;; *ownerRef*) cat machines;; *annotate*) echo \"$4\";; esac\n";
     change.write_program("oc", oc);
     let all = steps(&change, "--replace-lagging");
     let commands = all.iter().flat_map(|step| step["commands"].as_array().unwrap());

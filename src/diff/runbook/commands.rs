@@ -64,31 +64,36 @@ fn piped(manifest: &Manifest, verb: &str) -> String {
     format!("printf %s {} | {OC} {verb} -f -", quote(&manifest.json))
 }
 
-/// Selects a set's Machines for `oc get`.
-fn selector_of(set: &str) -> String {
-    format!("{MACHINE} -l {}", quote(&format!("{}={set}", names::SET_LABEL)))
+/// Prints `each` for every Machine of a set. They are known by their owner, since a set that was
+/// made by hand may label them with another name.
+fn for_machines_of(set: &str, each: &str) -> String {
+    let owned = format!(r#".items[?(@.metadata.ownerReferences[0].name=="{set}")]"#);
+    format!("{OC} get {MACHINE} -o {}", quote(&format!("jsonpath={{range {owned}}}{each}{{end}}")))
 }
 
 fn machines_of_set(set: &str) -> String {
-    format!("{OC} get {} -o name", selector_of(set))
+    for_machines_of(set, &format!(r#"{MACHINE}/{{.metadata.name}}{{"\n"}}"#))
+}
+
+/// Waits for every Node but those of a set, some of which may be going since they are not well.
+fn await_nodes_beside(set: &str) -> String {
+    let own = for_machines_of(set, "metadata.name!={.metadata.name},");
+    format!(r#"oc wait nodes --field-selector="$({own})" --all --for=condition=Ready {WAIT}"#)
 }
 
 fn replicas_of(set: &str) -> String {
     format!("$({OC} get {set} -o jsonpath='{{.spec.replicas}}')")
 }
 
-/// Waits for the Nodes of these Machines, as `oc get` selects them.
-fn await_nodes(machines: &str) -> String {
-    format!(
-        "oc wait node $({OC} get {machines} -o jsonpath='{{..nodeRef.name}}') --for=condition=Ready {WAIT}"
-    )
+/// `names` is a command that prints those of the Nodes.
+fn await_nodes(names: &str) -> String {
+    format!("oc wait node $({names}) --for=condition=Ready {WAIT}")
 }
 
 /// A set's `readyReplicas` may lag behind its Nodes, so this asks the Machines.
 fn await_replicas(set: &str, count: &str) -> [String; 2] {
-    let machines = selector_of(set);
-    let with_nodes = format!("{OC} get {machines} -o jsonpath='{{..nodeRef.name}}' | wc -w");
-    [poll(&format!(r#"[ "$({with_nodes})" -ge {count} ]"#)), await_nodes(&machines)]
+    let nodes = for_machines_of(set, "{.status.nodeRef.name} ");
+    [poll(&format!(r#"[ "$({nodes} | wc -w)" -ge {count} ]"#)), await_nodes(&nodes)]
 }
 
 fn suspend(autoscaler: &str, count: &str) -> String {
@@ -131,7 +136,8 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
             commands.push(format!(
                 "{OC} wait {machine} --for=jsonpath='{{.status.phase}}'=Running {WAIT}"
             ));
-            commands.push(await_nodes(&machine));
+            commands
+                .push(await_nodes(&format!("{OC} get {machine} -o jsonpath='{{..nodeRef.name}}'")));
             commands
         }
         // Pasted again, the step must not take the new master for the old one.
@@ -190,7 +196,8 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
             let cores = cores_per_socket
                 .map(|cores| format!(" -e cpuid.coresPerSocket={cores}"))
                 .unwrap_or_default();
-            let mut commands = vec![drain(vm)];
+            let boot = format!("oc get node {node} -o jsonpath='{{.status.nodeInfo.bootID}}'");
+            let mut commands = vec![format!("old_boot=$({boot})"), drain(vm)];
             commands.extend(shut_down(vm));
             commands.extend([
                 format!(
@@ -200,6 +207,8 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
                     new.memory_mib
                 ),
                 format!("{} -on {path}", govc("vm.power", vm)),
+                comment("A Node stays Ready for a while after its VM stops, so only a new boot shows that it is back."),
+                poll(&format!(r#"boot=$({boot}) && [ "$boot" != "$old_boot" ]"#)),
                 format!("oc wait node/{node} --for=condition=Ready {WAIT}"),
                 format!("oc adm uncordon {node}"),
             ]);
@@ -305,7 +314,11 @@ fn shrink(name: &str, replicas: u64) -> Vec<String> {
     );
     commands.push(in_a_loop(
         &head,
-        [format!(r#"{OC} scale {set} --replicas="$count""#), await_deletion],
+        [
+            await_nodes_beside(name),
+            format!(r#"{OC} scale {set} --replicas="$count""#),
+            await_deletion,
+        ],
     ));
     commands
 }
@@ -316,7 +329,9 @@ fn replace_in_set(name: &str, machines: &str, autoscaler: Option<&str>) -> Vec<S
         let suspension = autoscaler.map(|autoscaler| suspend(autoscaler, count));
         suspension.into_iter().chain([format!(r#"{OC} scale {set} --replicas="{count}""#)])
     };
-    let body = scale("$((count + 1))")
+    let body = [await_nodes_beside(name)]
+        .into_iter()
+        .chain(scale("$((count + 1))"))
         .chain(await_replicas(name, r#""$((count + 1))""#))
         .chain([format!(r#"{OC} annotate "$machine" machine.openshift.io/delete-machine=true"#)])
         .chain(scale("$count"))
