@@ -140,7 +140,13 @@ fn replacement(lag: &Fact, sides: &Sides<'_>) -> Option<MemberChange> {
     let wanted =
         Member { spec: running.object(Kind::MachineSet, set)?.spec.clone(), ..found.clone() };
     let mut member = sides.changes([found], [&wanted]).pop()?;
-    member.changes.retain(|change| fields.contains(&change.field));
+    // Where the set has drifted and the Machine has not, the Machine is right.
+    let unplanned = compare::specs(&found.spec, &planned.spec, Equality::ByMeaning);
+    let is_unplanned = |field: &Field| unplanned.iter().any(|other| other.field == *field);
+    member.changes.retain(|change| fields.contains(&change.field) && is_unplanned(&change.field));
+    if member.changes.is_empty() {
+        return None;
+    }
     for change in &mut member.changes {
         (change.effect, change.cause) = (Effect::NewVm, None);
     }

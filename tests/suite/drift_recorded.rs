@@ -635,3 +635,23 @@ fn a_surplus_machine_a_node_that_is_set_aside_and_an_older_release_are_named() {
     cluster.append("capvgen.yaml", "unmanaged: [worker]\n");
     cluster.run().says("Unmanaged, and not compared: stranger");
 }
+
+#[test]
+fn a_machine_that_lags_a_drifted_set_is_replaced_for_its_own_fields() {
+    let mut cluster = Recorded::new("in-sync");
+    let of_set = |object: &&mut Value| object["metadata"]["name"].to_string().contains("worker-0");
+    for object in cluster.objects.iter_mut().filter(of_set) {
+        match object["kind"].as_str().unwrap() {
+            "MachineSet" => {
+                object["spec"]["template"]["spec"]["providerSpec"]["value"]["numCPUs"] = 12.into()
+            }
+            "Machine" => object["spec"]["providerSpec"]["value"]["diskGiB"] = 90.into(),
+            _ => {}
+        }
+    }
+    cluster.sandbox.save(&cluster.objects);
+    let run = cluster.sandbox.run("diff --cluster saved.json --replace-lagging --format script");
+    let run =
+        run.says("record machineset/demo-x7k2p-worker-0 always").says("its MachineSet says 120");
+    assert!(!run.stdout.contains("says 12:"), "{}", run.stdout);
+}

@@ -144,7 +144,11 @@ fn update(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>) {
         expected.presence = Presence::Optional;
     }
     if is_replaced(set) {
-        let is_told_apart = expected.tells_the_sides_apart(member);
+        // A Machine that has the set's new values may still lag it in another.
+        let has_laggard = builder.work.machines.iter().any(|machine| {
+            machine.maker == Maker::MachineSet(&planned.name) && machine.is_replaced()
+        });
+        let is_told_apart = expected.tells_the_sides_apart(member) && !has_laggard;
         expected.doom = Some(if is_told_apart { Doom::UnlessMachineIsNew } else { Doom::Always });
     }
     builder.expect(expected);

@@ -92,6 +92,7 @@ pub fn contrast(change: &Change, subject: &Subject) -> String {
         (Field::Replicas, _) if change.is_of_node => "the MachineSet",
         // A machine that a set made has no number in the plan.
         (_, None) if change.is_of_node => "its Machine",
+        (_, None) if subject.class == Class::Machine && change.source.is_none() => "its MachineSet",
         _ => "the plan",
     };
     let has = if change.is_of_node && change.field != Field::Replicas { "Node" } else { "cluster" };
