@@ -1,13 +1,17 @@
 //! Each step as commands that a person can type into bash, in order. The script adds the checks.
 
+mod sets;
+mod vms;
+
 use serde::Serialize;
 use serde_json::Value;
 
+use self::sets::machines_of_set;
 use super::checks::{await_health, check_cluster, check_free};
 use super::manual::{self, govc};
 use super::shell::{MACHINE, OC, WAIT, comment, poll, quote, quote_all, quote_json};
 use crate::diff::steps::{
-    Action, Binding, Lagging, ListEdit, Manifest, NodeEdit, Procedure, Start, Step, Target, Vm,
+    Action, Binding, Lagging, ListEdit, Manifest, NodeEdit, Procedure, Start, Step, Target,
 };
 use crate::model::names;
 
@@ -64,43 +68,9 @@ fn piped(manifest: &Manifest, verb: &str) -> String {
     format!("printf %s {} | {OC} {verb} -f -", quote(&manifest.json))
 }
 
-/// Prints `each` for every Machine of a set. They are known by their owner, since a set that was
-/// made by hand may label them with another name.
-fn for_machines_of(set: &str, each: &str) -> String {
-    let owned = format!(r#".items[?(@.metadata.ownerReferences[0].name=="{set}")]"#);
-    format!("{OC} get {MACHINE} -o {}", quote(&format!("jsonpath={{range {owned}}}{each}{{end}}")))
-}
-
-fn machines_of_set(set: &str) -> String {
-    for_machines_of(set, &format!(r#"{MACHINE}/{{.metadata.name}}{{"\n"}}"#))
-}
-
-/// Waits for every Node but those of a set, some of which may be going since they are not well.
-fn await_nodes_beside(set: &str) -> String {
-    let own = for_machines_of(set, "metadata.name!={.metadata.name},");
-    format!(r#"oc wait nodes --field-selector="$({own})" --all --for=condition=Ready {WAIT}"#)
-}
-
-fn replicas_of(set: &str) -> String {
-    format!("$({OC} get {set} -o jsonpath='{{.spec.replicas}}')")
-}
-
 /// `names` is a command that prints those of the Nodes.
 fn await_nodes(names: &str) -> String {
     format!("oc wait node $({names}) --for=condition=Ready {WAIT}")
-}
-
-/// A set's `readyReplicas` may lag behind its Nodes, so this asks the Machines.
-fn await_replicas(set: &str, count: &str) -> [String; 2] {
-    let nodes = for_machines_of(set, "{.status.nodeRef.name} ");
-    [poll(&format!(r#"[ "$({nodes} | wc -w)" -ge {count} ]"#)), await_nodes(&nodes)]
-}
-
-fn suspend(autoscaler: &str, count: &str) -> String {
-    let autoscaler = object(&Target::Autoscaler(autoscaler.to_owned()));
-    format!(
-        r#"{OC} patch {autoscaler} --type=merge -p "{{\"spec\":{{\"minReplicas\":{count},\"maxReplicas\":{count}}}}}""#
-    )
 }
 
 fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
@@ -153,16 +123,8 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
             edit_machines(target, patch.as_ref(), edits)
         }
         Action::Grow { replicas: 0, .. } => Vec::new(),
-        Action::Grow { set: name, replicas, .. } => {
-            let set = object(&Target::MachineSet(name.clone()));
-            // An autoscaler, of either side, may have taken the set further.
-            let scale = format!(
-                r#"size={} && if [ "$size" -lt {replicas} ]; then {OC} scale {set} --replicas={replicas}; fi"#,
-                replicas_of(&set)
-            );
-            [scale].into_iter().chain(await_replicas(name, &replicas.to_string())).collect()
-        }
-        Action::Shrink { set, replicas, .. } => shrink(set, *replicas),
+        Action::Grow { set, replicas, .. } => sets::grow(set, *replicas),
+        Action::Shrink { set, replicas, .. } => sets::shrink(set, *replicas),
         Action::RecordMachines(set) => {
             vec![format!("{}=$({})", lagging(set), machines_of_set(set))]
         }
@@ -176,7 +138,7 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
                 ),
                 Lagging::All => format!("$({})", machines_of_set(set)),
             };
-            replace_in_set(set, &machines, autoscaler.as_deref())
+            sets::replace_in_set(set, &machines, autoscaler.as_deref())
         }
         Action::ConfirmRoll(masters) => {
             let remember = |master: &Target| match master {
@@ -192,45 +154,9 @@ fn of_action(action: &Action, procedure: &Procedure) -> Vec<String> {
             vec![edit_infrastructure(target, *index, edit)]
         }
         Action::ResizeVm { vm, new, cores_per_socket, .. } => {
-            let (node, path) = (quote(&vm.node), quote(&vm.path));
-            let cores = cores_per_socket
-                .map(|cores| format!(" -e cpuid.coresPerSocket={cores}"))
-                .unwrap_or_default();
-            let boot = format!("oc get node {node} -o jsonpath='{{.status.nodeInfo.bootID}}'");
-            let mut commands = vec![format!("old_boot=$({boot})"), drain(vm)];
-            commands.extend(shut_down(vm));
-            commands.extend([
-                format!(
-                    "{} -vm {path} -c {} -m {}{cores}",
-                    govc("vm.change", vm),
-                    new.cpus,
-                    new.memory_mib
-                ),
-                format!("{} -on {path}", govc("vm.power", vm)),
-                comment("A Node stays Ready for a while after its VM stops, so only a new boot shows that it is back."),
-                poll(&format!(r#"boot=$({boot}) && [ "$boot" != "$old_boot" ]"#)),
-                format!("oc wait node/{node} --for=condition=Ready {WAIT}"),
-                format!("oc adm uncordon {node}"),
-            ]);
-            commands
+            vms::resize(vm, *new, *cores_per_socket)
         }
-        Action::DestroyVm { vm, .. } => {
-            let volumes = format!(
-                "oc get node {} -o jsonpath='{{.status.volumesAttached}}'",
-                quote(&vm.node)
-            );
-            let mut commands = vec![
-                drain(vm),
-                comment(
-                    "Destroying a VM deletes its disks, so its volumes must be detached first.",
-                ),
-                poll(&format!(r#"volumes=$({volumes}) && [ -z "$volumes" ]"#)),
-            ];
-            commands.extend(shut_down(vm));
-            commands.push(format!("{} {}", govc("vm.destroy", vm), quote(&vm.path)));
-            commands.push(format!("oc delete node {}", quote(&vm.node)));
-            commands
-        }
+        Action::DestroyVm { vm, .. } => vms::destroy(vm),
         Action::RetagVm { vm, detached, attached } => {
             let tags = detached
                 .iter()
@@ -296,53 +222,6 @@ fn edit_machines(target: &Target, patch: Option<&Value>, edits: &[NodeEdit]) -> 
         }
         _ => commands,
     }
-}
-
-fn shrink(name: &str, replicas: u64) -> Vec<String> {
-    let set = object(&Target::MachineSet(name.to_owned()));
-    let await_deletion = poll(&format!(
-        r#"left=$({}) && [ "$(wc -w <<<"$left")" -le "$count" ]"#,
-        machines_of_set(name)
-    ));
-    let mut commands = Vec::new();
-    if replicas > 0 {
-        commands.push(comment("To choose the machine that goes, first annotate it with machine.openshift.io/delete-machine=true."));
-    }
-    let head = format!(
-        "size={} && for ((count = size - 1; count >= {replicas}; count--))",
-        replicas_of(&set)
-    );
-    commands.push(in_a_loop(
-        &head,
-        [
-            await_nodes_beside(name),
-            format!(r#"{OC} scale {set} --replicas="$count""#),
-            await_deletion,
-        ],
-    ));
-    commands
-}
-
-fn replace_in_set(name: &str, machines: &str, autoscaler: Option<&str>) -> Vec<String> {
-    let set = object(&Target::MachineSet(name.to_owned()));
-    let scale = |count: &str| {
-        let suspension = autoscaler.map(|autoscaler| suspend(autoscaler, count));
-        suspension.into_iter().chain([format!(r#"{OC} scale {set} --replicas="{count}""#)])
-    };
-    let body = [await_nodes_beside(name)]
-        .into_iter()
-        .chain(scale("$((count + 1))"))
-        .chain(await_replicas(name, r#""$((count + 1))""#))
-        .chain([format!(r#"{OC} annotate "$machine" machine.openshift.io/delete-machine=true"#)])
-        .chain(scale("$count"))
-        .chain([format!(r#"{OC} wait "$machine" --for=delete {WAIT}"#)]);
-    let held = autoscaler.map_or("", |_| ", with its autoscaler's bounds held there");
-    vec![
-        comment(&format!(
-            "If this is interrupted, the set may be one machine larger{held}. Put that back before you go on."
-        )),
-        in_a_loop(&format!("count={} && for machine in {machines}", replicas_of(&set)), body),
-    ]
 }
 
 /// One command of several lines. The loop runs in a subshell, which it leaves at the first error.
@@ -434,19 +313,4 @@ fn edit_infrastructure(target: &Target, index: usize, edit: &ListEdit) -> String
         "oc patch infrastructure cluster --type=json -p {}",
         quote(&serde_json::to_string(&operations).unwrap_or_default())
     )
-}
-
-fn drain(vm: &Vm) -> String {
-    format!("oc adm drain {} --ignore-daemonsets --delete-emptydir-data {WAIT}", quote(&vm.node))
-}
-
-fn shut_down(vm: &Vm) -> [String; 2] {
-    let path = quote(&vm.path);
-    [
-        format!("{} -s {path}", govc("vm.power", vm)),
-        poll(&format!(
-            r#"[ "$({} -s {path} runtime.powerState)" = poweredOff ]"#,
-            govc("object.collect", vm)
-        )),
-    ]
 }
