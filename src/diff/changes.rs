@@ -72,6 +72,8 @@ pub struct MemberChange {
     pub implied: Vec<Change>,
     /// It is a set that has no machines on either side.
     pub is_empty_set: bool,
+    /// It is an empty set that no included manifest has, so the cluster need not have it either.
+    pub is_left_out: bool,
     /// What it is like, if it is added, removed or renamed.
     pub outline: Outline,
     /// A MachineSet makes this machine under another name, so no VM is ever made from it.
@@ -260,6 +262,13 @@ impl<'a> Sides<'a> {
                 outline(member, planned, self.secrets())
             }
         };
+        let is_empty_set = targets.iter().all(|target| target.is_empty_set);
+        let leaves_it_out =
+            |plan: &Plan| Some(plan.leaves_out_sets_of(pool_named(plan, &subject.pool)?));
+        let is_left_out = is_empty_set
+            && subject.class == Class::MachineSet
+            && !self.is_drift()
+            && plans.into_iter().find_map(leaves_it_out) == Some(true);
         Some(MemberChange {
             key: member.key.clone(),
             verb,
@@ -267,7 +276,8 @@ impl<'a> Sides<'a> {
             cause,
             changes,
             implied: Vec::new(),
-            is_empty_set: targets.iter().all(|target| target.is_empty_set),
+            is_empty_set,
+            is_left_out,
             outline,
             is_stand_in,
             is_unmanaged: self.new.plan.sets.contains(&Set::Gitops)

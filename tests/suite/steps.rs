@@ -674,7 +674,7 @@ fn the_empty_sets_of_a_static_pool_are_not_replaced_and_under_gitops_take_no_ste
     for side in ["before", "after"] {
         change.edit(&format!("{side}/capvgen.yaml"), "machine-api, ", "");
     }
-    assert!(!change.review("--steps").stdout.contains("Update the empty MachineSet"));
+    assert!(!change.review("--steps").exits(1).stdout.contains("MachineSet"));
 }
 
 #[test]

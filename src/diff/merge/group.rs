@@ -38,6 +38,7 @@ pub fn merge(members: &[&MemberChange], sides: &Sides<'_>) -> Option<MemberChang
         changes,
         implied,
         is_empty_set: planned.unwrap_or(first).is_empty_set,
+        is_left_out: planned.unwrap_or(first).is_left_out,
         outline: group.with_addresses(first.outline.clone()),
         is_stand_in: members.iter().all(|member| member.is_stand_in),
         is_unmanaged: first.is_unmanaged,

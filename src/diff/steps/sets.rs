@@ -58,7 +58,7 @@ pub fn add_and_grow(builder: &mut Builder<'_>) {
             continue;
         }
         let Some(new) = set.new else { continue };
-        if set.change.is_empty_set && builder.work.plan.leaves_out_sets_of(new.pool) {
+        if set.change.is_left_out {
             continue;
         }
         match set.change.verb {

@@ -123,6 +123,13 @@ pub fn entries(comparison: &Comparison) -> Vec<Entry> {
         }
     }
 
+    // Beside real machines, sets that the cluster need not have would only be mistaken for some.
+    for mentions in topics.values_mut() {
+        if !mentions.iter().all(|mention| mention.member.is_left_out) {
+            mentions.retain(|mention| !mention.member.is_left_out);
+        }
+    }
+
     let title_of = |setting: &SettingChange| {
         if comparison.is_drift {
             return drift::setting(setting);
