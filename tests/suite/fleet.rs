@@ -136,3 +136,12 @@ fn one_cluster_given_in_several_ways_counts_once() {
         1
     );
 }
+
+#[test]
+fn what_was_compared_names_its_clusters_unless_it_holds_for_all() {
+    let sandbox = pair();
+    sandbox.run("generate -r .").ok();
+    sandbox.run("diff -r .").ok().says("\nCompared: the set `machines`");
+    sandbox.write("b/capvgen.yaml", "include: [machines, machine-api]");
+    sandbox.run("diff -r .").exits(1).says("\na: Compared: the set `machines`");
+}

@@ -1,6 +1,6 @@
 //! The first lines of a report, for any number of clusters.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{drift, notes};
 use crate::cluster::fact::Fact;
@@ -156,16 +156,28 @@ fn lesser_changes(diff: &Diff) -> String {
 
 /// Says what was compared, where that was not everything and nothing was found.
 pub fn scopes(diff: &Diff) -> IndexSet<String> {
-    let unchanged = diff.comparisons.iter().filter(|cluster| !cluster.differs());
+    let scope_of = |cluster: &Comparison| cluster.scope.as_ref().map(notes::scope);
     let is_of_several = diff.comparisons.len() + diff.failed.len() > 1;
-    let scope = |cluster: &Comparison| match cluster.scope.as_ref().map(notes::scope) {
-        Some(scope) if cluster.is_drift && is_of_several => {
-            Some(format!("{}: {scope}", cluster.input))
+    let are_alike = IndexSet::<_>::from_iter(diff.comparisons.iter().map(scope_of)).len() == 1;
+    let mut inputs_by_scope: IndexMap<String, Vec<&str>> = IndexMap::new();
+    for cluster in diff.comparisons.iter().filter(|cluster| !cluster.differs()) {
+        let Some(scope) = scope_of(cluster) else { continue };
+        if cluster.is_drift && is_of_several {
+            inputs_by_scope.entry(format!("{}: {scope}", cluster.input)).or_default();
+        } else {
+            inputs_by_scope
+                .entry(scope)
+                .or_default()
+                .extend((!are_alike).then_some(&*cluster.input));
         }
-        scope => scope,
+    }
+    let line = |(scope, inputs): (String, Vec<&str>)| match words::some_of(inputs, 3) {
+        inputs if inputs.is_empty() => scope,
+        inputs => format!("{inputs}: {scope}"),
     };
-    unchanged
-        .filter_map(scope)
+    inputs_by_scope
+        .into_iter()
+        .map(line)
         .chain(unseen(&diff.comparisons))
         .chain(drift::unmatched(diff))
         .collect()
