@@ -1,12 +1,12 @@
 //! A running cluster, and what its objects say of each other.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
 use std::ops::Deref;
 
 use super::infrastructure::Infrastructure;
 use super::status::Status;
-use super::{Cluster, Member, Node, Trouble};
+use super::{Class, Cluster, Member, Node, PlannedCluster, Trouble};
 use crate::diagnostic::{Code, Problem, words};
 use crate::model::{InfraId, Kind, Release, names};
 use crate::plan::{Machine, Plan};
@@ -100,16 +100,15 @@ impl RunningCluster {
     pub(super) fn machines_of_masters<'p>(
         &self,
         plan: &'p Plan,
+        planned: &PlannedCluster,
     ) -> Vec<(&'p Machine, Vec<&Member>)> {
         if !plan.control_plane.has_named_machines() {
             return Vec::new();
         }
-        let planned =
-            HashSet::<&str>::from_iter(plan.machines().map(|(_, machine)| &*machine.name));
         let mut replacements: HashMap<u64, Vec<&Member>> = HashMap::new();
         for found in self.single_machines().filter(|found| found.is_control_plane()) {
             if let Some(number) = names::number_of(found.name())
-                && !planned.contains(found.name())
+                && planned.planned(Class::Machine, found.name()).is_none()
             {
                 replacements.entry(number).or_default().push(found);
             }

@@ -30,7 +30,7 @@ impl PlannedCluster {
 
     /// Puts each planned master into the zone in which a running cluster's active set leaves it.
     pub fn keep_running_zones(&mut self, plan: &Plan, running: &RunningCluster) {
-        let masters = running.machines_of_masters(plan);
+        let masters = running.machines_of_masters(plan, self);
         if !plan.has_control_plane_set() || masters.iter().all(|(_, found)| found.is_empty()) {
             return;
         }

@@ -11,7 +11,7 @@ impl<'a> Expectation<'a> {
     /// ControlPlaneMachineSet has beside them, while it replaces one.
     pub(super) fn find_control_plane(&mut self) -> Vec<&'a str> {
         let mut second_machines = Vec::new();
-        for (machine, candidates) in self.running.machines_of_masters(self.plan) {
+        for (machine, candidates) in self.running.machines_of_masters(self.plan, self.planned) {
             let Some((found, others)) = candidates.split_first() else { continue };
             self.machines.insert(&machine.name, found);
             let planned = || machine.name.clone();
