@@ -185,10 +185,14 @@ impl<'a> Sides<'a> {
         }
     }
 
+    /// The old side's pool of this name, if that side is a plan.
+    pub(super) fn old_pool(&self, name: &str) -> Option<&'a Pool> {
+        pool_named(self.old_plan()?.plan, name)
+    }
+
     /// Whether the Machine API makes a pool's VMs on one side, and the user on the other.
     pub(super) fn changes_hands(&self, pool: &str) -> bool {
-        let old = self.old_plan().and_then(|old| pool_named(old.plan, pool));
-        let both = old.zip(pool_named(self.new.plan, pool));
+        let both = self.old_pool(pool).zip(pool_named(self.new.plan, pool));
         both.is_some_and(|(old, new)| old.provisioned_by != new.provisioned_by)
     }
 
@@ -370,10 +374,9 @@ impl<'a> Sides<'a> {
         let (member, has_machine_api) = (pair.new.or(pair.old), self.has_machine_api);
         let kind = member.and_then(|member| member.key.kind());
         let is_controlled = has_machine_api && plan.has_control_plane_set();
-        let old_pool = || pool_named(self.old_plan()?.plan, &subject.pool);
         let pool = pool_named(plan, &subject.pool)
             .or(pool_named(self.new.plan, &subject.pool))
-            .or_else(old_pool);
+            .or_else(|| self.old_pool(&subject.pool));
         let is_users = pool.is_some_and(Pool::is_made_by_user);
         // Where no other object stands for a machine, that of Cluster API must tell its change.
         let has_its_own_machine = self.sets.contains(&Set::MachineApi)

@@ -238,9 +238,7 @@ impl<'a> MachineWork<'a> {
             addresses: index.addresses.get(name).cloned().unwrap_or_default(),
         });
 
-        let old_pool =
-            || sides.old_plan()?.plan.pools().find(|pool| pool.name == change.subject.pool);
-        let pool = new.map(|new| new.pool).or_else(old_pool);
+        let pool = new.map(|new| new.pool).or_else(|| sides.old_pool(&change.subject.pool));
         let is_master = change.subject.role == Some(Role::ControlPlane);
         let maker = match member.and_then(|member| member.state().set.as_deref()) {
             Some(set) => Maker::MachineSet(set),

@@ -1,5 +1,7 @@
 //! The steps for MachineSets and their autoscalers.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::builder::Builder;
@@ -38,20 +40,22 @@ fn apply_autoscaler(builder: &mut Builder<'_>, set: &MachineSet) -> Option<Actio
 
 /// Whether the cluster may lack the set. A static pool's sets are empty, and in no `gitops`.
 fn may_be_absent(builder: &Builder<'_>, set: &SetWork<'_>) -> bool {
-    let mut old_pools = builder.work.sides.old_plan().into_iter().flat_map(|old| old.plan.pools());
-    old_pools.any(|pool| pool.name == set.change.subject.pool && pool.is_static)
+    builder.work.sides.old_pool(&set.change.subject.pool).is_some_and(|pool| pool.is_static)
 }
 
 /// No step keeps the empty sets that `gitops` leaves out up to date, so only their count is checked.
 fn as_far_as_kept(builder: &Builder<'_>, set: &SetWork<'_>, expected: Expected) -> Expected {
-    let is_left_out = builder.work.sides.old_plan().is_some_and(|old| {
-        let mut pools = old.plan.pools();
-        pools.any(|pool| pool.name == set.change.subject.pool && old.plan.leaves_out_sets_of(pool))
-    });
+    let sides = builder.work.sides;
+    let old = sides.old_plan().zip(sides.old_pool(&set.change.subject.pool));
+    let is_left_out = old.is_some_and(|(old, pool)| old.plan.leaves_out_sets_of(pool));
     expected.without(|aspect| is_left_out && aspect != Aspect::Replicas)
 }
 
 pub fn add_and_grow(builder: &mut Builder<'_>) {
+    let replaced = builder.work.machines.iter().filter(|machine| machine.is_replaced());
+    let with_laggards = HashSet::<&str>::from_iter(replaced.filter_map(|machine| {
+        if let Maker::MachineSet(name) = machine.maker { Some(name) } else { None }
+    }));
     for set in &builder.work.sets {
         if let Some(remark) = builder.why_left_alone(set.change) {
             builder.remark(remark);
@@ -63,7 +67,7 @@ pub fn add_and_grow(builder: &mut Builder<'_>) {
         }
         match set.change.verb {
             Verb::Changed if new.pool.is_static || !may_be_absent(builder, set) => {
-                update(builder, set, new)
+                update(builder, set, new, with_laggards.contains(&*new.item.name))
             }
             _ if new.pool.is_static => {}
             _ => add(builder, set, new),
@@ -125,7 +129,7 @@ fn is_replaced(set: &SetWork<'_>) -> bool {
     lagging_changes(set).any(|change| change.effect == Effect::NewVm)
 }
 
-fn update(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>) {
+fn update(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>, has_laggard: bool) {
     let (plan, planned, member) = (builder.work.plan, new.item, set.change);
     let object = if new.pool.is_static {
         machine_api::machine_set_json(plan, new.pool, planned, &new.pool.patches_of_set(planned))
@@ -145,9 +149,6 @@ fn update(builder: &mut Builder<'_>, set: &SetWork<'_>, new: NewSet<'_>) {
     }
     if is_replaced(set) {
         // A Machine that has the set's new values may still lag it in another.
-        let has_laggard = builder.work.machines.iter().any(|machine| {
-            machine.maker == Maker::MachineSet(&planned.name) && machine.is_replaced()
-        });
         let is_told_apart = expected.tells_the_sides_apart(member) && !has_laggard;
         expected.doom = Some(if is_told_apart { Doom::UnlessMachineIsNew } else { Doom::Always });
     }
