@@ -29,7 +29,6 @@ impl ConfigSource {
 }
 
 /// The documents of the files in which a config or its bases are wrapped.
-#[derive(Default)]
 pub struct Wrappers {
     pub own: Vec<Document>,
     pub of_bases: Vec<(SourceId, Vec<Document>)>,
@@ -105,7 +104,9 @@ pub(in crate::input) fn tree(
     for (base, tree) in bases.iter().zip(trees) {
         let Tree { root, around, .. } = tree?;
         roots.push(root);
-        own.around.of_bases.push((base.source, around.own));
+        if !around.own.is_empty() {
+            own.around.of_bases.push((base.source, around.own));
+        }
     }
     let layers = roots.into_iter().chain([own.root.in_source(own.source)]);
     let root = layers.reduce(|far, near| layers::merge(&far, &near, &CONFIG_FILE))?;
