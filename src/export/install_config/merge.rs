@@ -53,11 +53,8 @@ pub fn merge(plan: &Checked, mut config: Value) -> String {
         merge_for_the_agent(plan, &mut config);
     } else {
         overridden_pools(plan).for_each(|pool| merge_pool(pool, &mut config));
-        if plan.compute.iter().any(|pool| is_kept_from_the_installer(plan, pool))
-            && let Some(block) = pool_block(Role::Compute, &mut config)
-        {
-            *field(block, "name") = json!(names::WORKER);
-            *field(block, "replicas") = json!(0);
+        if plan.compute.iter().any(|pool| is_kept_from_the_installer(plan, pool)) {
+            set_count(Role::Compute, names::WORKER, 0, &mut config);
         }
         if let Some(pools) = pools_with_hosts(plan) {
             let vsphere = field(field(&mut config, "platform"), "vsphere");
@@ -70,14 +67,14 @@ pub fn merge(plan: &Checked, mut config: Value) -> String {
 /// The agent installer takes only the counts from here. `agent-config.yaml` has the names and
 /// addresses, and the VM exports have the sizes and places.
 fn merge_for_the_agent(plan: &Checked, config: &mut Value) {
-    for (role, name, replicas) in [
-        (Role::ControlPlane, names::MASTER, plan.control_plane.machines.len()),
-        (Role::Compute, names::WORKER, plan.agent_workers()),
-    ] {
-        if let Some(block) = pool_block(role, config) {
-            *field(block, "name") = json!(name);
-            *field(block, "replicas") = json!(replicas);
-        }
+    set_count(Role::ControlPlane, names::MASTER, plan.control_plane.machines.len(), config);
+    set_count(Role::Compute, names::WORKER, plan.agent_workers(), config);
+}
+
+fn set_count(role: Role, name: &str, replicas: usize, config: &mut Value) {
+    if let Some(block) = pool_block(role, config) {
+        *field(block, "name") = json!(name);
+        *field(block, "replicas") = json!(replicas);
     }
 }
 
