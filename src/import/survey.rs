@@ -213,7 +213,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Records that an object has something which is left out, since it may be a secret.
-    pub fn withhold(&mut self, what: String, owner: &'a str) {
+    fn withhold(&mut self, what: String, owner: &'a str) {
         self.withheld.entry(what).or_default().insert(owner);
     }
 

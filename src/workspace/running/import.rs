@@ -36,7 +36,7 @@ impl Findings {
         Self { errors, warnings }
     }
 
-    fn draft<'a>(&'a self, cluster: &'a LoadedCluster) -> Attempt<'a> {
+    fn attempt<'a>(&'a self, cluster: &'a LoadedCluster) -> Attempt<'a> {
         let (errors, warnings) = (&self.errors, &self.warnings);
         Attempt { plan: cluster.draft(), errors, warnings, sources: &cluster.report.sources }
     }
@@ -129,7 +129,7 @@ impl Workspace<'_> {
                 },
             );
             let findings = Findings::of(&cluster);
-            if import.revise(&findings.draft(&cluster))? == Progress::Changed {
+            if import.revise(&findings.attempt(&cluster))? == Progress::Changed {
                 continue;
             } else if findings.errors.iter().all(|error| error.can_be_allowed) {
                 return Ok(Some(NewPools { text: import.file(), notes: import.into_notes() }));
@@ -156,7 +156,7 @@ fn adopt(
         let workspace = Workspace::new(&memory, Choices { policy, ..Choices::default() });
         let cluster = workspace.load(&Target::folder(Path::new("")), |_| {});
         let findings = Findings::of(&cluster);
-        if adoption.revise(&findings.draft(&cluster)) == Progress::Changed {
+        if adoption.revise(&findings.attempt(&cluster)) == Progress::Changed {
             continue;
         }
         let mut notes = adoption.into_notes();

@@ -13,18 +13,18 @@ pub fn resize(vm: &Vm, new: Hardware, cores_per_socket: Option<u64>) -> Vec<Stri
     let mut commands = vec![format!("old_boot=$({boot})"), drain(vm)];
     commands.extend(shut_down(vm));
     commands.extend([
-                format!(
-                    "{} -vm {path} -c {} -m {}{cores}",
-                    govc("vm.change", vm),
-                    new.cpus,
-                    new.memory_mib
-                ),
-                format!("{} -on {path}", govc("vm.power", vm)),
-                comment("A Node stays Ready for a while after its VM stops, so only a new boot shows that it is back."),
-                poll(&format!(r#"boot=$({boot}) && [ "$boot" != "$old_boot" ]"#)),
-                format!("oc wait node/{node} --for=condition=Ready {WAIT}"),
-                format!("oc adm uncordon {node}"),
-            ]);
+        format!(
+            "{} -vm {path} -c {} -m {}{cores}",
+            govc("vm.change", vm),
+            new.cpus,
+            new.memory_mib
+        ),
+        format!("{} -on {path}", govc("vm.power", vm)),
+        comment("A Node stays Ready for a while after its VM stops, so only a new boot shows that it is back."),
+        poll(&format!(r#"boot=$({boot}) && [ "$boot" != "$old_boot" ]"#)),
+        format!("oc wait node/{node} --for=condition=Ready {WAIT}"),
+        format!("oc adm uncordon {node}"),
+    ]);
     commands
 }
 
